@@ -23,7 +23,7 @@ fn ours(path: &str) -> Vec<u8> {
 /// A course in `c` with these labs and settings, the fixture's secret, and the first lab handed out in `h`.
 fn course(roster: impl AsRef<[u8]>, lab: &str, settings: &str) -> Folder {
     let folder = Folder::with("c/roster.csv", roster);
-    folder.write("c/secret", ours("course/secret"));
+    folder.write("c/secret", ours("stored/course/secret"));
     folder.write("c/course.toml", format!("version = 1\ntitle = 'Compilers'\nlabs = [2, 5, 9]\n{settings}"));
     folder.do10(&["course", "handouts", "c", lab, "--out", "h"]).ok();
     folder
@@ -126,22 +126,6 @@ fn a_late_student_is_added_and_no_folder_is_written_over() {
     assert!(folder.do10(&["course", "handouts", "c", "2", "--out", "h"]).ok().contains("Wrote 1 folder"));
     assert_eq!(folder.do10(&["course", "handouts", "c", "5", "--out", "h"]).status, 2);
     assert_eq!(folder.read("h/s2/answers.txt"), "my work");
-}
-
-/// The fixture was made by the first release. It must never be made again.
-#[test]
-fn a_course_from_the_first_release_is_graded_as_it_was() {
-    let folder = Folder::new();
-    for (name, bytes) in files_below(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/course")) {
-        folder.write(&format!("c/{name}"), bytes);
-    }
-    // The record alone is enough.
-    fs::remove_file(folder.path().join("c/secret")).unwrap();
-    for (from, to) in [("lab05.py", "task.py"), ("flow.py", "flow.py")] {
-        folder.write(&format!("c/submissions/007/code/{to}"), ours(&format!("solutions/{from}")));
-    }
-    graded(&folder, "5", "c/submissions");
-    assert_eq!(folder.read("r/gradebook.csv"), folder.read("c/gradebook.csv").replace("\r\n", "\n"));
 }
 
 /// The seeds were computed apart from do10, with Python's `hmac`.

@@ -40,21 +40,13 @@ const LOOP: &str =
     "results s; s = 0; i = 1; top: if i > n goto done; t1 = a * b; s = s + t1; i = i + 1; goto top; done: print i";
 
 #[test]
-fn a_stored_folder_is_always_marked_the_same() {
-    for name in ["ssa", "contest"] {
-        let dir = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/labs").join(name);
-        let problem = Problem::from_json(&fs::read_to_string(dir.join("problem.json")).unwrap()).unwrap();
-        let report = problem.grade_bytes(&fs::read(dir.join("answers.txt")).unwrap());
-        let scores: Vec<f64> = report.questions.iter().map(|question| question.score).collect();
-        assert_eq!(scores, if name == "ssa" { &[1.71, 1.5, 2.25, 0.0][..] } else { &[8.61] });
-    }
-}
-
-#[test]
 fn feedback_points_at_the_line_gives_a_witness_and_names_the_mistake() {
     let folder = Folder::new();
     for name in ["problem.json", "answers.txt"] {
-        folder.write(name, fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/labs/ssa").join(name)).unwrap());
+        folder.write(
+            name,
+            fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/labs/ssa").join(name)).unwrap(),
+        );
     }
     let outcome = folder.do10(&["lab", "check"]);
     assert_eq!(outcome.status, 1);

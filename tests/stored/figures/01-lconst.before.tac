@@ -1,0 +1,3 @@
+inputs (none)
+results x
+  1. x = 2 * 3
