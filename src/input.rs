@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use do10_ir::{Program, Record, RoutineId, RoutineKind};
+use do10_ir::{Program, Record, RoutineId};
 use do10_lang::{Diagnostic, Language, Options, Source, limits};
 use do10_passes::Pipeline;
 use do10_passes::analysis::Precision;
+use do10_render::inlined_away;
 
 use crate::console::{Failure, Outcome, diagnose};
 
@@ -59,12 +60,8 @@ pub struct Loaded {
 impl Loaded {
     /// The routines to display, unless `inline` has left none of them.
     pub fn remaining(&self) -> Outcome<&[RoutineId]> {
-        match self.routines[..] {
-            [only] if self.program[only].kind == RoutineKind::External => {
-                Err(Failure::Refused(format!("`{}` was inlined at every call, and is gone", self.program[only].name)))
-            }
-            _ => Ok(&self.routines),
-        }
+        let Some(advice) = inlined_away(&self.program, &self.routines) else { return Ok(&self.routines) };
+        Err(Failure::refused(advice.quoted().trim_end_matches('.')))
     }
 
     /// Whether every routine is to be displayed.

@@ -1,9 +1,11 @@
 //! A routine before and after some steps, aligned by the identity of its statements.
 
-use do10_ir::{Edit, Program, RoutineId, Step, StmtId};
+use do10_ir::text::Speller;
+use do10_ir::{Edit, Instr, Program, Routine, RoutineId, Step, StmtId};
 use rustc_hash::FxHashSet;
 
-use crate::{Line, Mark, lines};
+use crate::text::spelt;
+use crate::{Line, Mark};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Comparison {
@@ -31,26 +33,36 @@ impl Comparison {
             edits.filter_map(|edit| if let Edit::Move { id, .. } = edit { Some(*id) } else { None }).collect();
 
         // The statements that neither came, went nor moved are in the same order on both sides.
-        let mark = |line: &Line| match line.stmt {
-            Some(id) if !old.contains(id) => Mark::Added,
-            Some(id) if !new.contains(id) => Mark::Removed,
-            Some(id) if moved.contains(&id) => Mark::Moved,
+        let mark = |id| match id {
+            _ if !old.contains(id) => Mark::Added,
+            _ if !new.contains(id) => Mark::Removed,
+            _ if moved.contains(&id) => Mark::Moved,
             _ => Mark::Same,
         };
-        let side = |program| lines(program, routine).into_iter().map(|line| Line { mark: mark(&line), ..line });
-        let (mut left, mut right) = (side(before).peekable(), side(after).peekable());
+        let line =
+            |side: &Routine, id, code| Line { stmt: Some(id), number: Some(side[id].number), code, mark: mark(id) };
+        let spellers = [before, after].map(|program| Speller::new(program, routine));
+        let (mut left, mut right) = (old.stmts().peekable(), new.stmts().peekable());
         let mut rows = Vec::with_capacity(old.len());
         loop {
             let (take_left, take_right) = match (left.peek(), right.peek()) {
                 (None, None) => return Comparison { rows },
-                (Some(a), Some(b)) if a.stmt == b.stmt => (true, true),
-                (Some(a), Some(b)) => {
-                    let left_first = b.mark == Mark::Same || a.mark != Mark::Same && a.number < b.number;
+                (Some(a), Some(b)) if a == b => (true, true),
+                (Some(&a), Some(&b)) => {
+                    let left_first = mark(b) == Mark::Same || mark(a) != Mark::Same && old[a].number < new[b].number;
                     (left_first, !left_first)
                 }
                 (a, b) => (a.is_some(), b.is_some()),
             };
-            let mut row = Row { before: left.next_if(|_| take_left), after: right.next_if(|_| take_right) };
+            let before = left.next_if(|_| take_left).map(|id| line(old, id, spelt(&spellers[0], id)));
+            let after = right.next_if(|_| take_right).map(|id| match &before {
+                // An assignment's text depends on no other statement.
+                Some(before) if matches!(old[id].instr, Instr::Assign { .. }) && old[id].instr == new[id].instr => {
+                    line(new, id, before.code.clone())
+                }
+                _ => line(new, id, spelt(&spellers[1], id)),
+            });
+            let mut row = Row { before, after };
             if let (Some(a), Some(b)) = (&mut row.before, &mut row.after)
                 && let Some(id) = a.stmt
             {

@@ -43,7 +43,7 @@ pub use cost::{LoopCost, loop_costs};
 pub use format::Terminal;
 pub use graph::{Edge, Graph, Node, NodeShape};
 pub use part::Part;
-pub use report::Report;
+pub use report::{Report, inlined_away};
 pub use sentence::{Change, Sentence, SentenceKind};
 pub use stage::{Frame, Stage, stages};
 pub use table::{Cell, Column, Table};

@@ -4,8 +4,10 @@
 //! which needs no `version` line, and any change that an older do10 would misread must add one.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::iter::repeat_n;
 
 use do10_ir::text::Speller;
 use do10_ir::{
@@ -13,6 +15,8 @@ use do10_ir::{
     Shape, Storage, Type, VarId, is_temporary_name,
 };
 use itertools::Itertools;
+
+use crate::text::width_of;
 
 /// Past this many columns, a list goes on in a line of its own.
 const WIDTH: usize = 100;
@@ -62,7 +66,7 @@ pub fn header(program: &Program, id: RoutineId) -> Vec<String> {
     for ((temporary, ty), mut declarators) in groups {
         let opening =
             temporary.then(|| "temporary".to_owned()).into_iter().chain(ty.map(|ty| ty.to_string())).join(" ");
-        declarators.sort_by_cached_key(|declarator| natural_order(declarator));
+        declarators.sort_by(|a, b| natural_order(a, b));
         lines.extend(wrapped(&opening, declarators));
     }
     if routine.kind == RoutineKind::Fragment {
@@ -76,9 +80,11 @@ pub fn header(program: &Program, id: RoutineId) -> Vec<String> {
 
 fn write_statements(text: &mut String, program: &Program, id: RoutineId) {
     let (routine, speller) = (&program[id], Speller::new(program, id));
-    let width = routine.stmts().map(|stmt| routine[stmt].number.to_string().len()).fold(3, usize::max);
+    let width = routine.stmts().map(|stmt| width_of(routine[stmt].number)).fold(3, usize::max);
     for stmt in routine.stmts() {
-        _ = writeln!(text, "{:>width$}. {}", routine[stmt].number, speller.stmt(stmt));
+        let number = routine[stmt].number;
+        text.extend(repeat_n(' ', width - width_of(number)));
+        _ = writeln!(text, "{number}. {}", speller.stmt(stmt));
     }
     let end = routine.end_number();
     let is_obvious = routine.stmts().last().is_none_or(|last| routine[last].number.line + 1 == end.line);
@@ -260,13 +266,12 @@ fn wrapped(opening: &str, items: impl IntoIterator<Item = impl AsRef<str>>) -> V
 }
 
 /// Puts `t9` ahead of `t10`.
-pub(crate) fn natural_order(name: &str) -> (Vec<(String, usize, String)>, String) {
-    let runs = name.chars().chunk_by(char::is_ascii_digit);
-    let key = runs.into_iter().map(|(digits, run)| match run.collect::<String>() {
-        run if digits => (String::new(), run.len(), run),
-        run => (run, 0, String::new()),
-    });
-    (key.collect(), name.to_owned())
+pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {
+    fn key(name: &str) -> impl Iterator<Item = (bool, usize, &[u8])> {
+        let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+        runs.map(|run| if run[0].is_ascii_digit() { (false, run.len(), run) } else { (true, 0, run) })
+    }
+    key(a).cmp(key(b))
 }
 
 /// A name in backquotes, if the reader would otherwise take it for something else.
@@ -274,12 +279,12 @@ fn quoted(name: &str) -> Cow<'_, str> {
     const LOOKALIKES: [&str; 7] = ["true", "false", "input", "inputln", "not", "minus", "uminus"];
     const DOTTED_OPERATORS: [&str; 9] = ["eq", "ne", "lt", "le", "gt", "ge", "and", "or", "not"];
     let among = |words: &[&str], word: &str| words.iter().any(|known| known.eq_ignore_ascii_case(word));
-    let is_word = |part: &str| !part.is_empty() && part.chars().all(|c| c.is_alphanumeric() || "_$".contains(c));
-    let parts = || name.strip_prefix('%').unwrap_or(name).split('.');
-    if parts().all(is_word)
-        && !name.starts_with(char::is_numeric)
-        && !parts().take(1).any(|first| among(&LOOKALIKES, first))
-        && !parts().skip(1).any(|part| among(&DOTTED_OPERATORS, part))
+    let is_word = |part: &str| !part.is_empty() && part.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '$'));
+    let mut parts = name.strip_prefix('%').unwrap_or(name).split(['.']);
+    if is_temporary_name(name)
+        || !name.starts_with(char::is_numeric)
+            && parts.next().is_some_and(|first| is_word(first) && !among(&LOOKALIKES, first))
+            && parts.all(|part| is_word(part) && !among(&DOTTED_OPERATORS, part))
     {
         return name.into();
     }

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use do10_ir::{Edit, Program, Record, RoutineId, RoutineKind, StmtId};
+use do10_ir::{Action, Edit, Program, Record, RoutineId, RoutineKind, Step, StmtId};
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use crate::sentence::short_list;
+use crate::sentence::told;
 use crate::views::declared_lines;
 use crate::{Cell, Comparison, Mark, Part, SentenceKind, Stage, Table, Text, counted, loop_costs, stages};
 
@@ -53,6 +53,7 @@ impl Report {
             let mut parts = vec![Part::Title("Result".into())];
             let remaining = routines.iter().filter(|&&routine| result[routine].kind != RoutineKind::External);
             parts.extend(remaining.map(|&routine| Part::Listing(declared_lines(result, routine))));
+            parts.extend(inlined_away(result, routines).map(Part::Prose));
             parts.extend(summary.parts(record, result, routines));
             Some(parts)
         })
@@ -60,9 +61,11 @@ impl Report {
 
     fn pass<'r>(self, stage: &Stage<'r>, routines: &[RoutineId], summary: &mut Summary<'r>) -> Vec<Part> {
         let name = stage.pass.name.as_str();
-        let steps = stage.pass.steps.iter().zip(stage.sentences());
-        let mut steps: FxHashMap<RoutineId, Vec<_>> =
-            FxHashMap::from_iter(steps.into_group_map_by(|(step, _)| step.routine));
+        let is_wanted = |step: &Step| {
+            routines.binary_search(&step.routine).is_ok()
+                && (self.declined || !matches!(step.action, Action::Declined(_)))
+        };
+        let mut steps = told(stage, is_wanted).into_iter().into_group_map_by(|(step, _)| step.routine);
         let named = stage.after.defined().nth(1).is_some();
         let mut parts = Vec::new();
         let mut counts: Option<[usize; 4]> = None;
@@ -75,9 +78,7 @@ impl Report {
                 steps.iter().flat_map(|(step, _)| step.edits()).filter_map(Edit::stmt).collect();
             let told = steps.into_iter().map(|(_, sentence)| sentence).filter(|sentence| match sentence.kind {
                 SentenceKind::Edit | SentenceKind::Noted => changed,
-                SentenceKind::Declined => {
-                    self.declined && summary.refusals.insert((name, routine, sentence.text.to_string()))
-                }
+                SentenceKind::Declined => summary.refusals.insert((name, routine, sentence.text.to_string())),
             });
             let reasons: Vec<Text> = told
                 .map(|sentence| sentence.text)
@@ -137,6 +138,14 @@ impl Summary<'_> {
     }
 }
 
+/// What to tell someone who asked for one routine, if `inline` has removed it.
+pub fn inlined_away(program: &Program, routines: &[RoutineId]) -> Option<Text> {
+    let &[only] = routines else { return None };
+    let advice = " was inlined at every call, and is gone; add `--no inline` to keep it, or leave out `--routine` to \
+                  see its statements in their new place.";
+    (program[only].kind == RoutineKind::External).then(|| Text::new().code(&program[only].name).marked_up(advice))
+}
+
 /// Accounts for the jumps that read differently although no step touched them.
 fn renumbered(comparison: &Comparison, edited: &FxHashSet<StmtId>) -> Option<Text> {
     let changed = comparison.after().filter(|line| line.mark == Mark::Changed);
@@ -144,7 +153,7 @@ fn renumbered(comparison: &Comparison, edited: &FxHashSet<StmtId>) -> Option<Tex
     let numbers: Vec<Text> = untouched.filter_map(|line| line.number).map(|number| Text::new().prose(number)).collect();
     let [noun, verb] = if numbers.len() == 1 { ["jump", "follows"] } else { ["jumps", "follow"] };
     let ending = format!(" {verb} these edits: another statement now stands at the target.");
-    (!numbers.is_empty()).then(|| Text::from(format!("The {noun} at ")).then(short_list(numbers)).prose(ending))
+    (!numbers.is_empty()).then(|| Text::from(format!("The {noun} at ")).then(Text::short_list(numbers)).prose(ending))
 }
 
 /// "Inside loops, 12 statements became 6, and 3 multiplications became 1."

@@ -7,12 +7,11 @@ use do10_ir::{Action, Edit, EntityRef, Fact, Instr, Label, Number, Piece, Progra
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::text::spelt;
 use crate::{Mark, Stage, Text};
 
 /// A step that does the same to more statements than this gives only their numbers.
 const MOST_SPELT: usize = 4;
-/// A longer list ends in "and 20 more".
-const MOST_LISTED: usize = 12;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sentence {
@@ -49,14 +48,20 @@ pub enum SentenceKind {
     Declined,
 }
 
-pub(crate) fn sentences(stage: &Stage) -> Vec<Sentence> {
+/// The wanted steps of a pass, each with its sentence.
+pub(crate) fn told<'r>(stage: &Stage<'r>, wanted: impl Fn(&Step) -> bool) -> Vec<(&'r Step, Sentence)> {
     let mut teller = Teller {
         program: Cow::Borrowed(&stage.before),
         last: &stage.after,
         last_spellers: FxHashMap::default(),
         unplaced: FxHashSet::default(),
     };
-    stage.pass.steps.iter().map(|step| teller.tell(step)).collect()
+    let steps = &stage.pass.steps;
+    let mut told = Vec::new();
+    for step in &steps[..steps.iter().rposition(&wanted).map_or(0, |last| last + 1)] {
+        if wanted(step) { told.push((step, teller.tell(step))) } else { teller.apply(step) }
+    }
+    told
 }
 
 /// Replays a pass, so that each step is told in the numbers of its moment.
@@ -71,10 +76,12 @@ struct Teller<'a> {
 impl<'a> Teller<'a> {
     fn tell(&mut self, step: &Step) -> Sentence {
         let routine = step.routine;
-        let facts = step.reason.facts.iter().map(|(name, fact)| (*name, self.items(routine, fact))).collect();
+        let facts = step.reason.facts.iter().map(|(name, fact)| (*name, self.items(routine, fact))).collect_vec();
+        let items =
+            |fact: &Fact| step.reason.facts.iter().zip(&facts).find(|(named, _)| named.1 == *fact).map(|it| &it.1.1);
         let reason = step.reason.pieces().fold(Text::new(), |text, piece| match piece {
-            Piece::Text(words) => text.then(Text::markup(words)),
-            Piece::Fact(fact) => text.then(short_list(self.items(routine, fact))),
+            Piece::Text(words) => text.marked_up(words),
+            Piece::Fact(fact) => text.then(Text::short_list(items(fact).expect("it is one of them").iter().cloned())),
         });
         let cited = step.reason.facts.iter().flat_map(|(_, fact)| stmts_of(fact));
 
@@ -109,21 +116,12 @@ impl<'a> Teller<'a> {
 
     /// Applies a step, and finds what became of each statement that it touched.
     fn perform(&mut self, step: &Step) -> Vec<Change> {
-        if step.edits().is_empty() {
-            return Vec::new();
-        }
         let id = step.routine;
         let state = |routine: &Routine, stmt| routine.contains(stmt).then(|| routine[stmt].clone());
-        let touched = step.edits().iter().filter_map(Edit::stmt).unique();
+        let mut seen = FxHashSet::default();
+        let touched = step.edits().iter().filter_map(Edit::stmt).filter(|&stmt| seen.insert(stmt));
         let before: Vec<_> = touched.map(|stmt| (stmt, state(&self.program[id], stmt))).collect();
-        step.apply(self.program.to_mut());
-        for edit in step.edits() {
-            match edit {
-                Edit::NewLabel(label) => _ = self.unplaced.insert((id, *label)),
-                Edit::PlaceLabel(label, _) => _ = self.unplaced.remove(&(id, *label)),
-                _ => {}
-            }
-        }
+        self.apply(step);
 
         let changes = before.into_iter().filter_map(|(stmt, old)| {
             let new = state(&self.program[id], stmt);
@@ -140,6 +138,17 @@ impl<'a> Teller<'a> {
         changes.sorted_by_key(|change| change.from.or(change.to)).collect()
     }
 
+    fn apply(&mut self, step: &Step) {
+        for edit in step.edits() {
+            edit.clone().apply(&mut self.program.to_mut().routines[step.routine]);
+            match edit {
+                Edit::NewLabel(label) => _ = self.unplaced.insert((step.routine, *label)),
+                Edit::PlaceLabel(label, _) => _ = self.unplaced.remove(&(step.routine, *label)),
+                _ => {}
+            }
+        }
+    }
+
     /// A statement as it now stands. In mid-pass a phi's blocks and a jump's target may not be settled yet.
     fn spelling(&mut self, routine: RoutineId, id: StmtId) -> String {
         let (now, last) = (&self.program[routine], self.last);
@@ -147,7 +156,7 @@ impl<'a> Teller<'a> {
         let speller = Speller::new(&self.program, routine);
         let unsettled = instr.targets().iter().any(|&label| self.unplaced.contains(&(routine, label)));
         match instr {
-            _ if !unsettled && !instr.is_phi() => speller.stmt(id).to_string(),
+            _ if !unsettled && !instr.is_phi() => spelt(&speller, id),
             _ if last[routine].contains(id) && last[routine][id].instr == *instr => {
                 self.last_spellers.entry(routine).or_insert_with(|| Speller::new(last, routine)).stmt(id).to_string()
             }
@@ -195,7 +204,7 @@ fn deeds(routine: &Routine, edits: &[Edit], changes: &[Change]) -> Text {
         ("widened ", widened.collect()),
     ];
     let deeds = groups.into_iter().filter(|(_, items)| !items.is_empty());
-    let deeds = deeds.map(|(verb, items)| Text::from(verb).then(short_list(items)));
+    let deeds = deeds.map(|(verb, items)| Text::from(verb).then(Text::short_list(items)));
     deeds.reduce(|all, deed| all.prose("; ").then(deed)).map_or(Text::new(), |all| all.prose(": "))
 }
 
@@ -204,15 +213,5 @@ pub(crate) fn stmts_of(fact: &Fact) -> &[StmtId] {
         Fact::Stmt(id) => std::slice::from_ref(id),
         Fact::Stmts(ids) => ids,
         _ => &[],
-    }
-}
-
-pub(crate) fn short_list(items: Vec<Text>) -> Text {
-    match items.len() {
-        0 => "none".into(),
-        count if count <= MOST_LISTED + 1 => Text::list(items),
-        count => {
-            Text::list(items.into_iter().take(MOST_LISTED).chain([format!("{} more", count - MOST_LISTED).into()]))
-        }
     }
 }

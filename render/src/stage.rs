@@ -7,7 +7,7 @@ use do10_ir::{Cfg, Edit, PassRecord, Program, Record, RoutineId};
 use do10_passes::Pass;
 use itertools::Itertools;
 
-use crate::sentence::sentences;
+use crate::sentence::told;
 use crate::{Comparison, Graph, Line, Sentence, Text};
 
 /// One run of one pass, with the program on each side of it.
@@ -68,7 +68,7 @@ impl Stage<'_> {
 
     /// One for each of the pass's steps, in order.
     pub fn sentences(&self) -> Vec<Sentence> {
-        sentences(self)
+        told(self, |_| true).into_iter().map(|(_, sentence)| sentence).collect()
     }
 
     pub fn comparison(&self, routine: RoutineId) -> Comparison {

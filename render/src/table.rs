@@ -18,7 +18,8 @@ pub struct Column {
     pub heading: &'static str,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[serde(untagged)]
 pub enum Cell {
     Empty,
     Text(Text),

@@ -1,6 +1,6 @@
 //! Styled text, and the lines of a listing.
 
-use std::fmt::{self, Display};
+use std::fmt::{self, Display, Write};
 
 use do10_ir::text::Speller;
 use do10_ir::{Number, Program, RoutineId, StmtId};
@@ -53,10 +53,22 @@ pub fn lines(program: &Program, routine: RoutineId) -> Vec<Line> {
     let line = |id: StmtId| Line {
         stmt: Some(id),
         number: Some(program[routine][id].number),
-        code: speller.stmt(id).to_string(),
+        code: spelt(&speller, id),
         mark: Mark::Same,
     };
     program[routine].stmts().map(line).collect()
+}
+
+/// Most statements fit this room, so spelling one allocates once.
+pub(crate) fn spelt(speller: &Speller, id: StmtId) -> String {
+    let mut code = String::with_capacity(24);
+    _ = write!(code, "{}", speller.stmt(id));
+    code
+}
+
+/// How many characters a statement's number takes.
+pub(crate) fn width_of(number: Number) -> usize {
+    if number.letters == 0 { number.line.max(1).ilog10() as usize + 1 } else { number.to_string().len() }
 }
 
 impl Text {
@@ -66,11 +78,13 @@ impl Text {
 
     /// Prose in which `backticks` mark code. It is for do10's own words, never for a program's.
     pub fn markup(words: &str) -> Text {
-        let mut text = Text::new();
-        for (n, part) in words.split('`').enumerate() {
-            text.push(if n % 2 == 1 { Style::Code } else { Style::Prose }, part);
-        }
-        text
+        Text::new().marked_up(words)
+    }
+
+    /// Goes on with such prose.
+    pub(crate) fn marked_up(self, words: &str) -> Text {
+        let styles = [Style::Prose, Style::Code].into_iter().cycle();
+        words.split(['`']).zip(styles).fold(self, |text, (part, style)| text.with(style, part))
     }
 
     pub fn prose(self, words: impl Display) -> Text {
@@ -82,12 +96,20 @@ impl Text {
     }
 
     pub fn with(mut self, style: Style, words: impl Display) -> Text {
-        self.push(style, &words.to_string());
+        match self.runs.last_mut().filter(|last| last.style == style) {
+            Some(last) => _ = write!(last.text, "{words}"),
+            None => self.runs.extend(Some(Run { text: words.to_string(), style }).filter(|run| !run.text.is_empty())),
+        }
         self
     }
 
     pub fn then(mut self, rest: Text) -> Text {
-        rest.runs.iter().for_each(|run| self.push(run.style, &run.text));
+        for run in rest.runs {
+            match self.runs.last_mut().filter(|last| last.style == run.style) {
+                Some(last) => last.text += &run.text,
+                None => self.runs.push(run),
+            }
+        }
         self
     }
 
@@ -101,6 +123,17 @@ impl Text {
         text
     }
 
+    /// Likewise, but a long list ends in "and 20 more", and an empty one is "none".
+    pub(crate) fn short_list(items: impl IntoIterator<Item = Text, IntoIter: ExactSizeIterator>) -> Text {
+        const MOST_LISTED: usize = 12;
+        let items = items.into_iter();
+        match items.len() {
+            0 => "none".into(),
+            count if count <= MOST_LISTED + 1 => Text::list(items),
+            count => Text::list(items.take(MOST_LISTED).chain([format!("{} more", count - MOST_LISTED).into()])),
+        }
+    }
+
     /// Starts it with a capital, unless it starts with code.
     pub fn capitalised(mut self) -> Text {
         if let Some(run) = self.runs.first_mut().filter(|run| run.style != Style::Code)
@@ -111,16 +144,14 @@ impl Text {
         self
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.runs.is_empty()
+    /// The words, with code in backticks, as a message has it.
+    pub fn quoted(&self) -> String {
+        let quote = |run: &Run| if run.style == Style::Code { format!("`{}`", run.text) } else { run.text.clone() };
+        self.runs.iter().map(quote).collect()
     }
 
-    fn push(&mut self, style: Style, words: &str) {
-        match self.runs.last_mut() {
-            _ if words.is_empty() => {}
-            Some(last) if last.style == style => last.text.push_str(words),
-            _ => self.runs.push(Run { text: words.into(), style }),
-        }
+    pub fn is_empty(&self) -> bool {
+        self.runs.is_empty()
     }
 }
 

@@ -7,7 +7,7 @@ use do10_ir::{Action, Edit, Number, Program, Record, RoutineId, Span, Step, Stmt
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use crate::sentence::{short_list, stmts_of};
+use crate::sentence::{stmts_of, told};
 use crate::{Part, Sentence, SentenceKind, Stage, Style, Text, stages};
 
 /// A statement of a routine, and the number that the user knows it by.
@@ -24,8 +24,8 @@ pub fn numbered(record: &Record, routines: &[RoutineId], number: Number) -> Vec<
     if !found.is_empty() {
         return found;
     }
-    let changes = stages(record).filter(|stage| stage.number.is_some()).flat_map(|stage| stage.sentences());
-    let given = changes.filter(|sentence| routines.contains(&sentence.routine)).filter_map(|sentence| {
+    let is_wanted = |step: &Step| !step.edits().is_empty() && routines.binary_search(&step.routine).is_ok();
+    let given = stages(record).flat_map(|stage| told(&stage, is_wanted)).filter_map(|(_, sentence)| {
         let change = sentence.changes.iter().find(|change| change.to == Some(number))?;
         Some(Subject { routine: sentence.routine, stmt: change.stmt, number })
     });
@@ -41,7 +41,7 @@ pub fn on_source_line(record: &Record, routines: &[RoutineId], source: &str, lin
 
 /// "statements 2, 3 and 13"
 pub fn statements(subjects: &[Subject]) -> Text {
-    let numbers = short_list(subjects.iter().map(|subject| Text::new().prose(subject.number)).collect());
+    let numbers = Text::short_list(subjects.iter().map(|subject| Text::new().prose(subject.number)));
     Text::from(if subjects.len() == 1 { "statement " } else { "statements " }).then(numbers)
 }
 
@@ -50,12 +50,8 @@ pub fn histories(record: &Record, subjects: &[Subject], source: &str) -> Vec<Par
     let mut histories = subjects.iter().map(|&subject| History::new(subject, &record.original)).collect_vec();
     let mut last = None;
     for stage in stages(record) {
-        let mut sentences = None;
-        for history in &mut histories {
-            if stage.pass.steps.iter().any(|step| history.is_in(step)) {
-                history.follow(&stage, sentences.get_or_insert_with(|| stage.sentences()));
-            }
-        }
+        let told = told(&stage, |step| histories.iter().any(|history| history.is_in(step)));
+        histories.iter_mut().for_each(|history| history.follow(&stage, &told));
         last = Some(stage.after);
     }
     let result = last.as_deref().unwrap_or(&record.original);
@@ -89,10 +85,10 @@ impl<'r> History<'r> {
             }
     }
 
-    fn follow(&mut self, stage: &Stage<'r>, sentences: &[Sentence]) {
+    fn follow(&mut self, stage: &Stage<'r>, told: &[(&Step, Sentence)]) {
         let name = stage.pass.name.as_str();
         let mut points = Vec::new();
-        for (step, sentence) in stage.pass.steps.iter().zip(sentences) {
+        for (step, sentence) in told {
             if !self.is_in(step)
                 || sentence.kind != SentenceKind::Edit && !self.said.insert((name, sentence.reason.to_string()))
             {

@@ -99,7 +99,7 @@ pub fn run(args: Args, console: &mut Console) -> Outcome {
 fn write_report(args: &Args, loaded: &Loaded, record: &Record, console: &mut Console) -> Outcome {
     let report = Report { declined: args.declined, full: args.full };
     let text = match args.format {
-        Format::Json => json::record(record, &loaded.routines),
+        Format::Json => return Ok(json::record(record, &loaded.routines, console)?),
         Format::Md => markdown::page(&report.parts(record, &loaded.routines).flatten().collect::<Vec<_>>()),
         Format::Latex => latex::page(&report.parts(record, &loaded.routines).flatten().collect::<Vec<_>>()),
         _ => return report.parts(record, &loaded.routines).try_for_each(|parts| console.page(&parts)),

@@ -76,7 +76,7 @@ fn no_such(record: &Record, loaded: &Loaded, line: Number, hint: Option<Text>) -
     let routines = loaded.routines.iter().map(|&id| &record.original[id]);
     let last = routines.flat_map(|routine| routine.stmts().map(|id| routine[id].number)).max();
     let known = last.map_or("there are none".into(), |last| format!("`do10 show tac` lists them, up to {last}"));
-    let hint = hint.map_or(String::new(), |hint| format!("\n{hint}"));
+    let hint = hint.map_or(String::new(), |hint| format!("\n{}", hint.quoted()));
     Failure::Refused(format!(
         "no statement has the number {line}, at the start or after any of these passes; {known}{hint}"
     ))

@@ -40,6 +40,12 @@ impl Line {
         let next = self.gaps.partition_point(|&gap| gap <= range.start);
         self.gaps.get(next).copied().filter(|&gap| gap < range.end)
     }
+
+    fn clear_text(&mut self) {
+        self.text.clear();
+        self.origins.clear();
+        self.gaps.clear();
+    }
 }
 
 /// Hands each logical line to `each` until that breaks. It gives warnings, or the error that stopped it.
@@ -156,7 +162,7 @@ impl Joiner<'_> {
     /// Takes the statement part of a line, and gives the `&` that ends it, if one does.
     fn take(&mut self, text: &str, start: usize, form: Form) -> Result<Option<Span>> {
         for (index, c) in text.char_indices() {
-            let origin = Span { start: (start + index) as u32, end: (start + index + c.len_utf8()) as u32 };
+            let origin = Span::from(start + index..start + index + c.len_utf8());
             let in_code = self.state == State::Code;
             match c {
                 '!' if in_code => {
@@ -222,8 +228,7 @@ impl Joiner<'_> {
     #[inline]
     fn append(&mut self, c: char, origin: Span) {
         self.line.text.push(c);
-        self.line.origins.push(origin);
-        self.line.origins.resize(self.line.text.len(), origin);
+        self.line.origins.extend(std::iter::repeat_n(origin, c.len_utf8()));
     }
 
     /// Digits that open a statement are its label.
@@ -232,9 +237,7 @@ impl Joiner<'_> {
         let line = &mut self.line;
         if line.text.as_bytes().first().is_some_and(u8::is_ascii_digit) {
             line.label = Some(label_from(&line.text, line.span(0..line.text.len()))?);
-            line.text.clear();
-            line.origins.clear();
-            line.gaps.clear();
+            line.clear_text();
         }
         Ok(())
     }
@@ -248,9 +251,7 @@ impl Joiner<'_> {
         }
         let line = &mut self.line;
         (line.label, line.has_hollerith, line.not_equal) = (None, false, None);
-        line.text.clear();
-        line.origins.clear();
-        line.gaps.clear();
+        line.clear_text();
         (self.state, self.blank, self.code_from) = (State::Code, false, 0);
         Ok(())
     }
@@ -298,7 +299,7 @@ fn free_form(span: Span, why: &str) -> Diagnostic {
 }
 
 fn span_of(start: usize, text: &str) -> Span {
-    Span { start: start as u32, end: (start + text.len()) as u32 }
+    (start..start + text.len()).into()
 }
 
 fn trimmed(start: usize, text: &str) -> Span {

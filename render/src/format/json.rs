@@ -1,96 +1,141 @@
 //! Views and the record as JSON.
+#![expect(non_camel_case_types, reason = "in `object!`, each key names its own type")]
 
-use do10_ir::{EntityRef, Program, Record, RoutineId, Step, StmtId};
-use serde_json::{Map, Value, json};
+use std::io;
+use std::rc::Rc;
 
+use do10_ir::{EntityRef, Number, Program, Record, RoutineId, Step, StmtId};
+use serde::{Serialize, Serializer};
+
+use crate::sentence::told;
 use crate::views::Sheet;
-use crate::{Cell, Line, Part, Sentence, SentenceKind, Table, Text, lines, stages};
+use crate::{Part, Sentence, SentenceKind, Stage, Table, Text, lines, stages};
 
 /// Rises when a key goes or changes its meaning.
 const VERSION: u32 = 1;
 
+/// An object with these keys. Unlike `json!` it builds no tree, so a huge document is written as it is made.
+macro_rules! object {
+    ($($key:ident: $value:expr),* $(,)?) => {{
+        #[derive(Serialize)]
+        struct Object<$($key: Serialize),*> { $($key: $key),* }
+        Object { $($key: $value),* }
+    }};
+}
+
+/// An array whose items are made as they are written.
+struct Array<F>(F);
+
+impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Array<F> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0())
+    }
+}
+
+/// An object whose keys are known only at run time.
+struct Map<F>(F);
+
+impl<F: Fn() -> I, I: Iterator<Item = (&'static str, V)>, V: Serialize> Serialize for Map<F> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0())
+    }
+}
+
 /// A view's main table is its `rows`. Any others, such as each round of an analysis, are its `tables`.
 pub fn sheets(sheets: &[Sheet]) -> String {
     let routines = sheets.iter().map(|sheet| {
-        let mut routine = json!({ "name": sheet.name, "rows": rows(&sheet.rows) });
-        let titled = sheet.parts.windows(2).filter_map(|pair| match pair {
-            [Part::Heading(title), Part::Table(table)] => Some((title, rows(table))),
+        let tables = sheet.parts.windows(2).filter_map(|pair| match pair {
+            [Part::Heading(title), Part::Table(table)] => Some(object! { title: title, rows: table }),
             _ => None,
         });
-        let tables: Vec<Value> =
-            titled.map(|(title, rows)| json!({ "title": title.to_string(), "rows": rows })).collect();
-        if !tables.is_empty() {
-            routine["tables"] = tables.into();
-        }
-        routine
+        RoutineView { name: &sheet.name, rows: &sheet.rows, tables: tables.collect() }
     });
-    format!("{:#}\n", json!({ "version": VERSION, "routines": routines.collect::<Value>() }))
+    let document = object! { version: VERSION, routines: routines.collect::<Vec<_>>() };
+    serde_json::to_string_pretty(&document).expect("every key is a string") + "\n"
 }
 
-fn rows(table: &Table) -> Value {
-    let keys = || table.columns.iter().map(|column| column.key.to_owned());
-    table.rows.iter().map(|row| keys().zip(row.iter().map(cell)).collect::<Map<_, _>>()).collect()
-}
-
-fn cell(shown: &Cell) -> Value {
-    match shown {
-        Cell::Empty => Value::Null,
-        Cell::Text(text) => text.to_string().into(),
-        Cell::Set(items) | Cell::List(items) => items.as_slice().into(),
-        Cell::Count(count) => (*count).into(),
-        Cell::Truth(truth) => (*truth).into(),
-        Cell::Changed(shown) => cell(shown),
-    }
+#[derive(Serialize)]
+struct RoutineView<'a, T> {
+    name: &'a str,
+    rows: &'a Table,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    tables: Vec<T>,
 }
 
 /// Every step that every pass took or declined in these routines, between the statements before and after them all.
-pub fn record(record: &Record, routines: &[RoutineId]) -> String {
-    let mut passes = Vec::new();
-    let mut result = None;
-    for stage in stages(record) {
-        let told = stage.pass.steps.iter().zip(stage.sentences());
-        let told = told.filter(|(taken, _)| routines.binary_search(&taken.routine).is_ok());
-        let steps: Value = told.map(|(taken, sentence)| step(&stage.after, taken, &sentence)).collect();
-        let pass = stage.pass;
-        passes.push(json!({ "name": pass.name, "number": stage.number, "added_for": pass.added_for, "steps": steps }));
-        result = Some(stage.after);
-    }
-    let mut document = json!({ "version": VERSION, "original": statements(&record.original, routines) });
-    document["passes"] = passes.into();
-    document["result"] = statements(result.as_deref().unwrap_or(&record.original), routines);
-    format!("{document:#}\n")
+pub fn record(record: &Record, routines: &[RoutineId], mut out: impl io::Write) -> io::Result<()> {
+    let document = object! {
+        version: VERSION,
+        original: statements(&record.original, routines),
+        passes: Array(|| stages(record).map(|stage| pass(stage, routines))),
+        result: statements(&record.replay(), routines),
+    };
+    serde_json::to_writer_pretty(&mut out, &document)?;
+    writeln!(out)
 }
 
-fn statements(program: &Program, routines: &[RoutineId]) -> Value {
-    let statement = |line: Line| json!({ "id": line.stmt.map(StmtId::index), "at": line.number.map(|at| at.to_string()), "text": line.code });
+fn statements(program: &Program, routines: &[RoutineId]) -> Vec<impl Serialize + use<>> {
     let routine = |&id: &RoutineId| {
-        let statements: Value = lines(program, id).into_iter().map(statement).collect();
-        json!({ "name": program[id].name.as_str(), "statements": statements })
+        let statements = lines(program, id).into_iter().map(|line| {
+            object! { id: line.stmt.map(StmtId::index), at: number(line.number), text: line.code }
+        });
+        object! { name: program[id].name.to_string(), statements: statements.collect::<Vec<_>>() }
     };
     routines.iter().map(routine).collect()
 }
 
-fn step(program: &Program, step: &Step, sentence: &Sentence) -> Value {
-    let ids = |ids: &[StmtId]| ids.iter().map(|id| id.index()).collect::<Value>();
-    let facts =
-        sentence.facts.iter().map(|(name, items)| (*name, items.iter().map(Text::to_string).collect::<Value>()));
-    let edits = sentence.changes.iter().map(|change| {
-        let [from, to] = [change.from, change.to].map(|number| number.map(|number| number.to_string()));
-        json!({ "id": change.stmt.index(), "change": change.mark.name(), "from": from, "to": to, "text": change.code })
-    });
-    json!({
-        "routine": program[step.routine].name.as_str(),
-        "kind": match sentence.kind {
-            SentenceKind::Edit => "edit",
-            SentenceKind::Noted => "noted",
-            SentenceKind::Declined => "declined",
-        },
-        "subjects": ids(&sentence.subjects),
-        "edits": edits.collect::<Value>(),
-        "rule": step.reason.rule,
-        "facts": facts.collect::<Value>(),
-        "cited": ids(&sentence.cited),
-        "reason": sentence.reason.to_string(),
-        "sentence": sentence.text.to_string(),
-    })
+fn pass<'r>(stage: Stage<'r>, routines: &[RoutineId]) -> impl Serialize + use<'r> {
+    let told = told(&stage, |step| routines.binary_search(&step.routine).is_ok());
+    let Stage { pass, number, after, .. } = stage;
+    object! { name: &pass.name, number: number, added_for: pass.added_for, steps: Steps { program: after, told } }
+}
+
+struct Steps<'r> {
+    program: Rc<Program>,
+    told: Vec<(&'r Step, Sentence)>,
+}
+
+impl Serialize for Steps<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.told.iter().map(|(step, sentence)| {
+            let edits = || {
+                sentence.changes.iter().map(|change| {
+                    let (id, from, to) = (change.stmt.index(), number(change.from), number(change.to));
+                    object! { id: id, change: change.mark.name(), from: from, to: to, text: &change.code }
+                })
+            };
+            object! {
+                routine: self.program[step.routine].name.as_str(),
+                kind: match sentence.kind {
+                    SentenceKind::Edit => "edit",
+                    SentenceKind::Noted => "noted",
+                    SentenceKind::Declined => "declined",
+                },
+                subjects: Array(|| sentence.subjects.iter().map(|id| id.index())),
+                edits: Array(edits),
+                rule: step.reason.rule,
+                facts: Map(|| sentence.facts.iter().map(|(name, items)| (*name, items))),
+                cited: Array(|| sentence.cited.iter().map(|id| id.index())),
+                reason: &sentence.reason,
+                sentence: &sentence.text,
+            }
+        }))
+    }
+}
+
+fn number(number: Option<Number>) -> Option<String> {
+    number.map(|number| number.to_string())
+}
+
+impl Serialize for Table {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let keys = || self.columns.iter().map(|column| column.key);
+        serializer.collect_seq(self.rows.iter().map(|row| Map(move || keys().zip(row))))
+    }
+}
+
+impl Serialize for Text {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
 }

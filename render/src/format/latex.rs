@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Margin, fold_note, printable};
+use super::{Margin, fold_note, narrow, printable};
 use crate::{Comparison, Line, Part, Style, Table, Text};
 
 const OPENING: &str = r"\documentclass{article}
@@ -106,7 +106,7 @@ fn part(part: &Part) -> String {
         }
         Part::Listing(lines) => {
             let margin = Margin::of(lines);
-            longtable(&[LINE], lines.iter().map(|line| row([statement(line, margin)])))
+            longtable(vec![LINE], lines.iter().map(|line| row([statement(line, margin)])))
         }
         Part::Table(rows) => table(rows),
         Part::Comparison { comparison: rows, context } => comparison(rows, *context),
@@ -120,7 +120,7 @@ fn table(table: &Table) -> String {
     };
     let widths = (0..table.columns.len()).map(width).collect_vec();
     let rows = table.rows.iter().map(|cells| row(cells.iter().map(|cell| inline(&cell.text()))));
-    longtable(&widths, [heading(table.columns.iter().map(|column| column.heading))].into_iter().chain(rows))
+    longtable(widths, [heading(table.columns.iter().map(|column| column.heading))].into_iter().chain(rows))
 }
 
 fn comparison(comparison: &Comparison, context: usize) -> String {
@@ -130,16 +130,14 @@ fn comparison(comparison: &Comparison, context: usize) -> String {
         Ok(shown) => row([side(&shown.before), side(&shown.after)]),
         Err(count) => row([fold_note(count), String::new()]),
     });
-    longtable(&[LINE; 2], [heading(["before", "after"])].into_iter().chain(rows))
+    longtable(vec![LINE; 2], [heading(["before", "after"])].into_iter().chain(rows))
 }
 
 /// Columns of about these many characters, the widest giving way to fit the page.
-fn longtable(widths: &[usize], rows: impl Iterator<Item = String>) -> String {
+fn longtable(mut widths: Vec<usize>, rows: impl Iterator<Item = String>) -> String {
     let room = LINE.saturating_sub(5 * widths.len() / 2);
-    let fits = |cap: &usize| widths.iter().map(|width| width.min(cap)).sum::<usize>() <= room;
-    let cap = (4..=room).rev().find(fits).unwrap_or(4);
-    let column =
-        |&width: &usize| format!(r">{{\raggedright\arraybackslash}}p{{{:.1}em}}", 0.53 * width.min(cap) as f32);
+    narrow(&mut widths, room, 4);
+    let column = |&width: &usize| format!(r">{{\raggedright\arraybackslash}}p{{{:.1}em}}", 0.53 * width as f32);
     environment("longtable", &format!("{{@{{}}{}@{{}}}}", widths.iter().map(column).join("")), rows)
 }
 

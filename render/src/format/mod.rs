@@ -7,15 +7,18 @@ pub mod markdown;
 mod terminal;
 
 use std::borrow::Cow;
+use std::fmt::Write;
+use std::iter::repeat_n;
 
 pub use terminal::Terminal;
 
+use crate::text::width_of;
 use crate::{Line, Mark, counted};
 
 /// Replaces control characters, which a string in a program may hold, with their pictures.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let hidden = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
-    if !text.contains(hidden) {
+    if is_plain(text) || !text.contains(hidden) {
         return text.into();
     }
     let picture = |c: char| match c {
@@ -25,6 +28,18 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         _ => c,
     };
     text.chars().map(picture).collect::<String>().into()
+}
+
+/// Whether each byte is a character one column wide, as in nearly all code.
+fn is_plain(text: &str) -> bool {
+    text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
+}
+
+/// Narrows the widest columns until all fit the room, but none to less than `least`.
+pub(crate) fn narrow(widths: &mut [usize], room: usize, least: usize) {
+    let fits = |cap: &usize| widths.iter().map(|width| width.min(cap)).sum::<usize>() <= room;
+    let cap = (least..=room).rev().find(fits).unwrap_or(least);
+    widths.iter_mut().for_each(|width| *width = cap.min(*width));
 }
 
 /// What stands before a statement: its sign, if any line has one, and its number, aligned with the others.
@@ -39,7 +54,7 @@ impl Margin {
         // Room for `13a.` keeps statements still from one listing to the next.
         lines.into_iter().fold(Margin { signs: false, digits: 4 }, |margin, line| Margin {
             signs: margin.signs || line.mark != Mark::Same,
-            digits: margin.digits.max(line.label().len()),
+            digits: margin.digits.max(line.number.map_or(0, width_of) + 1),
         })
     }
 
@@ -49,11 +64,17 @@ impl Margin {
 
     /// A line that is no statement's, such as a declaration, starts at the edge.
     fn before(self, line: &Line) -> String {
-        let sign = if self.signs { format!("{} ", line.mark.sign()) } else { String::new() };
-        match (line.stmt, line.number) {
-            (None, None) => sign,
-            _ => format!("{sign}{:>1$} ", line.label(), self.digits),
+        let mut text = String::with_capacity(self.width() + line.code.len());
+        if self.signs {
+            text.extend([line.mark.sign(), ' ']);
         }
+        if let Some(number) = line.number {
+            text.extend(repeat_n(' ', self.digits.saturating_sub(width_of(number) + 1)));
+            _ = write!(text, "{number}. ");
+        } else if line.stmt.is_some() {
+            text.extend(repeat_n(' ', self.digits + 1));
+        }
+        text
     }
 
     fn line(self, line: &Line) -> String {

@@ -1,14 +1,14 @@
 //! Text for a terminal. Colour only repeats what signs and backticks say without it.
 
-use std::fmt::Write;
+use std::borrow::Cow;
+use std::iter::repeat_n;
 
 use anstyle::{AnsiColor, Style as Ansi};
 use itertools::Itertools;
-use textwrap::core::display_width;
 use textwrap::{Options, WordSplitter};
 
-use super::{Margin, fold_note, printable};
-use crate::{Cell, Comparison, Line, Mark, Part, Row, Style, Table, Text};
+use super::{Margin, fold_note, is_plain, narrow, printable};
+use crate::{Cell, Comparison, Line, Mark, Part, Style, Table, Text};
 
 /// Holds a short piece of code together while a paragraph is wrapped.
 const GLUE: &str = "\u{a0}";
@@ -28,20 +28,21 @@ impl Terminal {
 
     /// The parts, with an empty line between each and the next.
     pub fn page(self, parts: &[Part]) -> String {
-        parts.iter().map(|part| self.part(part)).join("\n")
+        parts.iter().map(|part| self.part(part)).collect_vec().join("\n")
     }
 
     pub fn part(self, part: &Part) -> String {
         let lines = match part {
             Part::Title(text) => self.title(text),
-            Part::Heading(text) => {
-                wrap(&printable(&text.to_string()), self.width, "").iter().map(|line| self.paint(BOLD, line)).collect()
-            }
+            Part::Heading(text) => wrap(&printable(&text.to_string()), self.width, "")
+                .into_iter()
+                .map(|line| self.paint(BOLD, line))
+                .collect(),
             Part::Prose(text) => self.paragraph(text, self.width),
             Part::Points(points) => points.iter().flat_map(|point| self.point(point)).collect(),
             Part::Listing(lines) => {
                 let margin = Margin::of(lines);
-                lines.iter().map(|line| self.paint(ink(line.mark), &margin.line(line))).collect()
+                lines.iter().map(|line| self.paint(ink(line.mark), margin.line(line))).collect()
             }
             Part::Table(table) => self.table(table),
             Part::Comparison { comparison, context } => self.comparison(comparison, *context),
@@ -54,31 +55,28 @@ impl Terminal {
         let rule = |line: &String| "─".repeat(self.width.saturating_sub(display_width(line) + 1));
         let last = lines.len() - 1;
         let ruled = |(n, line)| if n == last { format!("{line} {}", rule(&line)) } else { line };
-        lines.into_iter().enumerate().map(|line| self.paint(BOLD, &ruled(line))).collect()
+        lines.into_iter().enumerate().map(|line| self.paint(BOLD, ruled(line))).collect()
     }
 
     fn point(self, text: &Text) -> Vec<String> {
         let lines = self.paragraph(text, self.width - 4).into_iter().enumerate();
-        lines.map(|(n, line)| format!("  {} {line}", if n == 0 { '•' } else { ' ' })).collect()
+        lines.map(|(n, line)| [if n == 0 { "  • " } else { "    " }, &line].concat()).collect()
     }
 
     fn paragraph(self, text: &Text, width: usize) -> Vec<String> {
         let mut lines = wrap(&self.inline(text, true, width), width, "");
-        lines.iter_mut().for_each(|line| *line = line.replace(GLUE, " "));
+        lines.iter_mut().filter(|line| !line.is_ascii()).for_each(|line| *line = line.replace(GLUE, " "));
         lines
     }
 
     /// Each word has its own colour codes, so that none runs on into the next line or column.
     fn inline(self, text: &Text, quote: bool, width: usize) -> String {
-        let mut out = String::new();
+        let mut out = String::with_capacity(text.runs.iter().map(|run| run.text.len() + 2).sum());
         for run in &text.runs {
-            let mut words = printable(&run.text);
-            if run.style == Style::Code && words.len() + 4 <= width.min(40) {
-                words = words.replace(' ', GLUE).into();
-            }
+            let words = if run.style == Style::Code { glued(&run.text, width) } else { printable(&run.text) };
             let ansi = match run.style {
                 Style::Code if quote && !self.colour => {
-                    let _ = write!(out, "`{words}`");
+                    out.extend(["`", &words, "`"]);
                     continue;
                 }
                 Style::Code if quote => AnsiColor::Cyan.on_default(),
@@ -105,11 +103,8 @@ impl Terminal {
                 *width = display_width(&self.cell(cell, 0)).max(*width);
             }
         }
-        // The widest columns give way first.
         let room = self.width.saturating_sub(2 * widths.len().saturating_sub(1));
-        let fits = |cap: &usize| widths.iter().map(|width| width.min(cap)).sum::<usize>() <= room;
-        let cap = (8..=room).rev().find(fits).unwrap_or(8);
-        widths.iter_mut().for_each(|width| *width = cap.min(*width));
+        narrow(&mut widths, room, 8);
 
         let numeric = |column: usize| table.rows.iter().any(|row| matches!(row[column], Cell::Count(_)));
         let numeric: Vec<bool> = (0..widths.len()).map(numeric).collect();
@@ -123,7 +118,7 @@ impl Terminal {
             });
             lines.extend(side_by_side(&cells.collect_vec(), &widths, "  "));
             if n == 0 {
-                lines.push(self.paint(FAINT, &widths.iter().map(|&width| "─".repeat(width)).join("  ")));
+                lines.push(self.paint(FAINT, widths.iter().map(|&width| "─".repeat(width)).join("  ")));
             }
         }
         lines
@@ -131,8 +126,7 @@ impl Terminal {
 
     /// A set breaks between its members, and code needs no backticks where it is all that a cell holds.
     fn cell(self, cell: &Cell, width: usize) -> String {
-        let glued =
-            |items: &[String]| items.iter().map(|item| self.inline(&Text::new().code(item), false, width)).join(", ");
+        let glued = |items: &[String]| items.iter().map(|item| glued(item, width)).join(", ");
         match cell {
             Cell::Set(items) => format!("{{{}}}", glued(items)),
             Cell::List(items) => glued(items),
@@ -158,13 +152,6 @@ impl Terminal {
         let mut lines = side_by_side(&[note(BOLD, "before"), note(BOLD, "after")], &widths, &bar);
         for row in &rows {
             let sides = match row {
-                // Most rows are the same on both sides, and need spelling only once.
-                Ok(Row { before: Some(line), after })
-                    if after.as_ref() == Some(line) && margin.width() + line.code.len() <= left =>
-                {
-                    let text = self.statement(line, margin, left);
-                    [text.clone(), text]
-                }
                 Ok(row) => [(&row.before, widths[0]), (&row.after, widths[1])]
                     .map(|(line, width)| line.as_ref().map_or(Vec::new(), |line| self.statement(line, margin, width))),
                 Err(count) => [wrap(&fold_note(*count), left - margin.width().min(left - 1), ""), vec!["⋮".into()]]
@@ -177,18 +164,19 @@ impl Terminal {
 
     fn statement(self, line: &Line, margin: Margin, width: usize) -> Vec<String> {
         if margin.width() + line.code.len() <= width {
-            return vec![self.paint(ink(line.mark), &margin.line(line))];
+            return vec![self.paint(ink(line.mark), margin.line(line))];
         }
         let pieces =
             wrap(&printable(&line.code).replace(": ", &format!(":{GLUE}")), width.saturating_sub(margin.width()), "  ")
                 .into_iter()
                 .enumerate();
         let start = |n| if n == 0 { margin.before(line) } else { " ".repeat(margin.width()) };
-        pieces.map(|(n, piece)| self.paint(ink(line.mark), &(start(n) + &piece.replace(GLUE, " ")))).collect()
+        pieces.map(|(n, piece)| self.paint(ink(line.mark), start(n) + &piece.replace(GLUE, " "))).collect()
     }
 
-    fn paint(self, ansi: Ansi, text: &str) -> String {
-        if self.colour && !text.is_empty() { format!("{ansi}{text}{ansi:#}") } else { text.into() }
+    fn paint(self, ansi: Ansi, text: impl Into<String>) -> String {
+        let text = text.into();
+        if self.colour && !text.is_empty() { format!("{ansi}{text}{ansi:#}") } else { text }
     }
 }
 
@@ -200,6 +188,18 @@ fn ink(mark: Mark) -> Ansi {
         Mark::Moved => AnsiColor::Magenta.on_default(),
         Mark::Changed => AnsiColor::Yellow.on_default(),
     }
+}
+
+/// Code that will not be broken across lines, if it is short.
+fn glued(code: &str, width: usize) -> Cow<'_, str> {
+    match printable(code) {
+        code if code.len() + 4 <= width.min(40) && code.contains(' ') => code.replace(' ', GLUE).into(),
+        code => code,
+    }
+}
+
+fn display_width(text: &str) -> usize {
+    if is_plain(text) { text.len() } else { textwrap::core::display_width(text) }
 }
 
 /// At least one line. Those after the first start with `hang`.
@@ -218,7 +218,7 @@ fn side_by_side(columns: &[Vec<String>], widths: &[usize], gap: &str) -> Vec<Str
             let text = column.get(n).map_or("", String::as_str);
             line += text;
             if at + 1 < columns.len() {
-                line += &" ".repeat(width.saturating_sub(display_width(text)));
+                line.extend(repeat_n(' ', width.saturating_sub(display_width(text))));
                 line += gap;
             }
         }

@@ -6,7 +6,6 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{Context, Sheet, alphabetical};
-use crate::sentence::short_list;
 use crate::{Cell, Edge, Graph, Node, NodeShape, Part, Table, Text};
 
 pub(super) fn alias(cx: &Context) -> Sheet {
@@ -20,7 +19,7 @@ pub(super) fn alias(cx: &Context) -> Sheet {
         let (reasons, shared): (Vec<Text>, Vec<BitSet>) =
             cx.members(others).map(|&other| reason(cx, aliases, place, other)).partition_result();
         let shared: BitSet = shared.iter().flat_map(BitSet::iter).collect();
-        let objects = short_list(shared.iter().map(|index| object(cx, index)).collect());
+        let objects = Text::short_list(shared.iter().map(|index| object(cx, index)).collect_vec());
         let shared = (!shared.is_empty()).then(|| Text::from("they may share the storage of ").then(objects));
         let reasons = reasons
             .into_iter()
@@ -46,7 +45,7 @@ pub(super) fn alias(cx: &Context) -> Sheet {
         let targets = cx.facts.points_to.targets(cx.id, address).iter().map(|index| object(cx, index));
         let targets = targets.collect_vec();
         arrows.extend(targets.iter().map(|target| [name.clone(), target.to_string()]));
-        pointers.push([Cell::code(name), short_list(targets).into()]);
+        pointers.push([Cell::code(name), Text::short_list(targets).into()]);
     }
 
     let mut effects =

@@ -126,5 +126,5 @@ pub(super) fn round_by_round(tables: Vec<Table>, direction: Direction) -> Vec<Pa
 
 /// With `t2` before `t10`.
 pub(super) fn alphabetical(names: impl Iterator<Item = String>) -> Vec<String> {
-    names.sorted_by_cached_key(|name| crate::listing::natural_order(name)).collect()
+    names.sorted_by(|a, b| crate::listing::natural_order(a, b)).collect()
 }
