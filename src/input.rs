@@ -89,6 +89,14 @@ impl ProgramArgs {
         Options { live: self.live.as_deref().map(names), routine: self.routine.clone(), ..Options::default() }
     }
 
+    /// Refuses to write over the program.
+    pub fn protect(&self, output: &Path) -> Outcome {
+        if output.canonicalize().is_ok_and(|output| self.file.canonicalize().is_ok_and(|input| input == output)) {
+            return Err(Failure::Refused(format!("{} is the program being read; name another file", output.display())));
+        }
+        Ok(())
+    }
+
     fn chosen(&self, program: &Program) -> Outcome<Vec<RoutineId>> {
         let Some(wanted) = &self.routine else { return Ok(program.defined().map(|(id, _)| id).collect()) };
         let wanted = wanted.trim_start_matches('@');

@@ -14,8 +14,12 @@ use support::{Folder, Outcome};
 const TOUR: &str = include_str!("samples/tour.bril");
 const TOUR_PRINTS: &str = "3\ntrue false\n6.00000000000000000 false b true\n";
 
+/// A wrong export may loop for ever, and must then fail rather than hang.
+const MOST_STEPS: u64 = 10_000_000;
+
 fn run(name: &str, text: &str, args: &[&str]) -> Outcome {
-    Folder::with(name, text).do10(&[&["run", name, "--count", "--"], args].concat())
+    Folder::with(name, text)
+        .do10(&[&["run", name, "--count", "--max-steps", &MOST_STEPS.to_string(), "--"], args].concat())
 }
 
 fn export(name: &str, text: &str, flags: &[&str]) -> Outcome {
@@ -74,7 +78,8 @@ fn unoptimised_bril_keeps_its_count_in_both_forms() {
 fn optimised_bril_counts_what_its_export_executes() {
     for pipeline in [&["-O1"][..], &["-O2"], &["-p", "ssa"]] {
         let folder = Folder::with("a.bril", TOUR);
-        let direct = folder.do10(&[&["run", "a.bril", "--count"], pipeline, &["--", "3", "false"]].concat());
+        let direct =
+            folder.do10(&[&["run", "a.bril", "--count", "--max-steps=1000"], pipeline, &["--", "3", "false"]].concat());
         let exported = run("b.bril", &export("a.bril", TOUR, pipeline).ok(), &["3", "false"]);
         assert_eq!(executed(&direct), executed(&exported), "{pipeline:?}");
         assert_eq!(exported.ok(), TOUR_PRINTS);
@@ -86,7 +91,9 @@ fn random_programs_export_with_their_meaning_and_count() {
     let read = |text: &str, language| do10_lang::read(&Source::new("a", text), language, &Options::default()).unwrap();
     let run = |program: &Program, sample: &Sample| {
         let (given, mut printed) = (sample.given(&program[program.entry().unwrap()]), Vec::new());
-        let outcome = Machine::new(program).unwrap().run(&given, &mut std::io::empty(), &mut printed);
+        let mut machine = Machine::new(program).unwrap();
+        machine.limits.steps = MOST_STEPS;
+        let outcome = machine.run(&given, &mut std::io::empty(), &mut printed);
         outcome.end.unwrap();
         (String::from_utf8(printed).unwrap(), outcome.executed)
     };

@@ -61,6 +61,20 @@ fn one_routine_can_be_picked_out() {
 }
 
 #[test]
+fn a_routine_that_was_inlined_away_is_accounted_for() {
+    let folder =
+        Folder::with("a.f90", "read *, k\ncall twice(k)\nprint *, k\nend\nsubroutine twice(m)\nm = 2*m\nend\n");
+    let ask =
+        |words: &str| folder.do10(&words.split(' ').chain(["a.f90", "-O2", "--routine=twice"]).collect::<Vec<_>>());
+    let advice = "`twice` was inlined at every call, and is gone; add `--no inline`";
+    assert!(ask("opt").ok().contains(advice));
+    for words in ["opt --final", "show cfg"] {
+        assert!(ask(words).stderr.contains(advice), "{words}");
+        assert!(ask(&format!("{words} --no inline")).ok().contains("m = "), "{words}");
+    }
+}
+
+#[test]
 fn the_record_s_edits_lead_from_the_original_to_the_result() {
     let record: Value = serde_json::from_str(&sumsq().do10(&["opt", "sumsq.f90", "--format", "json"]).ok()).unwrap();
     let list = |value: &Value| value.as_array().unwrap().clone();

@@ -60,6 +60,7 @@ fn a_class_prints_what_java_prints() {
 #[test]
 fn a_method_runs_with_inputs() {
     assert_eq!(run(TOUR, "--routine gcd --set x0=12 --set x1=18").ok(), "result = 6\n");
+    assert_eq!(run(TOUR, "--routine GCD --set x0=12 --set x1=18").ok(), "result = 6\n");
     assert_eq!(run(TOUR, "--routine sum --set x0=5,6,7").ok(), "result = 18\n");
     assert_eq!(
         run(TOUR, "--routine shuffle --set x0=1,2,3 --set x1=1 --set x2=2").ok(),

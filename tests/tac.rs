@@ -271,6 +271,12 @@ fn huge_lines_get_short_refusals() {
 }
 
 #[test]
+fn a_mistake_far_along_a_line_is_given_its_true_column() {
+    let message = refusal(&format!("x = 1\n{}y = = 2", "é = 1; ".repeat(100)));
+    assert!(message.contains("a.tac:2:705 ") && message.contains('…'), "{message}");
+}
+
+#[test]
 fn files_read_the_same_however_they_were_saved() {
     let decoded = |bytes: &[u8]| Source::decode("a.tac", bytes).map(|source| listed(&source.text));
     let text = "x ← 1\r\n\r\ny ← x";

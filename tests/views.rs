@@ -162,7 +162,7 @@ fn every_view_takes_odd_routines_in_every_format() {
 
 #[test]
 fn a_view_past_its_limit_is_refused() {
-    let folder = Folder::with("long.tac", "a[i] = 1\n".repeat(1800));
+    let folder = Folder::with("long.tac", "a[i] = 1\n".repeat(2400));
     let outcome = folder.do10(&["show", "reach", "long.tac", "--per", "statement"]);
     assert!(
         outcome.status == 2 && outcome.stdout.is_empty() && outcome.stderr.contains("too large"),
@@ -174,6 +174,7 @@ fn a_view_past_its_limit_is_refused() {
 #[test]
 fn a_program_s_text_stays_text() {
     assert!(!show(AWKWARD, "f90", "cfg").contains('\u{1b}'));
+    assert!(!show("print *, 'a\u{202e}b'\nend\n", "f90", "cfg").contains('\u{202e}'));
     let views = ["leaders --format md", "leaders --format latex", "cfg --format dot"];
     assert_snapshot!(views.map(|words| show(AWKWARD, "f90", words)).join("\n"));
     if installed("dot") {

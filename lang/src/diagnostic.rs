@@ -1,11 +1,12 @@
 //! Errors and warnings, drawn by ariadne.
 
-use std::ops::Range;
+use std::fmt::Display;
 
 use ariadne::{Color, Config, IndexType, Label, Report, ReportKind};
 use do10_ir::Span;
 
 use crate::Source;
+use crate::excerpt::{Excerpt, printable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -24,8 +25,7 @@ pub struct Diagnostic {
     help: Option<Box<str>>,
 }
 
-/// The most that is shown of one line, and of one sentence, in bytes.
-const LINE_WIDTH: usize = 160;
+/// The most that is shown of one sentence, in bytes.
 const SENTENCE_WIDTH: usize = 400;
 
 impl Diagnostic {
@@ -55,7 +55,7 @@ impl Diagnostic {
     }
 
     /// Offers the candidate that is spelt most like `name`, if any is close.
-    pub fn did_you_mean<S: AsRef<str>>(self, name: &str, candidates: impl IntoIterator<Item = S>) -> Diagnostic {
+    pub(crate) fn did_you_mean<S: AsRef<str>>(self, name: &str, candidates: impl IntoIterator<Item = S>) -> Diagnostic {
         match suggest(name, candidates) {
             Some(near) => self.help(format!("did you mean `{}`?", near.as_ref())),
             None => self,
@@ -94,60 +94,15 @@ impl Diagnostic {
         let lines = ariadne::Source::from(excerpt.text.as_str());
         let mut drawn = Vec::new();
         report.finish().write((name.as_str(), lines), &mut drawn).expect("writing to memory cannot fail");
-        String::from_utf8_lossy(&drawn).lines().flat_map(|line| [line.trim_end(), "\n"]).collect()
+        // ariadne counts columns in what it was given, which may start in the middle of a line.
+        let line = source.line(self.span);
+        let [shown, real] = excerpt.columns(self.span).map(|column| format!("{name}:{line}:{column} "));
+        String::from_utf8_lossy(&drawn)
+            .replacen(&shown, &real, 1)
+            .lines()
+            .flat_map(|line| [line.trim_end(), "\n"])
+            .collect()
     }
-}
-
-/// The lines that a message points at, cut to a readable length. The others are left empty.
-struct Excerpt<'a> {
-    source: &'a str,
-    text: String,
-    /// Each piece of the source that is shown, with where it starts in `text`.
-    pieces: Vec<(Range<usize>, usize)>,
-}
-
-impl<'a> Excerpt<'a> {
-    fn new(source: &'a Source, spans: impl Iterator<Item = Span>) -> Excerpt<'a> {
-        let whole = source.text.as_str();
-        let (mut lines, mut text, mut pieces) = (Vec::new(), String::new(), Vec::new());
-        spans.for_each(|span| lines.push((source.line(span), whole.floor_char_boundary(span.start as usize))));
-        lines.sort_by_key(|line| line.0);
-        lines.dedup_by_key(|line| line.0);
-        let mut last = 1;
-        for &(line, at) in &lines {
-            let start = whole[..at].rfind('\n').map_or(0, |feed| feed + 1);
-            let end = whole[at..].find('\n').map_or(whole.len(), |feed| at + feed);
-            let from = if at - start < LINE_WIDTH { start } else { whole.floor_char_boundary(at - LINE_WIDTH / 4) };
-            let to = whole.floor_char_boundary(end.min((from + LINE_WIDTH).max(at + LINE_WIDTH / 4)));
-            text.push_str(&"\n".repeat(line - std::mem::replace(&mut last, line)));
-            text.push_str(if from > start { "…" } else { "" });
-            pieces.push((from..to, text.len()));
-            text.push_str(&printable(&whole[from..to]));
-            text.push_str(if to < end { "…" } else { " " });
-        }
-        Excerpt { source: whole, text, pieces }
-    }
-
-    /// Where a span's first line lies in the excerpt.
-    fn place(&self, span: Span) -> Option<Range<usize>> {
-        let [start, end] = [span.start, span.end].map(|at| self.source.floor_char_boundary(at as usize));
-        let (piece, offset) = self.pieces.iter().find(|(piece, _)| (piece.start..=piece.end).contains(&start))?;
-        let [start, end] = [start, end].map(|at| at.clamp(start, piece.end) - piece.start + offset);
-        Some(start..self.text.ceil_char_boundary(end.max(start + 1)))
-    }
-}
-
-/// The text with `?` for each byte that a terminal would act on rather than show.
-fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        match c {
-            '\t' => shown.push(c),
-            _ if c.is_control() || ('\u{2028}'..='\u{202e}').contains(&c) => shown += &"?".repeat(c.len_utf8()),
-            _ => shown.push(c),
-        }
-    }
-    shown
 }
 
 /// A sentence that quotes a huge name loses its middle.
@@ -157,6 +112,11 @@ fn shortened(text: String) -> String {
     }
     let [head, tail] = [SENTENCE_WIDTH / 2, text.len() - SENTENCE_WIDTH / 2].map(|at| text.floor_char_boundary(at));
     printable(&format!("{}…{}", &text[..head], &text[tail..]))
+}
+
+/// "1 argument", "2 arguments".
+pub(crate) fn counted<N: Display + PartialEq + From<u8>>(count: N, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == N::from(1) { "" } else { "s" })
 }
 
 /// The candidate that is spelt most like `name`, if it is close enough to be a slip.

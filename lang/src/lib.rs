@@ -16,17 +16,19 @@
 
 mod bril;
 mod diagnostic;
+mod excerpt;
 pub mod fortran;
 mod language;
 pub mod limits;
 mod names;
+mod parsing;
 mod results;
 mod source;
 mod stack;
 mod tac;
 mod unassigned;
 
-use do10_ir::{Program, Span};
+use do10_ir::{Program, Routine, Span};
 
 pub use diagnostic::{Diagnostic, Severity, suggest};
 pub use language::Language;
@@ -42,6 +44,13 @@ pub struct Options<'a> {
     pub strict: bool,
     /// The method of stack code that a run starts at.
     pub routine: Option<String>,
+}
+
+impl<'a> Options<'a> {
+    /// The routine whose variables a fragment may borrow.
+    fn lender(&self) -> Option<&'a Routine> {
+        self.borrow.and_then(|program| Some(&program[program.entry()?]))
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -63,9 +72,7 @@ fn dispatch(source: &Source, language: Language, options: &Options) -> Result<Re
     match language {
         Language::FixedForm => fortran::read(source, options, fortran::Form::Fixed),
         Language::FreeForm => fortran::read(source, options, fortran::Form::Free),
-
         Language::Tac => tac::read(source, options),
-
         Language::Bril => bril::read_text(source),
         Language::BrilJson => bril::read_json(source),
         Language::Stack => stack::read(source, options),

@@ -16,7 +16,7 @@ pub const JVM_SLOTS: usize = 1_000;
 pub const MESSAGES: usize = 20;
 
 /// The refusal for `what` ("brackets", "blocks") nested past [`NESTING`].
-pub fn too_deep(span: Span, what: &str) -> Diagnostic {
+pub(crate) fn too_deep(span: Span, what: &str) -> Diagnostic {
     Diagnostic::error(span, format!("{what} are nested too deeply: the limit is {NESTING} levels"))
         .label("this passes the limit")
 }

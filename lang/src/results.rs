@@ -11,10 +11,9 @@ pub(crate) fn apply(program: &mut Program, options: &Options) -> Result<Option<D
         let message = "`--live` has no effect, since only a fragment has results";
         return Ok((!names.is_empty()).then(|| Diagnostic::warning(Span::default(), message)));
     };
-    let lender = options.borrow.and_then(|program| Some(&program[program.entry()?]));
     let (mut results, mut errors) = (Vec::new(), Vec::new());
     for name in names.iter().map(|name| name.trim()).filter(|name| !name.is_empty()) {
-        match find(fragment, name).or_else(|| borrow(fragment, lender?, name)) {
+        match find(fragment, name).or_else(|| borrow(fragment, options.lender()?, name)) {
             Some(var) => results.push(var),
             None => errors.push(
                 Diagnostic::error(Span::default(), format!("`--live` names `{name}`, which is not in the program"))

@@ -4,7 +4,7 @@ use do10_ir::text::Speller;
 use do10_ir::{Edit, Instr, Program, Routine, RoutineId, Step, StmtId};
 use rustc_hash::FxHashSet;
 
-use crate::text::spelt;
+use crate::line::spelt;
 use crate::{Line, Mark};
 
 #[derive(Clone, Debug, PartialEq)]

@@ -16,7 +16,7 @@ use do10_ir::{
 };
 use itertools::Itertools;
 
-use crate::text::width_of;
+use crate::line::width_of;
 
 /// Past this many columns, a list goes on in a line of its own.
 const WIDTH: usize = 100;

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use crate::sentence::told;
 use crate::views::declared_lines;
-use crate::{Cell, Comparison, Mark, Part, SentenceKind, Stage, Table, Text, counted, loop_costs, stages};
+use crate::{Cell, Comparison, Mark, Part, SentenceKind, Stage, Table, Text, counted, loop_costs, size, stages};
 
 /// A comparison of up to this many rows is shown whole.
 const SHORT: usize = 24;
@@ -65,7 +65,7 @@ impl Report {
             routines.binary_search(&step.routine).is_ok()
                 && (self.declined || !matches!(step.action, Action::Declined(_)))
         };
-        let mut steps = told(stage, is_wanted).into_iter().into_group_map_by(|(step, _)| step.routine);
+        let mut steps = told(stage, is_wanted).into_group_map_by(|(step, _)| step.routine);
         let named = stage.after.defined().nth(1).is_some();
         let mut parts = Vec::new();
         let mut counts: Option<[usize; 4]> = None;
@@ -167,8 +167,4 @@ fn in_loops(sides: [&Program; 2], routines: &[RoutineId]) -> Option<String> {
     let told =
         changes.map(|(noun, (before, after))| format!("{} became {after}", counted(before, noun))).join(", and ");
     (!told.is_empty()).then(|| format!("Inside loops, {told}."))
-}
-
-fn size(program: &Program, routines: &[RoutineId]) -> usize {
-    routines.iter().map(|&routine| program[routine].len()).sum()
 }

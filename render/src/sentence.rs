@@ -7,7 +7,7 @@ use do10_ir::{Action, Edit, EntityRef, Fact, Instr, Label, Number, Piece, Progra
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::text::spelt;
+use crate::line::spelt;
 use crate::{Mark, Stage, Text};
 
 /// A step that does the same to more statements than this gives only their numbers.
@@ -49,7 +49,10 @@ pub enum SentenceKind {
 }
 
 /// The wanted steps of a pass, each with its sentence.
-pub(crate) fn told<'r>(stage: &Stage<'r>, wanted: impl Fn(&Step) -> bool) -> Vec<(&'r Step, Sentence)> {
+pub(crate) fn told<'r>(
+    stage: &Stage<'r>,
+    wanted: impl Fn(&Step) -> bool,
+) -> impl Iterator<Item = (&'r Step, Sentence)> {
     let mut teller = Teller {
         program: Cow::Borrowed(&stage.before),
         last: &stage.after,
@@ -57,11 +60,13 @@ pub(crate) fn told<'r>(stage: &Stage<'r>, wanted: impl Fn(&Step) -> bool) -> Vec
         unplaced: FxHashSet::default(),
     };
     let steps = &stage.pass.steps;
-    let mut told = Vec::new();
-    for step in &steps[..steps.iter().rposition(&wanted).map_or(0, |last| last + 1)] {
-        if wanted(step) { told.push((step, teller.tell(step))) } else { teller.apply(step) }
-    }
-    told
+    steps[..steps.iter().rposition(&wanted).map_or(0, |last| last + 1)].iter().filter_map(move |step| {
+        if !wanted(step) {
+            teller.apply(step);
+            return None;
+        }
+        Some((step, teller.tell(step)))
+    })
 }
 
 /// Replays a pass, so that each step is told in the numbers of its moment.

@@ -68,7 +68,7 @@ impl Stage<'_> {
 
     /// One for each of the pass's steps, in order.
     pub fn sentences(&self) -> Vec<Sentence> {
-        told(self, |_| true).into_iter().map(|(_, sentence)| sentence).collect()
+        told(self, |_| true).map(|(_, sentence)| sentence).collect()
     }
 
     pub fn comparison(&self, routine: RoutineId) -> Comparison {

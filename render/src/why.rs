@@ -7,6 +7,7 @@ use do10_ir::{Action, Edit, Number, Program, Record, RoutineId, Span, Step, Stmt
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use crate::line::source_line;
 use crate::sentence::{stmts_of, told};
 use crate::{Part, Sentence, SentenceKind, Stage, Style, Text, stages};
 
@@ -25,7 +26,7 @@ pub fn numbered(record: &Record, routines: &[RoutineId], number: Number) -> Vec<
         return found;
     }
     let is_wanted = |step: &Step| !step.edits().is_empty() && routines.binary_search(&step.routine).is_ok();
-    let given = stages(record).flat_map(|stage| told(&stage, is_wanted)).filter_map(|(_, sentence)| {
+    let given = stages(record).flat_map(|stage| told(&stage, is_wanted).collect_vec()).filter_map(|(_, sentence)| {
         let change = sentence.changes.iter().find(|change| change.to == Some(number))?;
         Some(Subject { routine: sentence.routine, stmt: change.stmt, number })
     });
@@ -50,7 +51,7 @@ pub fn histories(record: &Record, subjects: &[Subject], source: &str) -> Vec<Par
     let mut histories = subjects.iter().map(|&subject| History::new(subject, &record.original)).collect_vec();
     let mut last = None;
     for stage in stages(record) {
-        let told = told(&stage, |step| histories.iter().any(|history| history.is_in(step)));
+        let told = told(&stage, |step| histories.iter().any(|history| history.is_in(step))).collect_vec();
         histories.iter_mut().for_each(|history| history.follow(&stage, &told));
         last = Some(stage.after);
     }
@@ -122,8 +123,7 @@ impl<'r> History<'r> {
             false => "A pass adds it, for".into(),
         });
         let span = result[routine][stmt].span;
-        if let Some(above) = source.get(..span.range().start).filter(|_| span != Span::default()) {
-            let line = above.matches('\n').count() + 1;
+        if let Some(line) = source_line(source, span).map(|index| index + 1) {
             let text = source.lines().nth(line - 1).unwrap_or_default().trim();
             let text = if text.len() > 200 { source.get(span.range()).unwrap_or_default() } else { text };
             origin = origin.prose(format_args!(" line {line} of the source: ")).code(text);

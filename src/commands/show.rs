@@ -106,7 +106,6 @@ pub fn run(args: Args, console: &mut Console) -> Outcome {
     let format = args.format()?;
     let settings = args.settings();
     let view = args.view;
-    let mut whole_listing = None;
     let sheets = match view.make {
         Make::Tokens(make) => {
             let (source, language) = read_source(&args.program.file, args.program.lang)?;
@@ -126,7 +125,7 @@ pub fn run(args: Args, console: &mut Console) -> Outcome {
             let mut loaded = args.program.load()?;
             args.pipeline.run(0, &mut loaded.program)?;
             if view.name == views::TAC.name && format == Format::Text && loaded.is_whole() {
-                whole_listing = Some(listing::listing(&loaded.program));
+                return args.write(listing::listing(&loaded.program).as_bytes(), console);
             }
             view.sheets(&loaded.program, loaded.remaining()?, &settings)
         }
@@ -136,14 +135,7 @@ pub fn run(args: Args, console: &mut Console) -> Outcome {
         return Err(Failure::Refused(format!("{why}; try one routine with --routine, or a shorter program")));
     }
     let terminal = if args.output.is_some() { Terminal::new(80, false) } else { console.terminal() };
-    let bytes = match whole_listing {
-        Some(listing) => listing.into(),
-        None => written(view, sheets, format, terminal)?,
-    };
-    match &args.output {
-        Some(path) => fs::write(path, bytes).map_err(Failure::file("write", path)),
-        None => Ok(console.write_all(&bytes)?),
-    }
+    args.write(&written(view, sheets, format, terminal)?, console)
 }
 
 /// The reader's tree as the views take it. The two crates do not know each other.
@@ -182,13 +174,18 @@ impl Args {
             }
             return Ok(self.format.unwrap_or(Format::Text));
         };
-        if path.canonicalize().is_ok_and(|path| self.program.file.canonicalize().is_ok_and(|input| input == path)) {
-            return Err(Failure::Refused(format!("{} is the program being read; name another file", path.display())));
-        }
+        self.program.protect(path)?;
         let by_ending = || Format::from_str(path.extension()?.to_str()?, true).ok();
         let unknown =
             || Failure::Refused(format!("cannot tell a format from the name {}; add --format", path.display()));
         self.format.or_else(by_ending).ok_or_else(unknown)
+    }
+
+    fn write(&self, bytes: &[u8], console: &mut Console) -> Outcome {
+        match &self.output {
+            Some(path) => fs::write(path, bytes).map_err(Failure::file("write", path)),
+            None => Ok(console.write_all(bytes)?),
+        }
     }
 
     fn settings(&self) -> Settings {

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 use do10_lang::Language;
-use do10_render::counted;
 use do10_render::slides::{Aspect, Deck, Lecture, Options, Theme, TooLarge};
 use do10_render::views::{Make, VIEWS, View};
+use do10_render::{counted, size};
 
 use super::show::view_parser;
 use crate::console::{Failure, Outcome, message};
@@ -79,8 +79,7 @@ enum Format {
 pub fn run(args: Args) -> Outcome {
     let format = args.format()?;
     let mut loaded = args.program.load()?;
-    let statements = loaded.routines.iter().map(|&id| loaded.program[id].len()).sum();
-    Deck::can_hold(statements).map_err(|error| args.advice(error, &loaded))?;
+    Deck::can_hold(size(&loaded.program, &loaded.routines)).map_err(|error| args.advice(error, &loaded))?;
     let record = args.pipeline.record(1, &mut loaded.program)?;
 
     let lecture = Lecture {
@@ -91,16 +90,11 @@ pub fn run(args: Args) -> Outcome {
         routines: &loaded.routines,
     };
     let deck = Deck::new(lecture, &args.options()).map_err(|error| args.advice(error, &loaded))?;
-    let (bytes, warning) = match format {
-        Format::Pptx => (deck.pptx(), None),
-        Format::Pdf => (deck.pdf(), deck.undrawn()),
-        Format::Tex => (deck.beamer().into(), deck.unset()),
-        Format::Html => (deck.html().into(), None),
-    };
-    let seal = match format {
-        Format::Pptx => Seal::ZipComment,
-        Format::Pdf | Format::Tex => Seal::Line("% ", ""),
-        Format::Html => Seal::Line("<!-- ", " -->"),
+    let (bytes, seal, warning) = match format {
+        Format::Pptx => (deck.pptx(), Seal::ZipComment, None),
+        Format::Pdf => (deck.pdf(), Seal::Line("% ", ""), deck.undrawn()),
+        Format::Tex => (deck.beamer().into(), Seal::Line("% ", ""), deck.unset()),
+        Format::Html => (deck.html().into(), Seal::Line("<!-- ", " -->"), None),
     };
     if let Some(kept) = sealed::replace(&args.output, bytes, seal).map_err(Failure::file("write", &args.output))? {
         message(format_args!(
@@ -119,9 +113,7 @@ pub fn run(args: Args) -> Outcome {
 impl Args {
     fn format(&self) -> Outcome<Format> {
         let (path, name) = (&self.output, self.output.display());
-        if path.canonicalize().is_ok_and(|path| self.program.file.canonicalize().is_ok_and(|input| input == path)) {
-            return Err(Failure::Refused(format!("{name} is the program being read; name another file")));
-        }
+        self.program.protect(path)?;
         let format = path.extension().and_then(|ending| Format::from_str(ending.to_str()?, true).ok());
         format.ok_or_else(|| {
             Failure::Refused(format!("cannot tell a format from the name {name}; end it in .pptx, .pdf, .tex or .html"))

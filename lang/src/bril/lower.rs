@@ -11,6 +11,7 @@ use smol_str::SmolStr;
 use super::operation::Operation;
 use super::syntax::{Function, Instruction, Name, spelt};
 use super::typing::Typing;
+use crate::diagnostic::counted;
 use crate::names::Names;
 use crate::{Diagnostic, Reading, Severity, limits};
 
@@ -203,8 +204,8 @@ impl<'a> Body<'_, 'a> {
             Some(Function { params, name: defined, returns, .. }) => {
                 let mismatch = |what| Diagnostic::error(*span, what).also(defined.span, "it is defined here");
                 if params.len() != args.len() {
-                    let (wanted, given) = (params.len(), args.len());
-                    return Err(mismatch(format!("`@{}` is given {given} arguments, but takes {wanted}", name.text)));
+                    let (wanted, given) = (counted(params.len(), "argument"), args.len());
+                    return Err(mismatch(format!("`@{}` takes {wanted}, but is given {given}", name.text)));
                 }
                 if dest.is_some() && returns.is_none() {
                     return Err(mismatch(format!("`@{}` returns no value", name.text)));

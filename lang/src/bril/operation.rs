@@ -4,6 +4,7 @@ use do10_ir::{BinaryOp, Type, UnaryOp, Value};
 
 use super::syntax::{self, Instruction};
 use crate::Diagnostic;
+use crate::diagnostic::counted;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Operation {
@@ -97,8 +98,7 @@ impl Operation {
         let Some((part, wanted, given)) = parts.into_iter().find(|(_, wanted, given)| wanted != given) else {
             return Ok(operation);
         };
-        let plural = if wanted == 1 { "" } else { "s" };
-        let error = Diagnostic::error(*span, format!("`{op}` takes {wanted} {part}{plural}, but has {given}"));
+        let error = Diagnostic::error(*span, format!("`{op}` takes {}, but has {given}", counted(wanted, part)));
         Err(if given > wanted { error.help("a missing `;` joins an instruction to the next") } else { error })
     }
 

@@ -3,11 +3,12 @@
 use do10_ir::{Span, Type, Value};
 use itertools::Itertools;
 use pest::Parser;
-use pest::error::{Error, ErrorVariant, InputLocation};
+use pest::error::Error;
 use pest::iterators::Pair;
 
 use super::syntax::{self, Function, Instruction, Name};
 use crate::Diagnostic;
+use crate::parsing::{failure, range};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "bril/bril.pest"]
@@ -87,15 +88,11 @@ fn name(pair: &Pair<Rule>) -> Name {
 }
 
 fn span(pair: &Pair<Rule>) -> Span {
-    (pair.as_span().start()..pair.as_span().end()).into()
+    range(pair).into()
 }
 
 fn unexpected(text: &str, error: Error<Rule>) -> Diagnostic {
-    let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
-    let wanted = match error.variant {
-        ErrorVariant::ParsingError { positives, .. } => positives,
-        ErrorVariant::CustomError { .. } => Vec::new(),
-    };
+    let (at, wanted) = failure(&error);
     let before = text[..at].trim_end();
     let expected = match wanted.iter().filter_map(|&rule| description(rule)).unique().collect_vec()[..] {
         [] => "a function such as `@main { … }`".to_owned(),

@@ -46,13 +46,3 @@ fn analyse(source: &Source, options: &Options, form: Form) -> Result<check::Chec
 fn outside(span: Span, what: &str) -> Diagnostic {
     Diagnostic::error(span, format!("{what} are outside do10's subset of Fortran")).label("not supported")
 }
-
-/// The span from the start of one to the end of another.
-fn joined(first: Span, last: Span) -> Span {
-    Span { start: first.start, end: last.end }
-}
-
-/// "1 argument", "2 arguments".
-fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

@@ -33,7 +33,7 @@ pub fn tokens(source: &Source, language: Language) -> Result<Vec<Token>, Vec<Dia
         return Err(parsed.messages);
     }
     let token = |(kind, span): (_, Span)| {
-        let lines = source.text[span.start as usize..span.end as usize].lines();
+        let lines = source.text[span.range()].lines();
         Token { kind, text: itertools::join(lines.map(str::trim), " "), span }
     };
     Ok(log.into_inner().into_iter().map(token).collect())
@@ -92,9 +92,9 @@ impl Builder<'_> {
     }
 
     fn block(&mut self, block: &Block) -> Vec<Tree> {
-        let is_shown = |kind: &Kind| !matches!(kind, Kind::Label(number) if !self.body.targets.contains(number));
-        let shown: Vec<&Kind> = block.iter().map(|stmt| &stmt.kind).filter(|kind| is_shown(kind)).collect();
-        shown.into_iter().map(|kind| self.stmt(kind)).collect()
+        let targets = &self.body.targets;
+        let is_shown = |kind: &Kind| !matches!(kind, Kind::Label(number) if !targets.contains(number));
+        block.iter().map(|stmt| &stmt.kind).filter(|kind| is_shown(kind)).map(|kind| self.stmt(kind)).collect()
     }
 
     fn stmt(&mut self, kind: &Kind) -> Tree {

@@ -1,4 +1,7 @@
 //! A method cannot be run by itself, so a fragment calls it: `result = call gcd(x0, x1)`.
+//!
+//! Unlike the caller that `do10_ir::run::with_caller` makes for one run, this one is part of the listing. It has the
+//! names that bare instructions would, and can give back an array.
 
 use do10_ir::BinaryOp::{Add, Ge};
 use do10_ir::{
@@ -12,9 +15,11 @@ use crate::Diagnostic;
 /// The method that a run starts at: the one asked for, or `main`, or the first that no other calls.
 pub(super) fn choose(program: &Program, asked: Option<&str>, warnings: &mut Vec<Diagnostic>) -> Option<RoutineId> {
     let runnable = || program.defined().filter(|(_, method)| can_be_run(method));
-    let named = |name| runnable().find(|(_, method)| method.name == name).map(|(id, _)| id);
-    if asked.is_some() || named("main").is_some() {
-        return named(asked.unwrap_or("main"));
+    let wanted = asked.unwrap_or("main");
+    let alike = runnable().filter(|(_, method)| method.name.eq_ignore_ascii_case(wanted));
+    let named = alike.min_by_key(|(_, method)| method.name != wanted).map(|(id, _)| id);
+    if asked.is_some() || named.is_some() {
+        return named;
     }
     let mut called = FxHashSet::default();
     for (caller, method) in runnable() {

@@ -10,7 +10,6 @@ use super::jimple::Translator;
 use super::listing::Word;
 use super::signature::spelt;
 use super::{Callee, Failure};
-use crate::limits;
 
 const INT: Type = Type::Integer;
 
@@ -252,62 +251,6 @@ impl Translator<'_> {
         let items = vec![Item::Value(Arg { value, ty: INT })];
         self.emit(Instr::Print(Box::new(Print { format: Some("(i0)".into()), items, continued: false })));
         Ok(())
-    }
-
-    fn push(&mut self, ty: Type, value: Expr) -> Result<(), Failure> {
-        let dest = self.push_slot(ty)?;
-        self.emit(Instr::assign(dest, value));
-        Ok(())
-    }
-
-    fn push_slot(&mut self, ty: Type) -> Result<VarId, Failure> {
-        self.grow(Some(ty)).map(|()| self.variables.get(Place::Stack(self.frame.stack.len()), ty))
-    }
-
-    fn grow(&mut self, ty: Option<Type>) -> Result<(), Failure> {
-        self.frame.stack.push(ty);
-        if self.frame.stack.len() > limits::JVM_SLOTS {
-            return Err(Failure::wrong(
-                self.span(),
-                format!("the stack is too deep: the limit is {}", limits::JVM_SLOTS),
-            ));
-        }
-        Ok(())
-    }
-
-    fn pop(&mut self, wanted: Type) -> Result<Operand, Failure> {
-        let popped = self.pop_if(|ty| ty == wanted)?;
-        popped.map(|(value, _)| value).map_err(|found| self.mistyped(&format!("`{}`", spelt(wanted)), found))
-    }
-
-    fn pop_kind(&mut self, kind: Kind) -> Result<(Operand, Type), Failure> {
-        match kind {
-            Kind::Int => Ok((self.pop(INT)?, INT)),
-            Kind::Array => self.pop_if(Type::is_address)?.map_err(|found| self.mistyped("an array", found)),
-        }
-    }
-
-    /// The top of the stack if it suits, and otherwise what is there instead.
-    fn pop_if(&mut self, suits: impl Fn(Type) -> bool) -> Result<Result<(Operand, Type), Option<Type>>, Failure> {
-        let below = self.depth_below(1)?;
-        Ok(match self.frame.stack.remove(below) {
-            Some(ty) if suits(ty) => Ok((self.variables.get(Place::Stack(below + 1), ty).into(), ty)),
-            found => Err(found),
-        })
-    }
-
-    fn depth_below(&self, count: usize) -> Result<usize, Failure> {
-        let underflow = || Failure::wrong(self.span(), "stack underflow: this needs more values than the stack holds");
-        self.frame.stack.len().checked_sub(count).ok_or_else(underflow)
-    }
-
-    fn mistyped(&self, needed: &str, found: Option<Type>) -> Failure {
-        match found {
-            Some(ty) => {
-                Failure::wrong(self.span(), format!("this needs {needed}, but the stack holds `{}`", spelt(ty)))
-            }
-            None => Failure::outside(self.span(), "this use of `System.out`"),
-        }
     }
 
     fn assign(&mut self, place: Place, ty: Type, value: Expr) {

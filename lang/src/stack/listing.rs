@@ -7,6 +7,7 @@ use smol_str::SmolStr;
 
 use super::instruction;
 use crate::Diagnostic;
+use crate::parsing::{joined, range};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "stack/stack.pest"]
@@ -56,7 +57,7 @@ pub(super) fn parse(text: &str) -> Result<Listing<'_>, Diagnostic> {
     let (mut class, mut in_code, mut start) = (SmolStr::default(), true, 0);
     for line in text.split('\n') {
         let word = move |pair: Pair<'_, Rule>| {
-            let range = start + pair.as_span().start()..start + pair.as_span().end();
+            let range = start + range(&pair).start..start + range(&pair).end;
             Word { text: &text[range.clone()], span: range.into() }
         };
         let span = Span::from(start + line.len() - line.trim_start().len()..start + line.len());
@@ -148,7 +149,7 @@ impl<'a> Method<'a> {
             words.remove(0);
         }
         if let (Some(&mnemonic), Some(last)) = (words.first(), words.last()) {
-            let span = Span { end: last.span.end, ..mnemonic.span };
+            let span = joined(mnemonic.span, last.span);
             self.code.push(Line { mnemonic, operands: words.split_off(1), cases: Vec::new(), note, span });
         }
     }

@@ -9,6 +9,7 @@ mod frame;
 mod instruction;
 mod jimple;
 mod listing;
+mod operands;
 mod signature;
 
 use do10_ir::{Program, Routine, RoutineId, RoutineKind, Span, interface};

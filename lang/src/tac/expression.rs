@@ -195,7 +195,3 @@ pub fn a(ty: Type) -> String {
         _ => format!("a {ty}"),
     }
 }
-
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

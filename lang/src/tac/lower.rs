@@ -8,12 +8,13 @@ use do10_ir::{
 };
 use itertools::Itertools;
 
-use super::expression::{Evaluator, a, counted};
+use super::expression::{Evaluator, a};
 use super::numbering::Numbering;
 use super::outline::Unit;
 use super::syntax::{Action, Name, Node, Statement, Tree};
 use super::{Outcome, each_one, phis};
 use crate::Diagnostic;
+use crate::diagnostic::counted;
 
 pub fn lower(program: &mut Program, unit: &Unit, strict: bool) -> Result<(), Vec<Diagnostic>> {
     // The copy that stays in the program gives a recursive call its signature.

@@ -1,10 +1,11 @@
 //! What to say about a line that does not parse.
 
 use do10_ir::Span;
-use pest::error::{Error, ErrorVariant, InputLocation};
+use pest::error::Error;
 
 use super::Outcome;
 use super::parse::Rule;
+use crate::parsing::failure;
 use crate::{Diagnostic, limits, suggest};
 
 /// The parser recurses for each bracket, so this comes first.
@@ -27,11 +28,7 @@ pub fn too_large(span: Span) -> Diagnostic {
 }
 
 pub fn explain(line: &str, start: usize, error: &Error<Rule>) -> Diagnostic {
-    let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
-    let expected = match &error.variant {
-        ErrorVariant::ParsingError { positives, .. } => positives.as_slice(),
-        ErrorVariant::CustomError { .. } => &[],
-    };
+    let (at, expected) = failure(error);
     let (before, rest) = line.split_at(at);
     let found = token(rest);
     let error =

@@ -1,10 +1,15 @@
 //! Three-address code, as do10 prints it and as people type it.
 //!
-//! The stages, in order: `parse` reads each line; `outline` sorts the lines into routines; `names` makes their
-//! variables; `params` moves `param` operands to their calls; `infer` finds the types that were not declared, and
-//! `reuse` splits a temporary that needs two; `lower`
-//! writes the statements, with `numbering` for their numbers and labels, and `phis` for each phi's predecessors.
+//! | Phase | What it does |
+//! |---|---|
+//! | `parse` | Reads each line into `syntax` |
+//! | `outline` | Sorts the lines into routines, and lays out their `areas` |
+//! | `names` | Makes each routine's variables, from the `usage` of its names |
+//! | `params` | Moves the operands of `param` statements to their calls |
+//! | `infer` | Finds the types that were not declared; `reuse` splits a temporary that needs two |
+//! | `lower` | Writes the statements, with their `numbering` and the predecessors of their `phis` |
 
+mod areas;
 mod expression;
 mod infer;
 mod lower;
@@ -17,6 +22,7 @@ mod parse;
 mod phis;
 mod reuse;
 mod syntax;
+mod usage;
 
 use do10_ir::{Span, verify};
 

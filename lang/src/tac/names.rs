@@ -7,9 +7,11 @@ use do10_ir::{
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-use super::outline::{self, Unit};
-use super::syntax::{Action, Declarator, Name, Node, Passing, Tree};
-use super::{Outcome, each, each_one, expression};
+use super::outline::Unit;
+use super::syntax::{Declarator, Name, Node, Passing, Tree};
+use super::usage::{Usage, keyword};
+use super::{Outcome, areas, each, each_one, expression};
+use crate::diagnostic::counted;
 use crate::{Diagnostic, suggest};
 
 /// Declares every unit's variables, and leaves no names in its statements.
@@ -21,7 +23,7 @@ pub fn resolve(
 ) -> Result<(), Vec<Diagnostic>> {
     let callable = program.routines.iter().filter(|(_, routine)| routine.kind != RoutineKind::Fragment);
     let routines = callable.map(|(id, routine)| (routine.name.clone(), id)).collect();
-    let mut file = File { areas: outline::area_ids(program), routines, program, warnings };
+    let mut file = File { areas: areas::by_name(program), routines, program, warnings };
     for name in units.iter().flat_map(|unit| &unit.externals) {
         file.routine(&name.text);
     }
@@ -46,83 +48,6 @@ impl File<'_> {
     fn routine(&mut self, name: &SmolStr) -> RoutineId {
         let external = || self.program.routines.push(Routine::new(name.clone(), RoutineKind::External));
         *self.routines.entry(name.clone()).or_insert_with(external)
-    }
-}
-
-/// How a routine's text uses its names.
-#[derive(Default)]
-struct Usage {
-    /// In order of first appearance.
-    names: Vec<SmolStr>,
-    uses: FxHashMap<SmolStr, Use>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Use {
-    /// Assigned by name, or passed by value.
-    assigned: bool,
-    /// As in `a[i]` or `addr(a)`.
-    indexed: bool,
-    quoted: bool,
-    /// Declared or assigned without quotes, which overrides a keyword.
-    claimed: bool,
-}
-
-impl Usage {
-    fn of(unit: &Unit, lent: Option<&Routine>) -> Usage {
-        let mut usage = Usage::default();
-        for (param, by_reference) in unit.header.iter().flat_map(|header| &header.params) {
-            usage.claim(param).assigned |= !by_reference;
-        }
-        for declarator in &unit.declarators {
-            usage.claim(&declarator.name);
-            let bounds = declarator.dimensions.iter().flat_map(|(lower, upper)| lower.iter().chain(upper));
-            bounds.for_each(|bound| usage.scan(bound));
-        }
-        for statement in &unit.statements {
-            if let (Action::Assign, [Tree { node: Node::Name(name), .. }, ..]) =
-                (&statement.action, &*statement.operands)
-            {
-                usage.claim(name).assigned = true;
-            }
-            statement.operands.iter().for_each(|tree| usage.scan(tree));
-        }
-        for name in unit.inputs.iter().chain(&unit.results).flatten() {
-            usage.claim(name);
-        }
-        let is_lent = |name: &str| lent.is_some_and(|lent| lent.lookup(name).is_some());
-        usage.names.retain(|name| {
-            let used = usage.uses.get_mut(name).expect("every name has its uses");
-            used.claimed |= !used.quoted && is_lent(name);
-            used.claimed || used.quoted || keyword(name).is_none()
-        });
-        usage
-    }
-
-    fn scan(&mut self, tree: &Tree) {
-        tree.walk(&mut |tree| match (&tree.node, tree.args.first().map(|arg| &arg.node)) {
-            (Node::Name(name), _) => _ = self.note(name),
-            (Node::Index, Some(Node::Name(array))) => self.note(array).indexed = true,
-            (Node::Apply(function), Some(Node::Name(array))) if function.text.eq_ignore_ascii_case("addr") => {
-                self.note(array).indexed = true;
-            }
-            _ => {}
-        });
-    }
-
-    fn claim(&mut self, name: &Name) -> &mut Use {
-        let used = self.note(name);
-        used.claimed |= !name.quoted;
-        used
-    }
-
-    fn note(&mut self, name: &Name) -> &mut Use {
-        let used = self.uses.entry(name.text.clone()).or_insert_with(|| {
-            self.names.push(name.text.clone());
-            Use::default()
-        });
-        used.quoted |= name.quoted;
-        used
     }
 }
 
@@ -233,7 +158,7 @@ impl Scope<'_, '_> {
             let message = "a variable in an area needs a stated type other than an address, and constant bounds";
             return Err(Diagnostic::error(name.span, message));
         };
-        let area = outline::locate(self.file.program, &self.file.areas, at, bytes)?;
+        let area = areas::locate(self.file.program, &self.file.areas, at, bytes)?;
         self.routine().var_mut(var).storage = Storage::Area { area, offset: at.offset };
         Ok(())
     }
@@ -296,7 +221,7 @@ impl Scope<'_, '_> {
                 .did_you_mean(text, known));
         };
         if count != wanted {
-            let message = format!("`{}` takes {}, not {count}", name.text, expression::counted(wanted, "argument"));
+            let message = format!("`{}` takes {}, not {count}", name.text, counted(wanted, "argument"));
             return Err(Diagnostic::error(name.span, message));
         }
         Ok(node)
@@ -321,17 +246,6 @@ fn rebind(bound: &mut Bound, lent: &Routine, routine: &Routine) {
         Bound::Var(var) => *var = routine.lookup(&lent[*var].name).expect("a bound's variables are borrowed too"),
         Bound::Binary(_, left, right) => [left, right].into_iter().for_each(|side| rebind(side, lent, routine)),
     }
-}
-
-/// The words that look like variables.
-fn keyword(word: &str) -> Option<Node> {
-    let words = [
-        ("true", Node::Const(Value::Logical(true))),
-        ("false", Node::Const(Value::Logical(false))),
-        ("input", Node::Input { ends_line: false }),
-        ("inputln", Node::Input { ends_line: true }),
-    ];
-    words.into_iter().find(|known| known.0.eq_ignore_ascii_case(word)).map(|known| known.1)
 }
 
 /// A function's meaning, and how many arguments it takes.

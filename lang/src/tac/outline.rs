@@ -1,13 +1,12 @@
-//! Sorts a file's lines into routines, and lays out the storage that they share.
+//! Sorts a file's lines into routines.
 
-use do10_ir::{
-    Area, AreaId, BinaryOp, Initial, Program, Routine, RoutineId, RoutineKind, Span, Storage, Type, Value, VarId,
-};
+use do10_ir::{Area, Program, Routine, RoutineId, RoutineKind, Span, Storage, VarId};
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-use super::syntax::{Action, Declarator, Header, Item, Location, Mark, Name, Node, Statement, Tree};
-use super::{Outcome, each_one, expression};
+use super::syntax::{Action, Declarator, Header, Item, Mark, Name, Statement};
+use super::{areas, each_one};
 use crate::Diagnostic;
 
 /// The text of one routine.
@@ -29,13 +28,13 @@ pub struct Unit {
 pub fn outline(items: Vec<Item>, lender: Option<&Program>) -> Result<(Program, Vec<Unit>), Vec<Diagnostic>> {
     let mut program = lender.cloned().unwrap_or_default();
     let (mut units, mut open, mut bare) = (Vec::<Unit>::new(), None, None);
-    let (mut areas, mut data) = (Vec::new(), Vec::new());
+    let (mut shared, mut data) = (Vec::new(), Vec::new());
     let mut externals = Vec::new();
     for item in items {
         match item {
             Item::Dialect(dialect) => program.dialect = dialect,
             Item::Area { kind, name, bytes } => {
-                areas.push((name.span, Area { name: name.text, kind, bytes, initial: Vec::new() }))
+                shared.push((name.span, Area { name: name.text, kind, bytes, initial: Vec::new() }))
             }
             Item::Data { at, ty, values } => data.push((at, ty, values)),
             Item::Externals(names) => externals.extend(names),
@@ -58,7 +57,7 @@ pub fn outline(items: Vec<Item>, lender: Option<&Program>) -> Result<(Program, V
         units.push(Unit::new(None));
     }
     units[0].externals = externals;
-    lay_out(&mut program, areas, data)?;
+    areas::lay_out(&mut program, shared, data)?;
     make_routines(&mut program, &mut units)?;
     Ok((program, units))
 }
@@ -89,7 +88,7 @@ fn make_routines(program: &mut Program, units: &mut [Unit]) -> Result<(), Vec<Di
     let lent: FxHashMap<SmolStr, RoutineId> = callable.map(|(id, routine)| (routine.name.clone(), id)).collect();
     let lent_entry = program.entry();
     // Bare statements stand for the lender's main program, or for its only routine.
-    let lent_body = lent_entry.or_else(|| itertools::Itertools::exactly_one(program.defined()).ok().map(|only| only.0));
+    let lent_body = lent_entry.or_else(|| program.defined().exactly_one().ok().map(|only| only.0));
     let (mut names, mut taken, mut entry) = (FxHashMap::default(), FxHashSet::default(), None);
     each_one(units, |unit| {
         // An `end` below bare statements only says that they are over.
@@ -145,67 +144,4 @@ fn supplied_header(lent: Option<&Routine>, span: Span) -> Header {
     let param = |&var: &VarId| (name(&lent[var].name), lent[var].storage == Storage::Reference);
     let params = lent.params.iter().map(param).collect();
     Header { kind: lent.kind, name: name(&lent.name), params, returns: lent.returns }
-}
-
-fn lay_out(
-    program: &mut Program,
-    areas: Vec<(Span, Area)>,
-    data: Vec<(Location, Type, Vec<Tree>)>,
-) -> Result<(), Vec<Diagnostic>> {
-    let (mut ids, mut stated) = (area_ids(program), FxHashSet::default());
-    each_one(areas, |(span, area)| {
-        if !stated.insert(area.name.clone()) {
-            return Err(Diagnostic::error(span, "this area is declared twice"));
-        }
-        match ids.get(&area.name) {
-            Some(&id) => program.areas[id] = Area { bytes: area.bytes.max(program.areas[id].bytes), ..area },
-            None => drop(ids.insert(area.name.clone(), program.areas.push(area))),
-        }
-        Ok(())
-    })?;
-    each_one(data, |(mut at, ty, values)| {
-        for tree in &values {
-            let (count, value) = match (&tree.node, &tree.args[..]) {
-                (Node::Binary(BinaryOp::Mul), [Tree { node: Node::Int(count), .. }, value]) => (*count, value),
-                _ => (1, tree),
-            };
-            let value = initial_value(value, ty)?;
-            let count = u64::try_from(count).unwrap_or(u64::MAX);
-            let bytes = count.saturating_mul(ty.size());
-            let area = locate(program, &ids, &at, bytes)?;
-            program.areas[area].initial.push(Initial { offset: at.offset, ty, value, count });
-            at.offset += bytes;
-        }
-        Ok(())
-    })
-}
-
-fn initial_value(tree: &Tree, ty: Type) -> Outcome<Value> {
-    let value = match &tree.node {
-        Node::Name(name) => name.text.to_lowercase().parse().ok().map(Value::Logical),
-        _ => expression::constant(tree)?,
-    };
-    let value = value.and_then(|value| expression::converted(value, ty)).filter(|value| value.fits(ty));
-    value.ok_or_else(|| Diagnostic::error(tree.span, format!("this is not a constant of type {ty}")))
-}
-
-pub fn area_ids(program: &Program) -> FxHashMap<SmolStr, AreaId> {
-    program.areas.iter().map(|(id, area)| (area.name.clone(), id)).collect()
-}
-
-/// The area that holds `bytes` bytes at a location.
-pub fn locate(program: &Program, ids: &FxHashMap<SmolStr, AreaId>, at: &Location, bytes: u64) -> Outcome<AreaId> {
-    let Name { text, span, .. } = &at.area;
-    let Some(&id) = ids.get(text) else {
-        let error = Diagnostic::error(*span, "no area has this name").help("declare it, as in `common work size 400`");
-        return Err(error.did_you_mean(text, ids.keys()));
-    };
-    let size = program.areas[id].bytes;
-    match at.offset.checked_add(bytes) {
-        Some(end) if end <= size => Ok(id),
-        _ => Err(Diagnostic::error(
-            *span,
-            format!("{bytes} bytes from offset {} do not fit an area of {size}", at.offset),
-        )),
-    }
 }

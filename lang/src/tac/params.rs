@@ -4,10 +4,10 @@ use do10_ir::{Routine, Storage, Type};
 use rustc_hash::FxHashMap;
 
 use super::Outcome;
-use super::expression::counted;
 use super::outline::Unit;
 use super::syntax::{Action, Node, Passing, Statement, Tree};
 use crate::Diagnostic;
+use crate::diagnostic::counted;
 
 /// A `param` passes the value that its operand has there. If that may change before the call, it becomes a copy.
 pub fn gather(unit: &mut Unit, routine: &mut Routine) -> Outcome<()> {

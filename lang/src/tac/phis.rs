@@ -4,12 +4,12 @@ use do10_ir::{BlockId, Cfg, EntityRef, Instr, Operand, Routine, StmtId, Storage}
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::expression::counted;
 use super::numbering::Numbering;
 use super::outline::Unit;
 use super::syntax::{Key, Mark, Node, Tree};
 use super::{Outcome, each_one};
 use crate::Diagnostic;
+use crate::diagnostic::counted;
 
 /// `starts` gives the position in the routine of each statement of the text, and of the end.
 pub fn connect(

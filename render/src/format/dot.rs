@@ -2,18 +2,16 @@
 
 use graphviz_rust::dot_structures as dot;
 use graphviz_rust::printer::{DotPrinter, PrinterContext};
+use quick_xml::escape::partial_escape;
 
 use super::{Margin, printable};
+use crate::picture::ink::{Ink, Theme};
 use crate::{Edge, Graph, Node, NodeShape};
-
-const FACT: &str = "#005a8e";
-const BACK: &str = "#0072b2";
-const FAINT: &str = "#8a8a8a";
 
 pub fn graph(graph: &Graph) -> String {
     let font = [("fontname", "Courier"), ("fontsize", "12")];
     // A tree's children stay in order, while a flow graph's edges go where they cross least.
-    let is_tree = graph.nodes.iter().all(|node| node.lines.is_empty());
+    let is_tree = !graph.is_flow();
     let defaults = [
         dot::GraphAttributes::Node(attributes(
             font.into_iter().chain([("shape", "box")]).chain(is_tree.then_some(("ordering", "out"))),
@@ -31,9 +29,9 @@ fn node(index: usize, node: &Node) -> dot::Node {
     let margin = Margin::of(&node.lines);
     let align = if node.shape == NodeShape::Box { "left" } else { "center" };
     let row = |cell: &str, content: String| format!(r#"<tr><td align="{align}"{cell}>{content}</td></tr>"#);
-    let fact = |fact: &String| row("", format!(r#"<font color="{FACT}">{} </font>"#, escape(fact)));
+    let fact = |fact: &String| row("", format!(r#"<font color="{}">{} </font>"#, colour(Ink::Accent), escape(fact)));
     let lines = node.lines.iter().map(|line| {
-        let fill = line.mark.fill().map_or(String::new(), |fill| format!(r#" bgcolor="{fill}""#));
+        let fill = Ink::behind(line.mark).map_or(String::new(), |ink| format!(r#" bgcolor="{}""#, colour(ink)));
         row(&fill, escape(&margin.line(line)))
     });
     let title = row("", format!("<b>{}</b>", escape(&node.title)));
@@ -52,15 +50,16 @@ fn node(index: usize, node: &Node) -> dot::Node {
         (NodeShape::Round, true) => "rounded,dotted",
     };
     let mut list = attributes([("style", style)]);
-    list.extend(attributes(node.faint.then_some(("fontcolor", FAINT))));
+    list.extend(attributes(node.faint.then_some(("fontcolor", &*colour(Ink::Muted)))));
     list.push(html("label", label));
     dot::Node::new(node_id(index), list)
 }
 
 fn edge(edge: &Edge) -> dot::Edge {
+    let [faint, back] = &[Ink::Muted, Ink::Warm].map(colour);
     let mut list = match (edge.faint, edge.back) {
-        (true, _) => attributes([("style", "dotted"), ("color", FAINT), ("fontcolor", FAINT)]),
-        (false, true) => attributes([("style", "dashed"), ("color", BACK), ("fontcolor", BACK), ("penwidth", "1.6")]),
+        (true, _) => attributes([("style", "dotted"), ("color", faint), ("fontcolor", faint)]),
+        (false, true) => attributes([("penwidth", "2.4"), ("color", back), ("fontcolor", back)]),
         (false, false) => Vec::new(),
     };
     let label = format!("{} {}", edge.label, if edge.back { "back" } else { "" });
@@ -69,6 +68,10 @@ fn edge(edge: &Edge) -> dot::Edge {
     }
     let [from, to] = [edge.from, edge.to].map(|index| dot::Vertex::N(node_id(index)));
     dot::Edge { ty: dot::EdgeTy::Pair(from, to), attributes: list }
+}
+
+fn colour(ink: Ink) -> String {
+    format!("#{}", ink.hex(Theme::Light))
 }
 
 fn node_id(index: usize) -> dot::NodeId {
@@ -89,5 +92,5 @@ fn quoted(word: &str) -> dot::Id {
 
 /// Graphviz reads `\N` even in an HTML label.
 fn escape(text: &str) -> String {
-    printable(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('\\', r"\\")
+    partial_escape(printable(text)).replace('\\', r"\\")
 }

@@ -2,14 +2,14 @@
 #![expect(non_camel_case_types, reason = "in `object!`, each key names its own type")]
 
 use std::io;
-use std::rc::Rc;
 
-use do10_ir::{EntityRef, Number, Program, Record, RoutineId, Step, StmtId};
+use do10_ir::{EntityRef, Number, Program, Record, RoutineId, StmtId};
+use itertools::Itertools;
 use serde::{Serialize, Serializer};
 
 use crate::sentence::told;
 use crate::views::Sheet;
-use crate::{Part, Sentence, SentenceKind, Stage, Table, Text, lines, stages};
+use crate::{Change, Part, Sentence, SentenceKind, Stage, Table, Text, lines, stages};
 
 /// Rises when a key goes or changes its meaning.
 const VERSION: u32 = 1;
@@ -33,11 +33,11 @@ impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Array<F> {
 }
 
 /// An object whose keys are known only at run time.
-struct Map<F>(F);
+struct Map<V>(Vec<(&'static str, V)>);
 
-impl<F: Fn() -> I, I: Iterator<Item = (&'static str, V)>, V: Serialize> Serialize for Map<F> {
+impl<V: Serialize> Serialize for Map<V> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0())
+        serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
     }
 }
 
@@ -50,7 +50,7 @@ pub fn sheets(sheets: &[Sheet]) -> String {
         });
         RoutineView { name: &sheet.name, rows: &sheet.rows, tables: tables.collect() }
     });
-    let document = object! { version: VERSION, routines: routines.collect::<Vec<_>>() };
+    let document = object! { version: VERSION, routines: routines.collect_vec() };
     serde_json::to_string_pretty(&document).expect("every key is a string") + "\n"
 }
 
@@ -79,45 +79,43 @@ fn statements(program: &Program, routines: &[RoutineId]) -> Vec<impl Serialize +
         let statements = lines(program, id).into_iter().map(|line| {
             object! { id: line.stmt.map(StmtId::index), at: number(line.number), text: line.code }
         });
-        object! { name: program[id].name.to_string(), statements: statements.collect::<Vec<_>>() }
+        object! { name: program[id].name.to_string(), statements: statements.collect_vec() }
     };
     routines.iter().map(routine).collect()
 }
 
-fn pass<'r>(stage: Stage<'r>, routines: &[RoutineId]) -> impl Serialize + use<'r> {
-    let told = told(&stage, |step| routines.binary_search(&step.routine).is_ok());
-    let Stage { pass, number, after, .. } = stage;
-    object! { name: &pass.name, number: number, added_for: pass.added_for, steps: Steps { program: after, told } }
+fn pass<'r>(stage: Stage<'r>, routines: &'r [RoutineId]) -> impl Serialize {
+    let Stage { pass, number, .. } = stage;
+    object! { name: &pass.name, number: number, added_for: pass.added_for, steps: Steps(stage, routines) }
 }
 
-struct Steps<'r> {
-    program: Rc<Program>,
-    told: Vec<(&'r Step, Sentence)>,
-}
+/// A pass's steps in some routines.
+struct Steps<'r>(Stage<'r>, &'r [RoutineId]);
 
 impl Serialize for Steps<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.told.iter().map(|(step, sentence)| {
-            let edits = || {
-                sentence.changes.iter().map(|change| {
-                    let (id, from, to) = (change.stmt.index(), number(change.from), number(change.to));
-                    object! { id: id, change: change.mark.name(), from: from, to: to, text: &change.code }
-                })
-            };
+        let Steps(stage, routines) = self;
+        let told = told(stage, |step| routines.binary_search(&step.routine).is_ok());
+        serializer.collect_seq(told.map(|(step, sentence)| {
+            let Sentence { subjects, changes, facts, cited, reason, text, .. } = sentence;
+            let edits = changes.into_iter().map(|Change { stmt, mark, from, to, code }| {
+                object! { id: stmt.index(), change: mark.name(), from: number(from), to: number(to), text: code }
+            });
+            let ids = |ids: Vec<StmtId>| ids.into_iter().map(StmtId::index).collect_vec();
             object! {
-                routine: self.program[step.routine].name.as_str(),
+                routine: stage.after[step.routine].name.as_str(),
                 kind: match sentence.kind {
                     SentenceKind::Edit => "edit",
                     SentenceKind::Noted => "noted",
                     SentenceKind::Declined => "declined",
                 },
-                subjects: Array(|| sentence.subjects.iter().map(|id| id.index())),
-                edits: Array(edits),
+                subjects: ids(subjects),
+                edits: edits.collect_vec(),
                 rule: step.reason.rule,
-                facts: Map(|| sentence.facts.iter().map(|(name, items)| (*name, items))),
-                cited: Array(|| sentence.cited.iter().map(|id| id.index())),
-                reason: &sentence.reason,
-                sentence: &sentence.text,
+                facts: Map(facts),
+                cited: ids(cited),
+                reason: reason,
+                sentence: text,
             }
         }))
     }
@@ -130,7 +128,7 @@ fn number(number: Option<Number>) -> Option<String> {
 impl Serialize for Table {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let keys = || self.columns.iter().map(|column| column.key);
-        serializer.collect_seq(self.rows.iter().map(|row| Map(move || keys().zip(row))))
+        serializer.collect_seq(self.rows.iter().map(|row| Map(keys().zip(row).collect())))
     }
 }
 

@@ -12,22 +12,26 @@ use std::iter::repeat_n;
 
 pub use terminal::Terminal;
 
-use crate::text::width_of;
+use crate::line::width_of;
 use crate::{Line, Mark, counted};
 
 /// Replaces control characters, which a string in a program may hold, with their pictures.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let hidden = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
-    if is_plain(text) || !text.contains(hidden) {
+    if is_plain(text) || !text.contains(is_hidden) {
         return text.into();
     }
     let picture = |c: char| match c {
         '\t' => ' ',
         '\0'..' ' => char::from_u32(0x2400 + u32::from(c)).unwrap_or(c),
-        _ if hidden(c) => char::REPLACEMENT_CHARACTER,
+        _ if is_hidden(c) => char::REPLACEMENT_CHARACTER,
         _ => c,
     };
     text.chars().map(picture).collect::<String>().into()
+}
+
+/// XML cannot hold a control character, and those that reorder text would make a listing lie.
+pub(crate) fn is_hidden(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
 /// Whether each byte is a character one column wide, as in nearly all code.
@@ -36,7 +40,7 @@ fn is_plain(text: &str) -> bool {
 }
 
 /// Narrows the widest columns until all fit the room, but none to less than `least`.
-pub(crate) fn narrow(widths: &mut [usize], room: usize, least: usize) {
+fn narrow(widths: &mut [usize], room: usize, least: usize) {
     let fits = |cap: &usize| widths.iter().map(|width| width.min(cap)).sum::<usize>() <= room;
     let cap = (least..=room).rev().find(fits).unwrap_or(least);
     widths.iter_mut().for_each(|width| *width = cap.min(*width));

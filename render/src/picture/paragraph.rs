@@ -4,6 +4,7 @@ use do10_ir::StmtId;
 
 use super::font::{CODE_WIDTH, Font};
 use super::ink::Ink;
+use crate::format::is_hidden;
 use crate::{Style, Text};
 
 /// No code is ever set smaller than this.
@@ -43,13 +44,16 @@ pub enum Align {
     Right,
 }
 
+/// The size of code among prose of this size, beside which it would otherwise look larger.
+pub fn code_size(prose: f32) -> f32 {
+    (prose * 0.92).round().max(SMALLEST)
+}
+
 impl Span {
     pub fn prose(text: &str, size: f32, ink: Ink) -> Span {
-        // XML cannot hold control characters, and those that reorder text would make a listing lie.
         let visible = |c: char| match c {
             '\t' => ' ',
-            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}' => char::REPLACEMENT_CHARACTER,
-            _ if c.is_control() => char::REPLACEMENT_CHARACTER,
+            _ if is_hidden(c) => char::REPLACEMENT_CHARACTER,
             _ => c,
         };
         Span { text: text.chars().map(visible).collect(), font: Font::default(), size, ink }
@@ -89,11 +93,9 @@ impl Paragraph {
     }
 
     pub fn styled(text: &Text, size: f32, ink: Ink) -> Paragraph {
-        // Code looks larger than prose of the same size.
-        let code_size = (size * 0.92).round().max(SMALLEST);
         let spans = text.runs.iter().map(|run| match run.style {
             Style::Prose => Span::prose(&run.text, size, ink),
-            Style::Code => Span::code(&run.text, code_size, ink),
+            Style::Code => Span::code(&run.text, code_size(size), ink),
             Style::Strong => Span::prose(&run.text, size, ink).bold(),
             Style::Faint => Span::prose(&run.text, size, Ink::Muted),
         });

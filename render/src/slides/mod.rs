@@ -4,6 +4,7 @@
 //! slides made of [picture](crate::picture) items, which each writer only spells.
 
 mod beamer;
+mod faults;
 mod html;
 mod layout;
 #[cfg(feature = "binary-formats")]
@@ -19,12 +20,12 @@ use itertools::Itertools;
 pub use slide::Aspect;
 use slide::Slide;
 
-use crate::picture::geometry::{Rect, rect};
+use crate::picture::geometry::rect;
 use crate::picture::ink::Ink;
 pub use crate::picture::ink::Theme;
 use crate::picture::item::{Item, Shape};
-use crate::picture::paragraph::{SMALLEST, Span};
-use crate::picture::primitive::{Primitive, primitives, text_start, undrawn};
+use crate::picture::paragraph::Span;
+use crate::picture::primitive::{Primitive, primitives, undrawn};
 use crate::views::View;
 
 /// The most statements that the routines of a deck may start with.
@@ -80,7 +81,7 @@ impl Deck {
     }
 
     pub fn new(lecture: Lecture, options: &Options) -> Result<Deck, TooLarge> {
-        Deck::can_hold(lecture.routines.iter().map(|&id| lecture.record.original[id].len()).sum())?;
+        Deck::can_hold(crate::size(&lecture.record.original, lecture.routines))?;
         let slides = story::tell(lecture, options)?;
         let title = crate::format::printable(lecture.title).into_owned();
         Ok(Deck { title, aspect: options.aspect, theme: options.theme, slides })
@@ -102,43 +103,6 @@ impl Deck {
     /// A warning, if pdflatex cannot show some of the deck's characters.
     pub fn unset(&self) -> Option<String> {
         self.lacking(|_, c| crate::format::latex::can_set(c))
-    }
-
-    /// Each place where the layout breaks its promises: that nothing leaves a slide's margins or its own shape, that
-    /// no text covers other text, and that no code is under 14 points. There should be none.
-    pub fn faults(&self) -> Vec<String> {
-        const SLACK: f32 = 0.5;
-        let holds = |outer: Rect, inner: Rect| {
-            let both = outer.union(inner);
-            both.width <= outer.width + SLACK && both.height <= outer.height + SLACK
-        };
-        let mut faults = Vec::new();
-        for (n, slide) in self.slides.iter().enumerate() {
-            let mut fault = |what: String| faults.push(format!("slide {} ({}): {what}", n + 1, slide.heading()));
-            for item in self.items(n) {
-                if !holds(self.aspect.within_margins(), item.bounds()) {
-                    fault(format!("{:?} leaves the margins", item.bounds()));
-                }
-                if matches!(&item, Item::Shape(shape) if shape.text_height() > shape.rect.height + SLACK) {
-                    fault(format!("text overflows {:?}", item.bounds()));
-                }
-            }
-            let mut lines = Vec::new();
-            for primitive in self.primitives(n) {
-                let Primitive::Text { at, align, spans } = primitive else { continue };
-                let text: String = spans.iter().map(|span| span.text.as_str()).collect();
-                if spans.iter().any(|span| span.font.code && span.size < SMALLEST) {
-                    fault(format!("`{text}` is too small"));
-                }
-                let (start, height) = (text_start(at, align, &spans), 0.7 * spans[0].size);
-                lines
-                    .push((rect(start.x, start.y - height, spans.iter().map(|span| span.width()).sum(), height), text));
-            }
-            for ((_, a), (_, b)) in lines.iter().tuple_combinations().filter(|(a, b)| a.0.overlaps(b.0)) {
-                fault(format!("`{a}` and `{b}` overlap"));
-            }
-        }
-        faults
     }
 
     fn lacking(&self, drawn: impl Fn(&Span, char) -> bool) -> Option<String> {

@@ -82,7 +82,8 @@ impl Context<'_> {
                     None => lines.push(piece.into()),
                 }
             }
-            lines.iter().map(|line| line.trim_end().into()).collect()
+            lines.iter_mut().for_each(|line| line.truncate(line.trim_end().len()));
+            lines
         };
         let mut graph = self.flow_graph();
         for (block, node) in self.cfg.nodes().zip(&mut graph.nodes) {

@@ -26,8 +26,8 @@ pub use syntax::{Token, Tree};
 use crate::picture::{Interval, Picture, TooLarge};
 use crate::{Graph, Line, Part, Table, Text};
 
-/// A table of sets can grow as the square of a routine's length. This counts the members in a view's tables and graph.
-const MOST_MEMBERS: usize = 3_000_000;
+/// A table of sets can grow as the square of a routine's length. This many members print as some tens of megabytes.
+const MOST_MEMBERS: usize = 5_000_000;
 
 #[derive(Debug)]
 pub struct View {

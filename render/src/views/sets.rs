@@ -77,11 +77,15 @@ fn sheet(
     };
 
     let solution = dataflow::solve(cx.cfg, &problem);
-    let graph = cx.overlay(|block| {
-        let row = block_row(&solution, block);
-        [row.entry, row.exit].map(|set| members.cell(&set))
+    let table = tabulate(&solution);
+    let graph = cx.overlay(|block| match cx.settings.per_statement {
+        true => {
+            let row = block_row(&solution, block);
+            [row.entry, row.exit].map(|set| members.cell(&set))
+        }
+        false => [3, 4].map(|column| table.rows[block.index()][column].clone()),
     });
-    let mut sheet = Sheet::new(caption, tabulate(&solution)).with_graph(graph);
+    let mut sheet = Sheet::new(caption, table).with_graph(graph);
     if cx.settings.steps {
         let rounds = dataflow::rounds(cx.cfg, &problem);
         let mut tables = rounds.iter().map(|round| tabulate(round).without(&["gen", "kill"])).collect_vec();

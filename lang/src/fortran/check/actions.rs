@@ -2,7 +2,7 @@
 
 use do10_ir::{Span, Value, VarId};
 
-use super::blocks::Nest;
+use super::nest::Nest;
 use super::scope::{Assigned, Meaning};
 use super::{Checker, spelt};
 use crate::Diagnostic;

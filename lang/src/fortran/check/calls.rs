@@ -5,9 +5,10 @@ use do10_ir::{RoutineKind, Span, Type};
 use super::expr::mistyped;
 use super::scope::Meaning;
 use super::{Checker, Param, Signature, intrinsics, spelt};
+use crate::diagnostic::counted;
 use crate::fortran::syntax::{self, Apply, ExprKind, Name, UnitKind};
 use crate::fortran::typed::{Argument, Call, Expr, Place, Primary};
-use crate::fortran::{Result, counted, outside};
+use crate::fortran::{Result, outside};
 use crate::{Diagnostic, limits, suggest};
 
 impl Checker<'_, '_> {
@@ -273,7 +274,7 @@ fn check_count(name: &Name, wanted: usize, given: usize, defined: Span) -> Resul
     if wanted == given {
         return Ok(());
     }
-    let message = format!("`{name}` takes {}, but is given {given}", counted(wanted as u64, "argument"));
+    let message = format!("`{name}` takes {}, but is given {given}", counted(wanted, "argument"));
     Err(Diagnostic::error(name.span, message).also(defined, "it is defined here"))
 }
 

@@ -6,8 +6,9 @@ use super::Checker;
 use super::scope::Meaning;
 use super::storage::Given;
 use crate::Diagnostic;
+use crate::diagnostic::counted;
+use crate::fortran::Result;
 use crate::fortran::syntax::{Counter, DataSet, Expr, ExprKind, Kind, Name};
-use crate::fortran::{Result, counted};
 
 /// Trips of the implied DOs in one routine's DATA statements.
 const MAX_TRIPS: u64 = 1_000_000;

@@ -6,9 +6,11 @@ use super::scope::Meaning;
 use super::storage::out_of_bounds;
 use super::{Checker, operators, spelt};
 use crate::Diagnostic;
+use crate::diagnostic::counted;
 use crate::fortran::syntax::{self, Apply, ExprKind, Name};
 use crate::fortran::typed::{Expr, Place, Primary};
-use crate::fortran::{Result, counted, joined, outside};
+use crate::fortran::{Result, outside};
+use crate::parsing::joined;
 
 impl Checker<'_, '_> {
     pub fn expr(&mut self, expr: &syntax::Expr) -> Result<Expr> {
@@ -170,7 +172,7 @@ impl Checker<'_, '_> {
             0 => self.not_an_array(name, subscripts),
             rank if rank == subscripts => return Ok(()),
             rank => {
-                let (rank, given) = (counted(rank as u64, "dimension"), counted(subscripts as u64, "subscript"));
+                let (rank, given) = (counted(rank, "dimension"), counted(subscripts, "subscript"));
                 Diagnostic::error(name.span, format!("`{name}` has {rank}, but is given {given}"))
             }
         };

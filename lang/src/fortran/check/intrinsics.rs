@@ -7,9 +7,10 @@ use super::expr::mistyped;
 use super::operators::wider;
 use super::{Checker, spelt};
 use crate::Diagnostic;
+use crate::diagnostic::counted;
 use crate::fortran::syntax::{self, ExprKind, Name};
 use crate::fortran::typed::Expr;
-use crate::fortran::{Result, counted, outside};
+use crate::fortran::{Result, outside};
 use Does::*;
 use Takes::*;
 
@@ -239,7 +240,7 @@ fn check_count(name: &Name, does: Does, given: usize) -> Result<()> {
         return Ok(());
     }
     let or_more = if most == usize::MAX { " or more" } else { "" };
-    let message = format!("`{name}` takes {}{or_more}, but is given {given}", counted(least as u64, "argument"));
+    let message = format!("`{name}` takes {}{or_more}, but is given {given}", counted(least, "argument"));
     Err(Diagnostic::error(name.span, message))
 }
 

@@ -9,6 +9,7 @@ mod data;
 mod declarations;
 mod expr;
 mod intrinsics;
+mod nest;
 mod operators;
 mod scope;
 mod shapes;
@@ -87,8 +88,7 @@ pub fn check(
     };
 
     file.can_run = units.iter().any(|unit| unit.kind() == UnitKind::Program);
-    let lender = options.borrow.and_then(|program| Some(&program[program.entry()?]));
-    let mut scopes: Vec<Scope> = units.into_iter().map(|unit| Scope::new(unit, lender)).collect();
+    let mut scopes: Vec<Scope> = units.into_iter().map(|unit| Scope::new(unit, options.lender())).collect();
     let mut ids = Vec::new();
     for scope in &mut scopes {
         let mut checker = Checker { file: &mut file, scope };

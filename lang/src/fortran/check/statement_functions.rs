@@ -44,8 +44,7 @@ impl Checker<'_, '_> {
 
     fn statement_function(&mut self, name: &Name, written: &[Expr], value: &Expr) -> Result<()> {
         if !matches!(self.scope.meaning(&name.text), Meaning::Undecided) {
-            return Err(Diagnostic::error(name.span, format!("`{name}` is not an array"))
-                .help(format!("to make it one, declare it as in `dimension {name}(10)`")));
+            return Err(self.not_an_array(name, written.len()));
         }
         let mut formals = Vec::new();
         for (formal, _) in written.iter().filter_map(Expr::reference) {

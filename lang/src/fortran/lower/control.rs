@@ -1,6 +1,6 @@
 //! Branches and loops.
 
-use do10_ir::{BinaryOp, Branch, Instr, Label, Operand, Switch, Test, UnaryOp, Value, VarId};
+use do10_ir::{BinaryOp, Branch, Instr, Label, Operand, Switch, Test, Type, UnaryOp, Value, VarId};
 
 use super::Lowering;
 use super::changes::Changes;
@@ -172,9 +172,7 @@ impl Lowering<'_> {
         let (first, last) = (self.value(&counter.first), self.value(&counter.last));
         let step = match &counter.step {
             Some(step) => self.folded(step),
-            None => {
-                Expr::literal(Value::Int(1), do10_ir::Type::Integer).converted(ty).constant.expect("1 is one").into()
-            }
+            None => self.folded(&Expr::literal(Value::Int(1), Type::Integer).converted(ty)),
         };
         let mut changes = Changes::new(self.body);
         if [last, step].iter().any(|limit| limit.var().is_some_and(|var| !self.routine[var].temporary)) {

@@ -1,10 +1,11 @@
 //! Builds executable statements from their parses.
 
 use super::keywords::{self, Keyword, Meaning};
-use super::{Pair, Pairs, Parser, Rule, next, optional, range};
+use super::{Pair, Pairs, Parser, Rule, next, optional};
 use crate::Diagnostic;
 use crate::fortran::syntax::{Action, Counter, Expr, ExprKind, Kind, Loop, Statement, Transfer, UnitKind};
 use crate::fortran::{Result, outside};
+use crate::parsing::range;
 
 impl Parser<'_> {
     pub fn executable(self, rule: Rule, mut pairs: Pairs) -> Result<Statement> {

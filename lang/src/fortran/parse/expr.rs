@@ -2,9 +2,10 @@
 
 use do10_ir::{BinaryOp, Span};
 
-use super::{Pair, Pairs, Parser, Rule, next, optional, range};
+use super::{Pair, Pairs, Parser, Rule, next, optional};
 use crate::fortran::syntax::{Apply, Counter, Expr, ExprKind, Name, Operator, Prefix};
-use crate::fortran::{Result, joined, outside};
+use crate::fortran::{Result, outside};
+use crate::parsing::{joined, range, unquoted};
 use crate::{Diagnostic, limits};
 
 /// How tightly operators bind, loosest first.
@@ -176,11 +177,6 @@ fn number(spelling: &str, span: Span) -> ExprKind {
     let is_named = kind.starts_with(|c: char| c.is_ascii_alphabetic());
     let kind = if is_named { ExprKind::Name(kind.into()) } else { ExprKind::Number(kind.into(), None) };
     ExprKind::Number(digits.into(), Some(Expr { kind, span }.into()))
-}
-
-fn unquoted(string: &str) -> String {
-    let quote = &string[..1];
-    string[1..string.len() - 1].replace(&quote.repeat(2), quote)
 }
 
 /// What a list that follows no name is: a bracketed expression, an implied DO or a COMPLEX constant.

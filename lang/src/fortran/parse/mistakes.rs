@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use pest::error::{Error, ErrorVariant, InputLocation};
+use pest::error::Error;
 
 use super::keywords::{KEYWORDS, Keyword, Meaning};
 use super::{Parser, Rule, outside_strings};
 use crate::fortran::lines::Line;
 use crate::fortran::{Form, Result, outside};
+use crate::parsing::failure;
 use crate::{Diagnostic, Source, limits};
 
 /// Finds what no rule could accept: odd characters, an open string, and brackets that do not pair or nest too deep.
@@ -76,7 +77,7 @@ fn odd_character(parser: Parser, at: usize) -> Diagnostic {
 }
 
 pub fn explain(parser: Parser, error: &Error<Rule>, keyword: &Keyword) -> Diagnostic {
-    let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
+    let (at, wanted) = failure(error);
     let (before, rest) = parser.text().split_at(at);
     let found = &rest[..parser.from(at).word_length().max(rest.chars().next().map_or(0, char::len_utf8))];
     let found = &found[..parser.gap_within(at..at + found.len()).map_or(found.len(), |gap| gap - at)];
@@ -98,10 +99,6 @@ pub fn explain(parser: Parser, error: &Error<Rule>, keyword: &Keyword) -> Diagno
         return outside(span, "pointers");
     }
 
-    let wanted: &[Rule] = match &error.variant {
-        ErrorVariant::ParsingError { positives, .. } => positives,
-        ErrorVariant::CustomError { .. } => &[],
-    };
     let wants = |rule| wanted.contains(&rule);
     let expected = if wants(Rule::expr) || wants(Rule::number) || wants(Rule::datum) {
         Some("a value")

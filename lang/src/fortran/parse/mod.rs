@@ -8,8 +8,8 @@ mod executable;
 mod expr;
 mod keywords;
 mod mistakes;
+mod tokens;
 
-use std::cell::RefCell;
 use std::ops::{ControlFlow, Range};
 
 use do10_ir::Span;
@@ -18,8 +18,10 @@ use pest::Parser as _;
 use super::lines::{self, Line};
 use super::syntax::{Action, Kind, Label, Name, Statement};
 use super::{Form, Result, outside};
+use crate::parsing::range;
 use crate::{Diagnostic, Severity, Source, limits};
 use keywords::{Keyword, Meaning};
+pub use tokens::TokenLog;
 
 #[derive(pest_derive::Parser)]
 #[grammar = "fortran/parse/grammar.pest"]
@@ -33,9 +35,6 @@ pub struct Parsed {
     /// Warnings, and errors in statements that the rest can be checked without.
     pub messages: Vec<Diagnostic>,
 }
-
-/// Each token's kind and place, for those who ask.
-pub type TokenLog = RefCell<Vec<(&'static str, Span)>>;
 
 pub fn parse(source: &Source, form: Form, tokens: Option<&TokenLog>) -> Result<Parsed, Vec<Diagnostic>> {
     let (mut statements, mut messages) = (Vec::<Statement>::new(), Vec::new());
@@ -189,45 +188,6 @@ impl<'a> Parser<'a> {
         Ok(pairs)
     }
 
-    /// Logs the leaves of a parse, and the keywords and punctuation that the grammar passes over between them.
-    fn log_tokens(self, pairs: Pairs) {
-        let end = pairs.clone().next_back().map_or(0, |last| last.as_span().end());
-        let leaves = pairs.flatten().filter_map(|pair| {
-            let Range { start, end } = range(&pair);
-            Some(match pair.as_rule() {
-                Rule::name => ("name", start..end),
-                Rule::keyword => ("name", start..end - 1),
-                Rule::number | Rule::digits => ("number", start..end),
-                Rule::label => ("label", start..end),
-                Rule::logical => ("logical", start..end),
-                Rule::string => ("string", start..end),
-                Rule::prefix | Rule::infix => ("operator", start..end),
-                Rule::recursive | Rule::type_name | Rule::attribute_name => ("keyword", start..end),
-                _ => return None,
-            })
-        });
-        let mut at = 0;
-        for (kind, leaf) in leaves.chain([("", end..end)]) {
-            while at < leaf.start {
-                let rest = &self.text()[at..leaf.start];
-                let (kind, length) = match rest.bytes().take_while(u8::is_ascii_alphabetic).count() {
-                    0 => ("punctuation", if rest.starts_with("::") { 2 } else { 1 }),
-                    letters => ("keyword", letters),
-                };
-                self.log(kind, at..at + length);
-                at += length;
-            }
-            at = leaf.end;
-            self.log(kind, leaf);
-        }
-    }
-
-    fn log(self, kind: &'static str, range: Range<usize>) {
-        if let Some(tokens) = self.tokens.filter(|_| !range.is_empty()) {
-            tokens.borrow_mut().push((kind, self.span_at(range)));
-        }
-    }
-
     fn text(self) -> &'a str {
         &self.line.text[self.start..]
     }
@@ -282,11 +242,6 @@ impl<'a> Parser<'a> {
     fn label(self, pair: &Pair) -> Result<Label> {
         lines::label_from(self.token(range(pair))?, self.span(pair))
     }
-}
-
-fn range(pair: &Pair) -> Range<usize> {
-    let span = pair.as_span();
-    span.start()..span.end()
 }
 
 /// The next pair, which the grammar guarantees.

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use crate::picture::geometry::{longest, point};
 use crate::picture::ink::Ink;
 use crate::picture::item::{Grid, GridRow, Pen};
-use crate::picture::paragraph::{Paragraph, SMALLEST, Span};
+use crate::picture::paragraph::{Paragraph, SMALLEST, Span, code_size};
 use crate::{Cell, Table};
 
 const INSET: f32 = 7.0;
@@ -70,7 +70,7 @@ fn cell(content: &Cell, size: f32) -> Paragraph {
             let (open, close) = if matches!(content, Cell::Set(_)) { ("{", "}") } else { ("", "") };
             let spans = items.iter().enumerate().map(|(n, item)| {
                 let (before, after) = (if n == 0 { open } else { "" }, if n + 1 == items.len() { close } else { ", " });
-                Span::code(&format!("{before}{item}{after}"), (size * 0.92).round().max(SMALLEST), Ink::Text)
+                Span::code(&format!("{before}{item}{after}"), code_size(size), Ink::Text)
             });
             Paragraph::new(size, spans)
         }

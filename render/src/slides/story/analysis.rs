@@ -9,7 +9,7 @@ use crate::slides::layout::exhibit::Companion;
 use crate::slides::layout::listing::Listing;
 use crate::slides::layout::panel::Panel;
 use crate::views::{Settings, Sheet, View};
-use crate::{Graph, Part, Table, Text};
+use crate::{Graph, Part, Text};
 
 impl Story<'_> {
     pub(super) fn analysis(&mut self, view: &View) {
@@ -61,12 +61,8 @@ fn gen_and_kill_first(sheet: &mut Sheet) {
     {
         sheet.parts.truncate(sheet.parts.len() - 2);
         let first = sheet.parts.iter().position(|part| matches!(part, Part::Heading(_))).unwrap_or(0);
-        let own = [Part::Heading("What each block does".into()), Part::Table(with_columns(&sheet.rows, &[0, 1, 2]))];
+        let own =
+            [Part::Heading("What each block does".into()), Part::Table(sheet.rows.clone().without(&["in", "out"]))];
         sheet.parts.splice(first..first, own);
     }
-}
-
-pub(super) fn with_columns(table: &Table, kept: &[usize]) -> Table {
-    let rows = table.rows.iter().map(|row| kept.iter().map(|&n| row[n].clone()).collect());
-    Table { columns: kept.iter().map(|&n| table.columns[n].clone()).collect(), rows: rows.collect() }
 }

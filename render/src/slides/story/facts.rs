@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use super::analysis::with_columns;
 use super::{Head, Story};
 use crate::slides::layout::exhibit::Companion;
 use crate::slides::layout::panel::Panel;
@@ -91,8 +90,7 @@ fn changing_rows(table: &Table, marked: &Graph) -> Option<Table> {
 
 /// A table without its empty columns, or the sets that only lead up to IN and OUT.
 fn essentials(table: &Table) -> Table {
-    let matters = |&n: &usize| {
-        !["gen", "kill"].contains(&table.columns[n].key) && table.rows.iter().any(|row| !row[n].text().is_empty())
-    };
-    with_columns(table, &(0..table.columns.len()).filter(matters).collect_vec())
+    let is_empty = |n: usize| table.rows.iter().all(|row| row[n].text().is_empty());
+    let empty = table.columns.iter().enumerate().filter(|&(n, _)| is_empty(n)).map(|(_, column)| column.key);
+    table.clone().without(&empty.chain(["gen", "kill"]).collect_vec())
 }

@@ -20,7 +20,7 @@ use crate::picture::Picture;
 use crate::picture::geometry::Rect;
 use crate::picture::item::Item;
 use crate::views::Settings;
-use crate::{Stage, Style, Text, counted, stages};
+use crate::{Stage, Style, Text, counted, size, stages};
 
 struct Story<'a> {
     lecture: Lecture<'a>,
@@ -71,10 +71,9 @@ pub fn tell(lecture: Lecture, options: &Options) -> Result<Vec<Slide>, TooLarge>
 }
 
 fn cover(lecture: Lecture, options: &Options, stages: &[Stage], last: &Program) -> Slide {
-    let size = |program: &Program| lecture.routines.iter().map(|&id| program[id].len()).sum::<usize>();
     let busy = stages.iter().filter(|stage| stage.changed_routines().iter().any(|id| lecture.routines.contains(id)));
     let passes = busy.map(|stage| stage.pass.name.as_str()).unique().collect_vec();
-    let (before, after) = (size(&lecture.record.original), size(last));
+    let [before, after] = [&lecture.record.original, last].map(|program| size(program, lecture.routines));
     let subtitle = match passes.len() {
         0 => format!("{}, block by block", counted(before, "statement")),
         _ if after < before => format!("From {before} statements to {after}, and the reason for every step"),

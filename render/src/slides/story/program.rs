@@ -1,9 +1,10 @@
 //! The opening: source, three-address code, leaders and blocks, and the flow graph.
 
-use do10_ir::{Program, RoutineKind, StmtId, leaders};
+use do10_ir::{RoutineKind, StmtId, leaders};
 use itertools::Itertools;
 
 use super::{Head, Story};
+use crate::line::source_line;
 use crate::picture::paragraph::SMALLEST;
 use crate::slides::layout::listing::Listing;
 use crate::slides::layout::{GAP, SIZES, graph, most_legible, spread};
@@ -43,18 +44,15 @@ impl Story<'_> {
     }
 
     /// The index of the source line that a statement of the original came from.
-    fn source_line(&self, program: &Program, id: StmtId) -> Option<usize> {
-        let span = program[self.routine][id].span;
-        let before = self.lecture.source.get(..span.start as usize).filter(|_| span.end > 0)?;
-        Some(before.matches('\n').count())
+    fn source_line(&self, id: StmtId) -> Option<usize> {
+        source_line(self.lecture.source, self.original()[self.routine][id].span)
     }
 
     /// The whole file if it is one routine, or else the paragraph of it that this routine's statements are in.
     fn source(&mut self) {
         let program = self.original();
         let text = self.lecture.source.lines().collect_vec();
-        let made =
-            program[self.routine].stmts().filter_map(|id| Some((self.source_line(program, id)?, id))).collect_vec();
+        let made = program[self.routine].stmts().filter_map(|id| Some((self.source_line(id)?, id))).collect_vec();
         let (mut start, mut end) = (0, text.len());
         if program.defined().nth(1).is_some() {
             let Some((first, last)) = made.iter().map(|&(line, _)| line).minmax().into_option() else { return };
@@ -83,7 +81,7 @@ impl Story<'_> {
             let text = self.lecture.source.lines().collect_vec();
             let mut above = None;
             for entry in &mut listing.entries {
-                let line = entry.line.stmt.and_then(|id| self.source_line(program, id)).or(above);
+                let line = entry.line.stmt.and_then(|id| self.source_line(id)).or(above);
                 entry.opens = line != above;
                 let source = line.filter(|_| entry.opens).and_then(|line| text.get(line));
                 entry.remark = source.map(|line| Text::new().code(line.trim())).unwrap_or_default();

@@ -1,38 +1,22 @@
 //! From text to syntax, a line at a time, so that one mistake does not hide the next.
 
+mod trees;
+
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
-use do10_ir::{AreaKind, BinaryOp, Dialect, Instr, RoutineKind, Span, Type, UnaryOp, Value};
+use do10_ir::{AreaKind, Dialect, Instr, RoutineKind, Span, Type};
 use pest::Parser;
-use pest::pratt_parser::{Assoc, Op, PrattParser};
 
-use super::syntax::{Action, Declarator, Header, Item, Key, Location, Mark, Name, Node, Passing, Statement, Tree};
+use super::syntax::{Action, Declarator, Header, Item, Key, Location, Mark, Name, Node, Statement, Tree};
 use super::{Outcome, VERSION, mistakes};
+use crate::parsing::unquoted;
 use crate::{Diagnostic, limits};
 
 #[derive(pest_derive::Parser)]
-#[grammar = "tac/grammar.pest"]
+#[grammar = "tac/parse/grammar.pest"]
 struct Grammar;
 
 type Pair<'a> = pest::iterators::Pair<'a, Rule>;
-
-/// From the loosest to the tightest.
-static PRECEDENCE: LazyLock<PrattParser<Rule>> = LazyLock::new(|| {
-    let left = |rule| Op::infix(rule, Assoc::Left);
-    PrattParser::new()
-        .op(left(Rule::or))
-        .op(left(Rule::and))
-        .op(Op::prefix(Rule::not))
-        .op(left(Rule::compare))
-        .op(left(Rule::shift))
-        .op(left(Rule::add) | left(Rule::subtract))
-        .op(left(Rule::multiply) | left(Rule::divide) | left(Rule::remainder))
-        .op(Op::prefix(Rule::negate) | Op::prefix(Rule::plus))
-        .op(Op::infix(Rule::power, Assoc::Right))
-        .op(Op::prefix(Rule::deref) | Op::prefix(Rule::address) | Op::prefix(Rule::cast))
-        .op(Op::postfix(Rule::index))
-});
 
 pub fn parse(text: &str) -> Result<Vec<Item>, Vec<Diagnostic>> {
     let (mut items, mut errors, mut start) = (Vec::new(), Vec::new(), 0);
@@ -43,15 +27,14 @@ pub fn parse(text: &str) -> Result<Vec<Item>, Vec<Diagnostic>> {
         let pairs = mistakes::check_nesting(text, line.start).and_then(|()| {
             Grammar::parse(Rule::line, text).map_err(|error| mistakes::explain(text, line.start, &error))
         });
-        let read = |pair: Pair| match pair.as_rule() {
-            Rule::version => line.check_version(pair).map_err(|error| (error, true)),
-            _ => line.item(pair, &mut items).map_err(|error| (error, false)),
-        };
-        match pairs.map_err(|error| (error, false)).and_then(|mut pairs| pairs.try_for_each(read)) {
-            Ok(()) => {}
+        match pairs {
             // Nothing else can be judged in a format that this release does not know.
-            Err((error, true)) => return Err(vec![error]),
-            Err((error, false)) => errors.push(error),
+            Ok(ref pairs) if let Some(version) = pairs.peek().filter(|first| first.as_rule() == Rule::version) => {
+                line.check_version(version).map_err(|error| vec![error])?;
+            }
+            pairs => {
+                errors.extend(pairs.and_then(|mut pairs| pairs.try_for_each(|pair| line.item(pair, &mut items))).err())
+            }
         }
         if errors.len() > limits::MESSAGES {
             break;
@@ -145,7 +128,9 @@ impl Line<'_> {
                     ranges.push(self.range(&piece)?);
                     targets.push(self.mark(part(&piece, Rule::target))?);
                 }
-                Rule::format if operands.is_empty() && format.is_none() => format = Some(unquoted(first(piece))),
+                Rule::format if operands.is_empty() && format.is_none() => {
+                    format = Some(unquoted(first(piece).as_str()))
+                }
                 Rule::more => continued = true,
                 Rule::format | Rule::argument => {
                     let message = "in a `print`, the format comes first and `...` comes last";
@@ -189,101 +174,6 @@ impl Line<'_> {
             }
         }
         Ok(range)
-    }
-
-    /// `depth` is at least the number of operators above this part of the tree.
-    fn tree(&self, pair: Pair, depth: usize) -> Outcome<Tree> {
-        let (span, text) = (self.span(&pair), pair.as_str());
-        let all = |pair, rule| parts(pair, rule).map(|arg| self.tree(arg, depth + 1)).collect::<Outcome<Vec<_>>>();
-        let (node, args) = match pair.as_rule() {
-            Rule::expr | Rule::place => return self.operators(pair, depth),
-            Rule::bracketed => return Ok(Tree { span, ..self.tree(first(pair), depth)? }),
-            Rule::argument => match parts(pair.clone(), Rule::kind).next() {
-                Some(ty) => (Node::Typed(kind(ty)), all(pair, Rule::expr)?),
-                None => return self.tree(first(pair), depth),
-            },
-            Rule::name => (Node::Name(self.name(pair)), Vec::new()),
-            Rule::integer | Rule::signed => (Node::Int(self.number(pair)?), Vec::new()),
-            Rule::real => (Node::Const(real(text, span)?), Vec::new()),
-            Rule::truth => (Node::Const(Value::Logical(text.eq_ignore_ascii_case(".true."))), Vec::new()),
-            Rule::text => (Node::Text(unquoted(pair)), Vec::new()),
-            Rule::apply => (Node::Apply(self.name(first(pair.clone()))), all(pair, Rule::argument)?),
-            Rule::call => {
-                let name = self.name(part(&pair, Rule::name));
-                let count = parts(pair.clone(), Rule::integer).next().map(|count| self.number(count)).transpose()?;
-                match parts(pair, Rule::listed).next() {
-                    Some(listed) => (Node::CallByName(name, Passing::Listed), all(listed, Rule::argument)?),
-                    None => (Node::CallByName(name, Passing::Params(count)), Vec::new()),
-                }
-            }
-            Rule::phi => {
-                let (mut marks, mut args) = (Vec::new(), Vec::new());
-                for way in pair.into_inner() {
-                    args.push(self.tree(part(&way, Rule::expr), depth + 1)?);
-                    marks.push(parts(way, Rule::target).next().map(|target| self.mark(target)).transpose()?);
-                }
-                (Node::Phi(marks), args)
-            }
-            rule => unreachable!("{rule:?} is not an expression"),
-        };
-        Ok(Tree { node, args, span })
-    }
-
-    fn operators(&self, pair: Pair, depth: usize) -> Outcome<Tree> {
-        let (whole, mut pieces) = (self.span(&pair), pair.into_inner());
-        if pieces.len() == 1 {
-            return self.tree(pieces.next().expect("there is one piece"), depth);
-        }
-        let depth = depth + pieces.clone().filter(|piece| !is_primary(piece.as_rule())).count();
-        if depth > limits::NESTING {
-            return Err(limits::too_deep(whole, "operators"));
-        }
-        let join = |node, args: Vec<Tree>, from: Span, to: Span| {
-            Ok(Tree { node, args, span: Span { start: from.start, end: to.end } })
-        };
-        PRECEDENCE
-            .map_primary(|primary| self.tree(primary, depth))
-            .map_prefix(|op, operand| {
-                let (operand, from) = (operand?, self.span(&op));
-                let (to, bare) = (operand.span, self.is_bare_number(&operand));
-                let node = match (op.as_rule(), &operand.node) {
-                    (Rule::negate, Node::Int(n)) if bare => return join(Node::Int(-n), Vec::new(), from, to),
-                    (Rule::negate, Node::Const(x)) if bare => {
-                        let negative = do10_ir::arith::unary(UnaryOp::Neg, *x).unwrap_or(*x);
-                        return join(Node::Const(negative), Vec::new(), from, to);
-                    }
-                    (Rule::plus, _) => return Ok(operand),
-                    (Rule::negate, _) => Node::Unary(UnaryOp::Neg),
-                    (Rule::not, _) => Node::Unary(UnaryOp::Not),
-                    (Rule::deref, _) => Node::Deref,
-                    (Rule::address, _) => Node::AddressOf,
-                    _ => Node::Unary(match kind(first(op)) {
-                        Type::Integer | Type::Integer8 => UnaryOp::ToInt,
-                        Type::Real => UnaryOp::ToReal,
-                        Type::Double => UnaryOp::ToDouble,
-                        Type::Char => UnaryOp::ToChar,
-                        ty => return Err(Diagnostic::error(from, format!("nothing can be converted to {ty}"))),
-                    }),
-                };
-                join(node, vec![operand], from, to)
-            })
-            .map_postfix(|base, index| {
-                let (base, to) = (base?, self.span(&index));
-                let from = base.span;
-                join(Node::Index, vec![base, self.tree(first(index), depth)?], from, to)
-            })
-            .map_infix(|left, op, right| {
-                let (left, right) = (left?, right?);
-                let (from, to) = (left.span, right.span);
-                join(Node::Binary(binary(&op)), vec![left, right], from, to)
-            })
-            .parse(pieces)
-    }
-
-    /// `-5` is a constant, but `-(5)` negates one.
-    fn is_bare_number(&self, tree: &Tree) -> bool {
-        let typed = &self.text[tree.span.start as usize - self.start..];
-        typed.trim_start_matches('.').starts_with(|c: char| c.is_ascii_digit())
     }
 
     fn variables(&self, pair: Pair) -> Outcome<Vec<Declarator>> {
@@ -381,33 +271,6 @@ fn keyword(pair: &Pair) -> String {
     first(pair.clone()).as_str().to_ascii_lowercase()
 }
 
-fn is_primary(rule: Rule) -> bool {
-    matches!(rule, Rule::name | Rule::apply | Rule::real | Rule::integer | Rule::truth | Rule::text | Rule::bracketed)
-}
-
-fn binary(op: &Pair) -> BinaryOp {
-    match op.as_rule() {
-        Rule::add => BinaryOp::Add,
-        Rule::subtract => BinaryOp::Sub,
-        Rule::multiply => BinaryOp::Mul,
-        Rule::divide => BinaryOp::Div,
-        Rule::remainder => BinaryOp::Mod,
-        Rule::power => BinaryOp::Pow,
-        Rule::and => BinaryOp::And,
-        Rule::or => BinaryOp::Or,
-        _ => match &*op.as_str().to_ascii_lowercase() {
-            "<<" => BinaryOp::Shl,
-            ">>" => BinaryOp::Shr,
-            "==" | "=" | ".eq." => BinaryOp::Eq,
-            "<" | ".lt." => BinaryOp::Lt,
-            ">" | ".gt." => BinaryOp::Gt,
-            "<=" | "≤" | "⩽" | ".le." => BinaryOp::Le,
-            ">=" | "≥" | "⩾" | ".ge." => BinaryOp::Ge,
-            _ => BinaryOp::Ne,
-        },
-    }
-}
-
 fn kind(pair: Pair) -> Type {
     let inner = first(pair);
     if inner.as_rule() == Rule::kind {
@@ -423,22 +286,6 @@ fn kind(pair: Pair) -> Type {
         ("log" | "boo", true) => Type::Logical8,
         _ => Type::Char,
     }
-}
-
-fn real(text: &str, span: Span) -> Outcome<Value> {
-    let value = match text.contains(['d', 'D']) {
-        true => text.replace(['d', 'D'], "e").parse().map(Value::Double),
-        false => text.parse().map(Value::Real),
-    };
-    value.ok().filter(|value| value.is_finite()).ok_or_else(|| {
-        Diagnostic::error(span, "this number is too large for a real")
-            .help("a real reaches about 3e38; a real*8, written with `d` for `e`, reaches about 1d308")
-    })
-}
-
-fn unquoted(text: Pair) -> String {
-    let (quote, rest) = text.as_str().split_at(1);
-    rest[..rest.len() - 1].replace(&quote.repeat(2), quote)
 }
 
 /// Between backquotes, `\u{60}` stands for the character with that code.

@@ -1,0 +1,187 @@
+//! The blocks that are open at a statement, and which of them an ELSE, END or EXIT belongs to.
+
+use std::ops::Range;
+
+use do10_ir::Span;
+use rustc_hash::FxHashMap;
+
+use crate::fortran::Result;
+use crate::fortran::syntax::{self, Action, Label, Name, Statement};
+use crate::fortran::typed::{Arm, Block, Case, Expr, Kind, Loop, Stmt};
+use crate::{Diagnostic, limits};
+
+/// The blocks that are open, and the labels and jumps seen so far.
+#[derive(Default)]
+pub struct Nest<'s> {
+    pub open: Vec<Open<'s>>,
+    /// The innermost open block.
+    pub block: Block,
+    /// The source that each block covers.
+    pub extents: Vec<Range<u32>>,
+    pub labels: FxHashMap<u32, Target>,
+    pub jumps: Vec<Label>,
+}
+
+pub struct Open<'s> {
+    pub construct: Construct,
+    pub statement: &'s Statement,
+    /// The block that it will join.
+    pub outer: Block,
+    pub extent: usize,
+}
+
+/// A construct with all its finished blocks. The last arm or case is still without its block.
+pub enum Construct {
+    If { arms: Vec<Arm>, in_else: bool },
+    Do { control: Loop, terminal: Option<Label> },
+    Select { value: Expr, cases: Vec<Case> },
+}
+
+pub struct Target {
+    pub span: Span,
+    /// The extent of its block, unless it is in none.
+    pub extent: Option<usize>,
+    pub accepts_jumps: bool,
+}
+
+impl<'s> Nest<'s> {
+    pub fn jump(&mut self, label: Label) -> u32 {
+        self.jumps.push(label);
+        label.number
+    }
+
+    /// Which open DO loop an EXIT or CYCLE belongs to.
+    pub fn enclosing_loop(&self, statement: &Statement) -> Result<usize> {
+        let loops = self.open.iter().filter(|open| matches!(open.construct, Construct::Do { .. }));
+        let is_meant = |open: &Open| statement.construct.as_ref().is_none_or(|name| open.is_named(name));
+        let found = loops.enumerate().filter(|(_, open)| is_meant(open)).last();
+        found.map(|(depth, _)| depth).ok_or_else(|| match &statement.construct {
+            Some(name) => Diagnostic::error(name.span, format!("this is not inside a DO loop named `{name}`")),
+            None if matches!(statement.kind, syntax::Kind::Action(Action::Exit)) => {
+                Diagnostic::error(statement.span, "EXIT is not inside a DO loop").help("STOP ends the program")
+            }
+            None => Diagnostic::error(statement.span, "CYCLE is not inside a DO loop"),
+        })
+    }
+
+    pub fn define(&mut self, statement: &Statement, accepts_jumps: bool) -> Result<()> {
+        let Some(Label { number, span }) = statement.label else { return Ok(()) };
+        let target = Target { span, extent: self.open.last().map(|open| open.extent), accepts_jumps };
+        if let Some(first) = self.labels.insert(number, target) {
+            return Err(Diagnostic::error(span, format!("label {number} is used twice")).also(first.span, "first here"));
+        }
+        if accepts_jumps {
+            self.block.push(Stmt { kind: Kind::Label(number), span });
+        }
+        Ok(())
+    }
+
+    pub fn open(&mut self, statement: &'s Statement, construct: Construct) -> Result<()> {
+        if self.open.len() == limits::NESTING {
+            return Err(limits::too_deep(statement.span, "blocks"));
+        }
+        self.open.push(Open {
+            construct,
+            statement,
+            outer: std::mem::take(&mut self.block),
+            extent: self.extents.len(),
+        });
+        self.extents.push(statement.span.end..u32::MAX);
+        Ok(())
+    }
+
+    /// Ends one block of the innermost construct and starts its next.
+    pub fn next_block(&mut self, divider: Span) -> Block {
+        if let Some(open) = self.open.last_mut() {
+            self.extents[open.extent].end = divider.start;
+            open.extent = self.extents.len();
+            self.extents.push(divider.end..u32::MAX);
+        }
+        std::mem::take(&mut self.block)
+    }
+
+    /// ELSE IF, or with no arm ELSE.
+    pub fn next_arm(&mut self, statement: &Statement, arm: Option<Arm>) -> Result<()> {
+        self.innermost(statement)?;
+        let block = self.next_block(statement.span);
+        let Some(Open { construct: Construct::If { arms, in_else }, statement: head, .. }) = self.open.last_mut()
+        else {
+            unreachable!("the innermost construct is an IF")
+        };
+        if std::mem::replace(in_else, arm.is_none()) {
+            return Err(Diagnostic::error(statement.span, "this IF has already had its ELSE")
+                .also(head.span, "it starts here")
+                .help("ELSE comes last, and only once; is an END IF missing above?"));
+        }
+        arms.last_mut().expect("an IF has an arm").block = block;
+        arms.extend(arm);
+        Ok(())
+    }
+
+    /// The construct that an ELSE, CASE or END belongs to, which must be the innermost.
+    pub fn innermost(&self, statement: &Statement) -> Result<&Open<'s>> {
+        let (word, opener) = match statement.kind {
+            syntax::Kind::ElseIf(_) => ("ELSE IF", "IF"),
+            syntax::Kind::Else => ("ELSE", "IF"),
+            syntax::Kind::EndIf => ("END IF", "IF"),
+            syntax::Kind::EndDo => ("END DO", "DO"),
+            syntax::Kind::EndSelect => ("END SELECT", "SELECT CASE"),
+            _ => ("CASE", "SELECT CASE"),
+        };
+        match self.open.last() {
+            Some(open) if open.keywords().0 == opener => Ok(open),
+            Some(open) if self.open.iter().any(|outer| outer.keywords().0 == opener) => {
+                Err(open.never_closed().also(statement.span, format!("it must close before this {word}")))
+            }
+            innermost => {
+                let error = Diagnostic::error(statement.span, format!("this {word} has no {opener} above it"));
+                Err(match innermost {
+                    Some(open) if word.starts_with("END") => error
+                        .also(open.statement.span, "this is still open")
+                        .help(format!("did you mean {}?", open.keywords().1)),
+                    _ if opener == "IF" => error.help("an IF opens a block only when its line ends with THEN"),
+                    _ => error,
+                })
+            }
+        }
+    }
+}
+
+impl Open<'_> {
+    /// The words that open and close it.
+    fn keywords(&self) -> (&'static str, &'static str) {
+        match self.construct {
+            Construct::If { .. } => ("IF", "END IF"),
+            Construct::Do { .. } => ("DO", "END DO"),
+            Construct::Select { .. } => ("SELECT CASE", "END SELECT"),
+        }
+    }
+
+    pub fn terminal(&self) -> Option<Label> {
+        if let Construct::Do { terminal, .. } = self.construct { terminal } else { None }
+    }
+
+    fn is_named(&self, name: &Name) -> bool {
+        self.statement.construct.as_ref().is_some_and(|own| own.text == name.text)
+    }
+
+    pub fn never_closed(&self) -> Diagnostic {
+        let (opener, closer) = self.keywords();
+        let error = Diagnostic::error(self.statement.span, format!("this {opener} is never closed"));
+        match self.terminal() {
+            Some(Label { number, .. }) => error.help(format!("end it with label {number}, as in `{number} continue`")),
+            None => error.help(format!("add {closer} after its last statement")),
+        }
+    }
+
+    pub fn check_ends_with(&self, end: &Statement) -> Result<()> {
+        if self.terminal().is_some_and(|terminal| end.label.is_none_or(|label| label.number != terminal.number)) {
+            return Err(self.never_closed().also(end.span, "this END DO lacks its label"));
+        }
+        match end.construct.as_ref().filter(|name| !self.is_named(name)) {
+            Some(name) => Err(Diagnostic::error(name.span, format!("the block that ends here is not named `{name}`"))
+                .also(self.statement.span, "it starts here")),
+            None => Ok(()),
+        }
+    }
+}

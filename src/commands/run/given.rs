@@ -1,0 +1,98 @@
+//! What a run starts with: `--set`, and the arguments after `--`.
+
+use do10_ir::run::{Datum, Place, parse_value};
+use do10_ir::{Routine, RoutineKind, Shape, Value, VarId};
+
+use crate::console::{Failure, Outcome, message};
+use crate::input::unknown;
+
+/// The values of the arguments and of `--set`, with a note on any that are missing or idle.
+pub fn given(routine: &Routine, arguments: &[String], settings: &[String]) -> Outcome<Vec<Datum>> {
+    let mut given = Vec::new();
+    let names = |vars: &[VarId]| vars.iter().map(|&var| routine[var].name.as_str()).collect::<Vec<_>>().join(", ");
+    if arguments.len() != routine.params.len() && (settings.is_empty() || !arguments.is_empty()) {
+        return Err(Failure::Refused(match routine.params.len() {
+            0 => "this program takes no arguments after --; a fragment's inputs are given with --set".into(),
+            _ => format!("`{}` takes {} after --, but got {}", routine.name, names(&routine.params), arguments.len()),
+        }));
+    }
+    for (&param, word) in routine.params.iter().zip(arguments) {
+        given.push(Datum::scalar(param, value(routine, param, word).map_err(Failure::Refused)?));
+    }
+    for setting in settings {
+        given.extend(set(routine, setting)?);
+    }
+
+    let inputs = [&routine.params[..], &routine.inputs].concat();
+    let unset: Vec<_> = inputs.iter().copied().filter(|&var| given.iter().all(|datum| datum.var != var)).collect();
+    match unset.len() {
+        0 => {}
+        1 => message(format_args!("note: the input {} is zero, since no --set gives it", names(&unset))),
+        _ => message(format_args!("note: the inputs {} are zero, since no --set gives them", names(&unset))),
+    }
+    for Datum { var, .. } in given.iter().filter(|datum| datum.place == Place::Whole && !inputs.contains(&datum.var)) {
+        message(format_args!("note: {} is not an input, so setting it has no effect", routine[*var].name));
+    }
+    Ok(given)
+}
+
+/// `n=3`, `a=1,2,3`, `a(2,3)=5` or `a[8]=5`.
+fn set(routine: &Routine, setting: &str) -> Outcome<Vec<Datum>> {
+    let bad = |problem: String| Failure::Refused(format!("--set {}: {problem}", setting.escape_debug()));
+    let Some((target, values)) = setting.split_once('=') else { return Err(bad("expected NAME=VALUE".into())) };
+    let (name, index) = target.split_at(target.find(['(', '[']).unwrap_or(target.len()));
+    let var = variable(routine, name.trim())?;
+    let name = &routine[var].name;
+
+    let place = match (&routine[var].shape, index.trim()) {
+        (Shape::Scalar, "") => Place::Whole,
+        (Shape::Scalar, _) => return Err(bad(format!("`{name}` is not an array"))),
+        (_, "") => {
+            let values = values.split(',').zip(0..);
+            let element = |(word, n)| Ok(Datum { var, place: Place::Nth(n), value: value(routine, var, word)? });
+            return values.map(element).collect::<Result<_, _>>().map_err(bad);
+        }
+        (shape, index) => place(shape, index).ok_or_else(|| {
+            let example = match shape {
+                Shape::Array(dimensions) => format!("({})", vec!["1"; dimensions.len()].join(",")),
+                _ => "[8]".into(),
+            };
+            bad(format!("an element of `{name}` is written as in {name}{example}"))
+        })?,
+    };
+    Ok(vec![Datum { var, place, value: value(routine, var, values).map_err(bad)? }])
+}
+
+fn variable(routine: &Routine, name: &str) -> Outcome<VarId> {
+    if routine.kind != RoutineKind::Fragment && routine.params.is_empty() {
+        return Err(Failure::refused("--set is for a fragment's inputs; a main program READs from standard input"));
+    }
+    let settable = |&var: &VarId| routine.kind == RoutineKind::Fragment || routine.params.contains(&var);
+    let any_case = || routine.vars().keys().find(|&var| routine[var].name.eq_ignore_ascii_case(name));
+    routine.lookup(name).or_else(any_case).filter(settable).ok_or_else(|| {
+        match &routine.params.iter().chain(&routine.inputs).map(|&var| routine[var].name.as_str()).collect::<Vec<_>>()[..] {
+            [] => Failure::Refused(format!("there is no input `{name}`; this fragment has none")),
+            inputs => unknown("input", name, inputs),
+        }
+    })
+}
+
+fn place(shape: &Shape, index: &str) -> Option<Place> {
+    let inside = |open, close| index.strip_prefix(open)?.strip_suffix(close);
+    if let Some(offset) = inside('[', ']') {
+        return Some(Place::Offset(offset.trim().parse().ok()?));
+    }
+    let subscripts: Vec<i64> = inside('(', ')')?.split(',').map(|n| n.trim().parse().ok()).collect::<Option<_>>()?;
+    let fits = matches!(shape, Shape::Array(dimensions) if dimensions.len() == subscripts.len());
+    fits.then(|| Place::Subscripts(subscripts.into()))
+}
+
+fn value(routine: &Routine, var: VarId, word: &str) -> Result<Value, String> {
+    let (name, ty) = (&routine[var].name, routine[var].ty);
+    match word.trim() {
+        _ if ty.is_address() => Err(format!("`{name}` is an address, which cannot be given")),
+        digit @ ("0" | "1") if ty.is_logical() => Ok(Value::Logical(digit == "1")),
+        "" if word == " " && ty == do10_ir::Type::Char => Ok(Value::Char(' ')),
+        word => parse_value(word, ty).map_err(|problem| format!("{problem}, and `{name}` is {ty}")),
+    }
+}
