@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use do10_render::files::File;
 use serde_json::{Value, json};
@@ -57,6 +57,16 @@ pub fn replace(dir: &Path, files: &[File], input: &Path) -> Outcome {
     kept.sort();
     kept.iter().for_each(|file| message(format_args!("note: {file}, so it stays, though it is no part of this run")));
     Ok(())
+}
+
+/// The first of these paths, counting from 1, at which there is nothing.
+pub fn first_free(path: impl Fn(u32) -> PathBuf) -> PathBuf {
+    (1..).map(path).find(|path| !is_taken(path)).expect("numbers never run out")
+}
+
+/// Even by a link to nothing.
+pub fn is_taken(path: &Path) -> bool {
+    path.symlink_metadata().is_ok()
 }
 
 /// The checksum of each file of the last run.

@@ -5,6 +5,8 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use crate::folder::first_free;
+
 /// How a format carries a comment at its end.
 #[derive(Clone, Copy)]
 pub enum Seal {
@@ -53,8 +55,7 @@ pub fn replace(path: &Path, mut content: Vec<u8>, seal: Seal) -> io::Result<Opti
         let old = fs::read(&path)?;
         if !old.is_empty() && !seal.is_on(&old) {
             let ending = path.extension().unwrap_or_default().to_string_lossy();
-            let mut names = (1..).map(|n| path.with_extension(format!("edited-{n}.{ending}")));
-            let name = names.find(|name| fs::symlink_metadata(name).is_err()).expect("names never run out");
+            let name = first_free(|n| path.with_extension(format!("edited-{n}.{ending}")));
             fs::rename(&path, &name)?;
             kept = name.file_name().map(PathBuf::from);
         }

@@ -123,6 +123,8 @@ fn a_late_student_is_added_and_no_folder_is_written_over() {
     let folder = course(ROSTER, "2", "");
     folder.write("h/s2/answers.txt", "my work");
     folder.write("c/roster.csv", format!("{ROSTER}s4,John Cocke,\n"));
+    // Points may change after a lab has gone out.
+    folder.write("c/course.toml", folder.read("c/course.toml") + PAPER_ONLY);
     assert!(folder.do10(&["course", "handouts", "c", "2", "--out", "h"]).ok().contains("Wrote 1 folder"));
     assert_eq!(folder.do10(&["course", "handouts", "c", "5", "--out", "h"]).status, 2);
     assert_eq!(folder.read("h/s2/answers.txt"), "my work");

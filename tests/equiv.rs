@@ -6,7 +6,7 @@ mod support;
 
 use std::process::Command;
 
-use do10_ir::{Action, Edit, Instr};
+use do10_ir::{Action, BinaryOp, Edit, Expr, Instr};
 use do10_labs::equiv::check_passes;
 use do10_lang::{Language, Options, Source};
 use do10_passes::Pipeline;
@@ -179,6 +179,26 @@ fn a_hidden_special_case_needs_no_code_of_its_own() {
 }
 
 #[test]
+fn a_divisor_of_its_own_hides_nothing() {
+    for special in
+        ["t5 = t4 / t4; y = x * t5", "t5 = 7 % t4; y = x", "t5 = t4 * t4; t5 = t5 + 1; t6 = 1 / t5; y = x + t6"]
+    {
+        let report = verdict("results y\ny = x", &format!("{SCRAMBLED}; t4 = t3 - 12345; {special}"));
+        assert!(report.starts_with("could not test") && report.contains("divisor"), "{special}: {report}");
+    }
+    assert_opens(verdict("y = x / 4", "t1 = 4; y = x / t1"), "no difference");
+    assert_opens(verdict("y = x % d", "t1 = x / d; t2 = t1 * d; y = x - t2"), "no difference");
+}
+
+#[test]
+fn an_original_that_ends_only_on_some_inputs_is_tested_on_those() {
+    for endless in ["L: if n > 0 goto L", "t1 = 0\nL: t1 = t1 + 1; if n > 0 goto L"] {
+        assert_opens(verdict(&format!("{endless}\ny = 2 * x"), &format!("{endless}\ny = x + x")), "no difference");
+    }
+    assert_opens(verdict("L: goto L", "L: goto L"), "could not test: 0 of 1 run ");
+}
+
+#[test]
 fn an_unrelated_test_in_the_original_excuses_nothing() {
     let original = "results y\ny = x; t1 = x - x; if t1 == 0 goto E; y = 0\nE:";
     assert_opens(verdict(original, &format!("y = x; {SCRAMBLED}; if t3 != 12345 goto E; y = 0\nE:")), "could not test");
@@ -241,4 +261,19 @@ fn the_first_wrong_step_is_named() {
     let wrong = check_passes(&record).unwrap_err();
     assert_eq!((wrong.pass, wrong.step), (1, step));
     assert_opens(wrong.evidence, "differs: w");
+}
+
+#[test]
+fn an_error_that_a_later_pass_removes_is_still_found() {
+    let text = "results y\nif d == 0 goto E; t1 = a + b; t2 = a + b; y = d\nE:";
+    let mut program = do10_lang::read(&Source::new("p", text), Language::Tac, &Options::default()).unwrap().program;
+    let mut record = Pipeline::parse("lcse,dce").unwrap().record(&mut program);
+    let routine = &program[program.entry().unwrap()];
+    let [t2, a, b] = ["t2", "a", "b"].map(|name| routine.lookup(name).unwrap());
+    let Action::Edits(edits) = &mut record.passes[0].steps[0].action else { panic!("lcse reuses t1") };
+    let instr = Instr::assign(t2, Expr::Binary(BinaryOp::Div, a.into(), b.into()));
+    *edits = vec![Edit::Replace { id: edits[0].stmt().unwrap(), instr }];
+    let wrong = check_passes(&record).unwrap_err();
+    assert_eq!((wrong.pass, wrong.step), (0, 0));
+    assert_opens(wrong.evidence, "differs: only the other has a run-time error");
 }

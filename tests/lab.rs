@@ -169,6 +169,23 @@ fn sets_may_be_written_in_many_ways() {
 }
 
 #[test]
+fn a_bit_vector_of_variables_lists_no_unnamed_memory_but_may_still_give_it() {
+    let problem = own(5, LOOP);
+    assert!(problem.blank_sheet().contains("`a, b, i, n, s, t1`"), "{}", problem.blank_sheet());
+    for digits in ["111010", "0111010"] {
+        let sheet = problem.key_sheet().replace("use[B3] = {a, b, i, s}", &format!("use[B3] = {digits}"));
+        assert!(sheet.contains(digits) && problem.grade(&sheet).is_perfect(), "{digits}");
+    }
+}
+
+#[test]
+fn a_formula_with_very_many_brackets_is_only_unreadable() {
+    let problem = Problem::generate(Lab::numbered(10).unwrap(), 1, Conventions::default());
+    let sheet = format!("[families]\nfamily[t1] = {}", "(i)".repeat(80_000));
+    assert!(said(&marked(&problem, "families", &sheet)).contains("cannot read"));
+}
+
+#[test]
 fn a_misspelt_heading_costs_only_its_own_question() {
     let sheet = "[Leaders]: 1 3 4 8\n[blokcs]\nB1 = 1-2\n[edges]\nentry -> 1 -> 2 -> 3 -> 2 -> 4 -> exit";
     let report = own(2, LOOP).grade(sheet);

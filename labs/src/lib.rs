@@ -1,4 +1,4 @@
-//! Equivalence checking and program generators for do10.
+//! Equivalence checking, program generators, labs and courses for do10.
 //!
 //! ```
 //! use do10_labs::equiv::{Rules, check};
@@ -16,3 +16,4 @@ pub mod course;
 pub mod equiv;
 pub mod generate;
 pub mod lab;
+mod versioned;

@@ -7,7 +7,6 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use do10_labs::lab::{Conventions, LABS, Lab, Problem, Report, SHEET};
-use do10_lang::Language;
 use do10_render::{Part, Text};
 
 use crate::console::{Console, Failure, Outcome, message};
@@ -148,7 +147,7 @@ fn start(args: Start, console: &mut Console) -> Outcome {
     let problem = match &args.program {
         None => Problem::generate(lab, args.seed, Conventions::default()),
         Some(path) => {
-            let (source, language) = read_source(path, None::<Language>)?;
+            let (source, language) = read_source(path, None)?;
             Problem::from_program(lab, &source, language, Conventions::default()).map_err(Failure::refused)?
         }
     };
@@ -250,7 +249,7 @@ fn solve(folder: &LabFolder, console: &mut Console) -> Outcome {
         )));
     }
     replace_sheet(folder, &folder.problem.key_sheet())?;
-    folder.replace(folder::SOLUTION, &folder.problem.solution(), &[])?;
+    folder.replace(folder::SOLUTION, &folder.problem.solution(), "")?;
     Ok(writeln!(console, "The answers are in {SHEET}, and the reasons in {}.", folder::SOLUTION)?)
 }
 
@@ -261,8 +260,7 @@ fn reset(folder: &LabFolder, console: &mut Console) -> Outcome {
 }
 
 fn replace_sheet(folder: &LabFolder, sheet: &str) -> Outcome {
-    let problem = &folder.problem;
-    if let Some(copy) = folder.replace(SHEET, sheet, &[problem.blank_sheet()])? {
+    if let Some(copy) = folder.replace(SHEET, sheet, &folder.problem.blank_sheet())? {
         message(format_args!("note: your answers are kept in {}", copy.display()));
     }
     Ok(())

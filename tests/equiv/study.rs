@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use std::io::empty;
 
 use do10_ir::run::{Cause, Datum, Machine, Place};
-use do10_ir::{BinaryOp, Branch, Expr, Instr, Operand, Program, Routine, Test, Type, Value, verify};
-use do10_labs::equiv::{Obstacle, Rules, Verdict, check, prove};
+use do10_ir::{Action, BinaryOp, Branch, Edit, Expr, Instr, Operand, PassRecord, Program, Record, Routine, Step, Test};
+use do10_ir::{Type, Value, verify};
+use do10_labs::equiv::{Obstacle, Rules, Verdict, check, check_passes, prove};
 use do10_labs::generate::{Kind, generate};
 use do10_lang::{Language, Options, Source};
 use do10_passes::{PASSES, Pipeline};
@@ -123,6 +124,38 @@ fn wrong_answers_are_caught() {
     }
     eprintln!("caught {caught} of {wrong}: {tally:#?}");
     assert!(caught * 1000 >= wrong * 995);
+}
+
+/// The later passes were recorded without the slip, and often write over it, which is the worst case.
+#[test]
+fn a_slip_in_any_pass_is_put_down_to_that_pass() {
+    let (mut rng, mut wrong, mut caught) = (Rng::with_seed(3), 0, 0);
+    for (name, original) in originals(&[Kind::Fragment]).filter(|(_, program)| program.size() <= LONGEST_MUTATED) {
+        let mut record = Pipeline::level(2).record(&mut original.clone());
+        record.passes.retain(PassRecord::changed);
+        let Some(pass) = any(&mut rng, 0..record.passes.len()) else { continue };
+        let right = Record { original, passes: record.passes[..=pass].to_vec() }.replay();
+        let mut mutants = (0..50).filter_map(|_| mutated(&right, &mut rng));
+        let Some(mutant) = mutants.find(|mutant| check(&right, mutant, Rules::PASS).difference().is_some()) else {
+            continue;
+        };
+        for (routine, body) in mutant.defined() {
+            let slips = body.stmts().filter(|&id| body[id].instr != right[routine][id].instr);
+            let edits = slips.map(|id| Edit::Replace { id, instr: body[id].instr.clone() }).collect();
+            let steps = &mut record.passes[pass].steps;
+            steps.push(Step { routine, action: Action::Edits(edits), reason: steps[0].reason.clone() });
+        }
+        match check_passes(&record) {
+            Err(found) if found.pass == pass => caught += 1,
+            other => eprintln!("{name}, pass {pass}: {other:?}"),
+        }
+        wrong += 1;
+        if wrong == setting("DO10_SLIPS", 4) {
+            break;
+        }
+    }
+    eprintln!("named {caught} of {wrong}");
+    assert!(caught * 100 >= wrong * 99);
 }
 
 fn show(first: &Program, second: &Program) {

@@ -11,13 +11,15 @@ use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::aims::{self, Aim, Pressure};
+use super::aims::{self, Aim};
 use super::document::{Block, Document};
-use super::facts::{Subject, Table, table};
+use super::facts::{Table, constant_assignments, line, table};
 use super::programs::{self, Flavour};
+use super::registers::Pressure;
 use super::tasks::{Form, Kind, Task};
 use crate::equiv::{self, Obstacle, Rules, Verdict};
 use crate::generate::dice::Dice;
+use crate::lab::Subject;
 
 const PROGRAMS: usize = 30;
 const RULES: Rules = Rules { effort: 5_000, ..Rules::ANSWER };
@@ -73,17 +75,16 @@ impl Case {
             _ => "results (none)\n",
         };
         let source = Source::new("program", &format!("{preamble}{text}"));
-        let mut program = do10_lang::read(&source, Language::Tac, &Options::default()).ok()?.program;
-        let subject = Subject::new(&program)?;
-        if subject.routine.is_empty() || task.form != Form::Statements && !is_fair(&subject, task.flavour) {
+        let program = do10_lang::read(&source, Language::Tac, &Options::default()).ok()?.program;
+        let mut subject = program.entry().map(|_| Subject::of(program))?;
+        if subject.routine().is_empty() || task.form != Form::Statements && !is_fair(&subject, task.flavour) {
             return None;
         }
         if task.form == Form::Ssa {
-            program = aims::through("ssa", &program);
+            subject = Subject::of(aims::through("ssa", &subject.program));
         }
 
-        let subject = Subject::new(&program)?;
-        let document = Document::of(subject.routine, subject.cfg())?;
+        let document = Document::of(subject.routine(), subject.cfg())?;
         let document = match task.form {
             Form::Trees => document.raised()?,
             Form::Statements => document.flattened(),
@@ -94,7 +95,7 @@ impl Case {
             return None;
         }
         let expected = task.parts.iter().map(|part| Expected::of(&part.kind, &subject)).collect();
-        Some(Case { text: text.into(), document, expected, program })
+        Some(Case { text: text.into(), document, expected, program: subject.program })
     }
 
     fn is_demanding(&self) -> bool {
@@ -104,14 +105,14 @@ impl Case {
             Expected::Equivalent => self.program.size() > self.text.lines().count() && can_be_run(),
             Expected::Cheaper { spare, .. } => !spare.is_empty() && can_be_run(),
             Expected::Ssa { phis } => *phis > 0 && can_be_run(),
-            Expected::Registers(pressure) => pressure.most < pressure.variables.len(),
+            Expected::Registers(pressure) => pressure.allows_sharing(),
         })
     }
 
     pub fn judge(&self, part: usize, answer: &Value) -> Result<(), Fault> {
         match &self.expected[part] {
             Expected::Table { key, lacks, extra } => compare(key, &read_table(answer)?, lacks, extra),
-            Expected::Registers(pressure) => check_registers(pressure, &read_table(answer)?),
+            Expected::Registers(pressure) => pressure.judge(&read_table(answer)?),
             Expected::Equivalent => self.judge_program(answer, |_| None),
             Expected::Cheaper { aim, most, spare } => self.judge_program(answer, |rewritten| {
                 let (cost, Aim { unit, why, .. }) = ((aim.cost)(rewritten), aim);
@@ -125,7 +126,7 @@ impl Case {
             }),
             Expected::Ssa { phis } => self.judge_program(answer, |rewritten| {
                 let fault = aims::ssa_fault(rewritten, &self.document.inputs);
-                let placed = aims::phis(rewritten.program);
+                let placed = aims::phis(&rewritten.program);
                 let words = format!("The number of phis is {placed}, and minimal SSA form needs only {phis}.");
                 let fault = fault.map(|fault| ("gives a program that is not in SSA form", format!("There, {fault}.")));
                 fault.or((placed > *phis).then_some(("places needless phis", words)))
@@ -151,7 +152,7 @@ impl Case {
             }
             Verdict::CouldNotTest(Obstacle::Mismatch(why)) => return Err(unreadable(why)),
             // An algorithm is not to blame for a branch of the original that is hard to reach.
-            _ => Subject::new(&program).and_then(|rewritten| shortfall(&rewritten)),
+            _ => shortfall(&Subject::of(program)),
         };
         fault.map_or(Ok(()), |(kind, words)| Err(Fault { kind, paragraphs: vec!["It gives:".into(), listing, words] }))
     }
@@ -159,16 +160,14 @@ impl Case {
 
 /// Whether a program avoids all that textbooks disagree about.
 fn is_fair(subject: &Subject, flavour: Flavour) -> bool {
-    let (routine, cfg) = (subject.routine, subject.cfg());
+    let (routine, cfg) = (subject.routine(), subject.cfg());
     let backwards = Dominators::post(cfg);
-    let values =
-        routine.instrs().filter_map(|instr| if let Instr::Assign { value, .. } = instr { Some(*value) } else { None });
-    let values = values.collect_vec();
+    let values = subject.stmts().filter_map(|id| subject.computed(id)).collect_vec();
     let is_mirrored =
         |value: &Expr| matches!(*value, Expr::Binary(op, a, b) if a != b && values.contains(&Expr::Binary(op, b, a)));
     let is_idle = |instr: &Instr| instr.dest().is_some_and(|dest| *instr == Instr::copy(dest, dest));
     let is_large =
-        |conditional| subject.constant_assignments(conditional).iter().any(|(_, n)| n.abs() > LARGEST_CONSTANT);
+        |conditional| constant_assignments(subject, conditional).iter().any(|(_, n)| n.abs() > LARGEST_CONSTANT);
     cfg.blocks().all(|block| cfg.is_reachable(block) && !backwards.is_endless(block))
         && !routine.instrs().any(is_idle)
         && !(flavour == Flavour::Repeats && values.iter().any(is_mirrored))
@@ -177,11 +176,11 @@ fn is_fair(subject: &Subject, flavour: Flavour) -> bool {
 
 /// Shrinking often takes the step out of a loop, and comparing programs that never end is slow.
 fn ends_soon(subject: &Subject) -> bool {
-    let Some(mut machine) = Machine::new(subject.program) else { return false };
+    let Some(mut machine) = Machine::new(&subject.program) else { return false };
     machine.limits.steps = LONGEST_RUN;
     [0, 3, 7].into_iter().all(|first| {
         let given = subject
-            .routine
+            .routine()
             .inputs
             .iter()
             .zip(1..)
@@ -196,11 +195,11 @@ impl Expected {
             Kind::Table { key, lacks, extra, .. } => Expected::Table { key: key(subject), lacks, extra },
             Kind::Equivalent => Expected::Equivalent,
             Kind::Cheaper(aim) => {
-                let spare = (aim.spare)(subject).into_iter().map(|id| subject.line(id)).sorted().collect_vec();
+                let spare = (aim.spare)(subject).into_iter().map(|id| line(subject, id)).sorted().collect_vec();
                 Expected::Cheaper { aim, most: (aim.cost)(subject) - spare.len(), spare }
             }
-            Kind::Ssa => Expected::Ssa { phis: aims::phis(&aims::through("ssa:minimal", subject.program)) },
-            Kind::Registers => Expected::Registers(aims::pressure(subject)),
+            Kind::Ssa => Expected::Ssa { phis: aims::phis(&aims::through("ssa:minimal", &subject.program)) },
+            Kind::Registers => Expected::Registers(Pressure::of(subject)),
         }
     }
 }
@@ -246,17 +245,4 @@ fn compare(key: &Table, given: &Table, lacks: &str, extra: &str) -> Result<(), F
         return Err(Fault::new(kind, words));
     }
     Ok(())
-}
-
-fn check_registers(Pressure { variables, conflicts, most }: &Pressure, given: &Table) -> Result<(), Fault> {
-    if let Some(name) = variables.iter().find(|name| given.get(*name).is_none_or(|registers| registers.len() != 1)) {
-        return Err(Fault::new("leaves a variable without a register", format!("`{name}` needs exactly one.")));
-    }
-    if let Some((a, b, why)) = conflicts.iter().find(|(a, b, _)| given[a] == given[b]) {
-        let words = format!("`{a}` and `{b}` share a register, but {why}.");
-        return Err(Fault::new("puts two live values in one register", words));
-    }
-    let used = variables.iter().map(|name| &given[name]).unique().count();
-    let words = format!("It uses {used}, and {most} will do: a register is free again once its interval has ended.");
-    if used > *most { Err(Fault::new("uses too many registers", words)) } else { Ok(()) }
 }

@@ -7,8 +7,9 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::case::{Case, Fault};
+use super::files::{Files, Language};
 use super::sandbox::{End, Sandbox, Settings, Unavailable};
-use super::solution::{Files, Language, NO_ANSWER, Reply, Solution, last_lines};
+use super::solution::{NO_ANSWER, Reply, Solution, last_lines};
 use super::starter::{PYTHON, RUST};
 use super::{FOLDER, Task, Verdict};
 use crate::generate::shrink;
@@ -48,7 +49,7 @@ impl Task {
     }
 
     /// The verdict on files in which there is nothing to run.
-    pub fn unrunnable(&self, files: &Files) -> Option<Verdict> {
+    pub(crate) fn unrunnable(&self, files: &Files) -> Option<Verdict> {
         self.language(files).err()
     }
 
@@ -183,7 +184,7 @@ impl Suite {
 
 impl Verdict {
     /// Whether the code asked for a compiler or an interpreter that it could not have.
-    pub fn needs_a_command(&self) -> bool {
+    pub(crate) fn needs_a_command(&self) -> bool {
         self.mistake.as_ref().is_some_and(|mistake| mistake.ends_with(End::NO_COMMAND))
     }
 

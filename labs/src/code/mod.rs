@@ -10,8 +10,11 @@ mod case;
 mod document;
 mod facts;
 #[cfg(not(target_arch = "wasm32"))]
+mod files;
+#[cfg(not(target_arch = "wasm32"))]
 mod grade;
 mod programs;
+mod registers;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod sandbox;
 #[cfg(not(target_arch = "wasm32"))]
@@ -20,17 +23,19 @@ mod starter;
 mod tasks;
 
 #[cfg(not(target_arch = "wasm32"))]
-pub use grade::Suite;
+pub use files::Files;
 #[cfg(not(target_arch = "wasm32"))]
-pub use solution::Files;
+pub(crate) use files::is_junk;
+#[cfg(not(target_arch = "wasm32"))]
+pub use grade::Suite;
 pub use tasks::Task;
 
 use crate::lab::{Feedback, Kind, Marked};
 
 /// What reports and courses call it.
-pub const ID: &str = "code";
+pub(crate) const ID: &str = "code";
 /// What a code task is worth, unless a course says otherwise.
-pub const POINTS: u32 = 10;
+pub(crate) const POINTS: f64 = 10.0;
 /// Where it lies in a lab's folder.
 pub const FOLDER: &str = "code";
 

@@ -1,44 +1,17 @@
-//! A student's program: finding it among their files, building it, and putting questions to it.
+//! A student's program: building it, and putting questions to it.
 
-use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::fs;
-use std::io::{self, Read};
-use std::path::Path;
 use std::time::Instant;
 
-use do10_lang::Source;
-use serde::Deserialize;
 use serde_json::Value;
 use tempfile::TempDir;
 
 use super::case::{Case, Fault};
+use super::files::{Files, Language};
 use super::sandbox::{End, Run, Sandbox, Stage, Unavailable, shell};
-use super::starter::{COMMANDS, PLUMBING, PYTHON, RUST};
-use super::{FOLDER, Task};
+use super::starter::{PYTHON, RUST};
 
 pub const NO_ANSWER: &str = "gives no answer";
-const MOST_FILES: usize = 500;
-/// What tools leave beside the source.
-const BY_PRODUCTS: [&str; 4] = ["target", "__pycache__", "node_modules", "__MACOSX"];
-
-/// The contents of a `code` folder, by relative paths with `/` between their parts.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Files(BTreeMap<String, Vec<u8>>);
-
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Commands {
-    version: Option<u32>,
-    build: Option<String>,
-    run: Option<String>,
-}
-
-pub enum Language {
-    Python,
-    Rust,
-    Other { build: Option<String>, run: String },
-}
 
 /// A program that is built and ready.
 pub struct Solution<'s> {
@@ -51,86 +24,6 @@ pub struct Solution<'s> {
 
 /// What a run made of one program: a JSON object with an answer for each part, or why there is none.
 pub type Reply = Result<Value, Fault>;
-
-impl Files {
-    pub const MOST_BYTES: u64 = 5 << 20;
-    /// A folder with one of these holds a student's code.
-    pub const ENTRY_POINTS: [&str; 3] = [PYTHON, RUST, COMMANDS];
-
-    /// Reads a folder. A link is left out, so it cannot bring in what lies elsewhere.
-    pub fn read(folder: &Path) -> io::Result<Files> {
-        let (mut files, mut folders) = (Files::default(), vec![String::new()]);
-        while let Some(prefix) = folders.pop() {
-            for entry in fs::read_dir(folder.join(&prefix))? {
-                let entry = entry?;
-                let name = format!("{prefix}{}", entry.file_name().to_string_lossy());
-                if entry.file_type()?.is_dir() && Files::wants(&name) {
-                    folders.push(name + "/");
-                } else if entry.file_type()?.is_file() {
-                    files.add(&name, fs::File::open(entry.path())?)?;
-                }
-            }
-        }
-        Ok(files)
-    }
-
-    /// Adds a file, unless it is hidden, is a by-product, or would lie outside the folder.
-    pub fn add(&mut self, name: &str, content: impl Read) -> io::Result<()> {
-        if !Files::wants(name) {
-            return Ok(());
-        }
-        let room = Files::MOST_BYTES - self.0.values().map(|bytes| bytes.len() as u64).sum::<u64>();
-        let mut bytes = Vec::new();
-        content.take(room + 1).read_to_end(&mut bytes)?;
-        if bytes.len() as u64 > room || self.0.len() == MOST_FILES {
-            let megabytes = Files::MOST_BYTES >> 20;
-            return Err(io::Error::other(format!("the code is more than {megabytes} MB or {MOST_FILES} files")));
-        }
-        self.0.insert(name.into(), bytes);
-        Ok(())
-    }
-
-    fn wants(name: &str) -> bool {
-        let is_wanted = |part: &str| !part.is_empty() && !part.starts_with('.') && !BY_PRODUCTS.contains(&part);
-        name.split('/').all(is_wanted) && !name.contains(['\\', ':', '\0'])
-    }
-
-    /// The language that the student has chosen, if they have begun.
-    pub(super) fn language(&self, task: &Task) -> Result<Option<Language>, String> {
-        let commands: Commands = toml::from_str(&self.text(COMMANDS).unwrap_or_default())
-            .map_err(|error| format!("{FOLDER}/{COMMANDS} cannot be read.\n{error}"))?;
-        match commands {
-            Commands { version: Some(2..), .. } => return Err(format!("{FOLDER}/{COMMANDS} is for a newer do10.")),
-            Commands { build, run: Some(run), .. } => return Ok(Some(Language::Other { build, run })),
-            Commands { build: Some(_), .. } => return Err(format!("{FOLDER}/{COMMANDS} has a `build` but no `run`.")),
-            _ => {}
-        }
-        // An older release's starter looks edited too, so the one with the fewest stubs left is taken.
-        let starters = [
-            (Language::Python, PYTHON, task.python(), "NotImplementedError"),
-            (Language::Rust, RUST, task.rust(), "todo!"),
-        ];
-        let edited = starters.into_iter().filter_map(|(language, name, starter, stub)| {
-            let text = self.text(name).filter(|text| text.split_whitespace().ne(starter.split_whitespace()))?;
-            Some((text.matches(stub).count(), language))
-        });
-        Ok(edited.min_by_key(|(stubs, _)| *stubs).map(|(_, language)| language))
-    }
-
-    fn text(&self, name: &str) -> Option<String> {
-        Some(Source::decode(name, self.0.get(name)?).map(|source| source.text).unwrap_or_default())
-    }
-
-    fn write(&self, folder: &Path) -> io::Result<()> {
-        let plumbing = PLUMBING.into_iter().map(|(name, text)| (name, text.as_bytes()));
-        for (name, bytes) in plumbing.chain(self.0.iter().map(|(name, bytes)| (name.as_str(), &bytes[..]))) {
-            let path = folder.join(name);
-            fs::create_dir_all(path.parent().unwrap_or(folder))?;
-            fs::write(path, bytes)?;
-        }
-        Ok(())
-    }
-}
 
 impl<'s> Solution<'s> {
     /// Builds a copy of the files. The inner error is the student's, and the outer the machine's.
@@ -158,7 +51,7 @@ impl<'s> Solution<'s> {
         if let Some(build) = build {
             let run = sandbox.run(&build, folder.path(), b"", Stage::Build)?;
             if run.end != End::Finished {
-                let said = [&run.stdout, &run.stderr].map(|bytes| String::from_utf8_lossy(bytes)).concat();
+                let said = run.said();
                 let first_lines = said.lines().take(40).map(|line| format!("{line:.200}\n")).collect();
                 let paragraphs = vec![format!("The build {}.", run.end), first_lines];
                 let kind = if run.end.kind() == End::NO_COMMAND { End::NO_COMMAND } else { "does not build" };
@@ -187,7 +80,7 @@ impl<'s> Solution<'s> {
     /// The last that it prints for a case, besides its answer.
     pub fn tracing(&self, case: &Case) -> Result<String, Unavailable> {
         let run = self.run(std::slice::from_ref(case))?;
-        let said = [&run.stdout, &run.stderr].map(|bytes| String::from_utf8_lossy(bytes)).concat();
+        let said = run.said();
         let is_answer = |line: &str| objects(line.as_bytes()).next().is_some();
         let lines = said.split_inclusive('\n').filter(|line| !line.trim().is_empty() && !is_answer(line));
         Ok(if run.end == End::Finished { last_lines(&lines.collect::<String>()) } else { String::new() })
@@ -222,11 +115,8 @@ fn silence(run: &Run) -> Fault {
         }
         end => (end.kind(), format!("It {end}.")),
     };
-    let said = String::from_utf8_lossy(if run.stderr.is_empty() && run.end == End::Finished {
-        &run.stdout
-    } else {
-        &run.stderr
-    });
+    let is_quiet = run.stderr.is_empty() && run.end == End::Finished;
+    let said = String::from_utf8_lossy(if is_quiet { &run.stdout } else { &run.stderr });
     Fault { kind, paragraphs: vec![words, last_lines(&said)] }
 }
 

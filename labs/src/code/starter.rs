@@ -1,11 +1,10 @@
 //! What a lab's folder holds for its code task: a section of the handout, and the starters.
 
-use do10_render::files::File;
 use itertools::Itertools;
 
 use super::tasks::{Kind, Part, Rows, Task};
 use super::{FOLDER, ID};
-use crate::lab::wrapped;
+use crate::lab::{worth, wrapped};
 
 pub const PYTHON: &str = "task.py";
 pub const RUST: &str = "task.rs";
@@ -18,9 +17,10 @@ const GUIDES: [(&str, &str); 2] =
 
 impl Task {
     /// A section of Markdown.
-    pub fn handout(&self, points: f64) -> String {
+    pub(crate) fn handout(&self, points: f64) -> String {
+        let worth = worth(points);
         let opening = format!(
-            "**[{ID}]** ({points} points) {}. Write it in `{FOLDER}/{PYTHON}` or `{FOLDER}/{RUST}`, where the reading and \
+            "**[{ID}]** ({worth}) {}. Write it in `{FOLDER}/{PYTHON}` or `{FOLDER}/{RUST}`, where the reading and \
              writing are done for you, or in any other language; `{FOLDER}/README.md` describes the programs that you are \
              given. `do10 lab check` tries your code on many programs, and shows a small one that it gets wrong.",
             self.title
@@ -30,10 +30,11 @@ impl Task {
         format!("## Code task\n\n{}\n\n{}\n", wrapped(&opening, "", ""), parts.format("\n"))
     }
 
-    pub fn starters(&self) -> Vec<File> {
+    /// Each file's path within the lab's folder, and its contents.
+    pub fn starters(&self) -> Vec<(String, String)> {
         let fixed = GUIDES.into_iter().chain(PLUMBING).map(|(name, text)| (name, text.to_owned()));
         let files = fixed.chain([(PYTHON, self.python()), (RUST, self.rust())]);
-        files.map(|(name, text)| File { name: format!("{FOLDER}/{name}"), text }).collect()
+        files.map(|(name, text)| (format!("{FOLDER}/{name}"), text)).collect()
     }
 
     pub(super) fn python(&self) -> String {

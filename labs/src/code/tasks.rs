@@ -1,12 +1,13 @@
 //! The code task of each lab.
 
 use super::aims::{self, Aim};
-use super::facts::{Subject, Table};
+use super::facts::{self, Table};
 use super::programs::Flavour;
+use crate::lab::Subject;
 
 pub struct Task {
-    pub lab: u32,
-    pub title: &'static str,
+    pub(super) lab: u8,
+    pub(super) title: &'static str,
     pub(super) form: Form,
     pub(super) flavour: Flavour,
     /// They are worth the same.
@@ -56,12 +57,12 @@ pub enum Rows {
 }
 
 impl Task {
-    pub fn of_lab(lab: u32) -> Option<&'static Task> {
+    pub fn of_lab(lab: u8) -> Option<&'static Task> {
         TASKS.iter().find(|task| task.lab == lab)
     }
 }
 
-const fn task(lab: u32, title: &'static str, form: Form, flavour: Flavour, parts: &'static [Part]) -> Task {
+const fn task(lab: u8, title: &'static str, form: Form, flavour: Flavour, parts: &'static [Part]) -> Task {
     Task { lab, title, form, flavour, parts }
 }
 
@@ -98,7 +99,7 @@ const BLOCKS: Part = Part {
           statement, each target of a jump, and each statement after a jump.",
     kind: Kind::Table {
         rows: Rows::LineToLines,
-        key: |subject| subject.blocks(),
+        key: facts::blocks,
         lacks: "A block runs up to the next leader, and only three rules make one.",
         extra: "Is a leader missed? Every target is one, and so is whatever follows an `if` or a `goto`.",
     },
@@ -111,7 +112,7 @@ const EDGES: Part = Part {
           The line just past the end stands for Exit.",
     kind: Kind::Table {
         rows: Rows::LineToLines,
-        key: |subject| subject.edges(),
+        key: facts::edges,
         lacks: "A block that does not end in `goto` also falls into the next line, even the one past the end.",
         extra: "Nothing falls through a `goto`, and an edge leads to a leader.",
     },
@@ -132,7 +133,7 @@ const REACHING: Part = Part {
           sets, and repeat until nothing changes. An input has no definition.",
     kind: Kind::Table {
         rows: Rows::NameToLines,
-        key: |subject| subject.reaching_in(),
+        key: facts::reaching_in,
         lacks: "One path is enough, and it may go round a loop. Do you take the union, and repeat until nothing changes?",
         extra: "A definition kills every other of its variable, even an earlier one in the same block.",
     },
@@ -144,7 +145,7 @@ const CHAINS: Part = Part {
     how: "Carry IN down the block one statement at a time, and keep the definitions of the variables in `args`.",
     kind: Kind::Table {
         rows: Rows::LineToLines,
-        key: |subject| subject.use_def(),
+        key: facts::use_def,
         lacks: "A statement reads before it assigns, and `if` and `print` read too.",
         extra: "A definition earlier in the block hides those that reach its top.",
     },
@@ -157,7 +158,7 @@ const LIVE: Part = Part {
           assigns, then add what it reads. Nothing is live at Exit. Repeat until nothing changes.",
     kind: Kind::Table {
         rows: Rows::NameToNames,
-        key: |subject| subject.live_out(),
+        key: facts::live_out,
         lacks: "A variable is live if any path reads it, even round a loop; and `x = x + 1` reads `x`.",
         extra: "A variable is not live where every path assigns it before reading it.",
     },
@@ -178,7 +179,7 @@ const AVAILABLE: Part = Part {
           available at Entry; start every other block with all the expressions.",
     kind: Kind::Table {
         rows: Rows::NameToNames,
-        key: |subject| subject.available_in(),
+        key: facts::available_in,
         lacks: "If the sets start empty, nothing survives a loop. Start them full, except at Entry.",
         extra: "Every path must compute it after its operands last change; `i = i + 1` leaves `i + 1` unavailable.",
     },
@@ -200,7 +201,7 @@ const BUSY: Part = Part {
           Nothing is very busy at Exit; start every other block with all the expressions.",
     kind: Kind::Table {
         rows: Rows::NameToNames,
-        key: |subject| subject.busy_in(),
+        key: facts::busy_in,
         lacks: "Start the sets full, except at Exit. `i = i + 1` computes `i + 1` before it changes `i`.",
         extra: "Every path must compute it before its operands change.",
     },
@@ -214,7 +215,7 @@ const CONSTANTS: Part = Part {
           operands are, and any branch may go either way.",
     kind: Kind::Table {
         rows: Rows::LineToNumber,
-        key: |subject| subject.constants(),
+        key: facts::constants,
         lacks: "A constant survives a join, or a loop, if every way in brings the same one.",
         extra: "Every path must give that value, on every trip round a loop. Use no algebra, such as `x * 0`.",
     },
@@ -227,7 +228,7 @@ const DOMINATORS: Part = Part {
           other block with all the blocks, and repeat until nothing changes.",
     kind: Kind::Table {
         rows: Rows::NameToNames,
-        key: |subject| subject.dominators(),
+        key: facts::dominators,
         lacks: "A block dominates itself. Start the sets full, except at Entry.",
         extra: "Every path from Entry must pass through a dominator, so take the intersection.",
     },
@@ -240,7 +241,7 @@ const LOOPS: Part = Part {
           the source without passing the header. Loops that share a header are one.",
     kind: Kind::Table {
         rows: Rows::NameToNames,
-        key: |subject| subject.loops(),
+        key: facts::loops,
         lacks: "A loop holds its header, and the blocks of any loop inside it.",
         extra: "An edge upwards is a back edge only if its target dominates its source.",
     },
@@ -261,7 +262,7 @@ const FRONTIERS: Part = Part {
     how: "Y is in the frontier of X if X dominates a predecessor of Y but does not strictly dominate Y.",
     kind: Kind::Table {
         rows: Rows::NameToNames,
-        key: |subject| subject.frontiers(),
+        key: facts::frontiers,
         lacks: "No block strictly dominates itself, so a loop's header is in its own frontier.",
         extra: "The frontier is where dominance just stops: X must dominate a predecessor of Y, and not Y.",
     },
@@ -285,7 +286,7 @@ const EXECUTABLE: Part = Part {
           both. A phi meets the arguments of its executable edges alone. Repeat until nothing changes.",
     kind: Kind::Table {
         rows: Rows::NameToNames,
-        key: |subject| subject.executable(),
+        key: facts::executable,
         lacks: "When a name falls from a constant to varying, look again at every test that reads it.",
         extra: "A test on constants goes one way only, and a block that cannot run goes nowhere.",
     },
@@ -297,7 +298,7 @@ const CONDITIONAL: Part = Part {
     how: "Leave out the names that are assigned in blocks that cannot run.",
     kind: Kind::Table {
         rows: Rows::NameToNumber,
-        key: |subject| subject.conditional_constants(),
+        key: facts::conditional_constants,
         lacks: "A phi ignores the arguments of edges that are not executable.",
         extra: "A name in a block that cannot run stays unknown, and a phi varies once two executable edges disagree.",
     },
@@ -320,7 +321,7 @@ const POINTS_TO: Part = Part {
           `*u = q` adds the set of `q` to everything that `u` points to.",
     kind: Kind::Table {
         rows: Rows::NameToNames,
-        key: |subject| subject.points_to(),
+        key: facts::points_to,
         lacks: "Order does not count, so a later statement can feed an earlier one, and nothing is ever killed.",
         extra: "`p = q` flows one way only, and `*u = q` changes what `u` points to, not `u`.",
     },

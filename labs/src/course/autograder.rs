@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::bundle::{MANIFEST, Manifest, VERSION};
 use super::files::{failed, read_json};
-use super::grade::Marker;
+use super::marker::Marker;
 use super::names::Directory;
 use super::results::plain_feedback;
 use super::submission::Share;
@@ -33,24 +33,16 @@ pub fn autograde(service: Service, root: &Path) -> Result<()> {
     let paper = |problem: &Problem| {
         share.work(problem).map_or(0.0, |work| problem.grade_bytes(&work.sheet.unwrap_or_default()).score)
     };
-    let grade =
-        match problems.max_by(|a, b| paper(a).total_cmp(&paper(b))).map(|problem| (problem, share.work(problem))) {
-            Some((problem, Ok(work))) => {
-                let mut grade = marker.mark(problem, &work);
-                let is_foreign = work.returned.is_some_and(|returned| !returned.has_programs_of(problem));
-                grade.notes.extend(
-                    is_foreign.then(|| {
-                        "it came with another problem, and was graded against the one handed out to you".into()
-                    }),
-                );
-                grade
-            }
-            Some((_, Err(refusal))) => Grade::refused(refusal),
-            None => Grade::refused((
-                Status::Ungraded,
-                "the autograder has no handout on record for you; tell your instructor".into(),
-            )),
-        };
+    let mark = |problem| {
+        let work = share.work(problem)?;
+        let mut grade = marker.mark(problem, &work);
+        let foreign = "it came with another problem, and was graded against the one handed out to you";
+        grade.notes.extend(work.foreign.map(|_| foreign.into()));
+        Ok(grade)
+    };
+    let unknown = (Status::Ungraded, "the autograder has no handout on record for you; tell your instructor".into());
+    let problem = problems.max_by(|a, b| paper(a).total_cmp(&paper(b))).ok_or(unknown);
+    let grade = problem.and_then(mark).unwrap_or_else(Grade::refused);
 
     let (folder, results) = (root.join("results"), results(service, &grade));
     fs::create_dir_all(&folder)
@@ -76,18 +68,24 @@ fn submitters(manifest: &Manifest, identity: &Value) -> Vec<usize> {
 fn results(service: Service, grade: &Grade) -> Value {
     let opening = if grade.report.is_some() { "Note" } else { "Nothing was graded" };
     let notes = grade.notes.iter().map(|note| format!("{opening}: {note}.")).join("\n");
-    let questions = grade.report.iter().flat_map(|report| &report.questions);
+    let tests = |[score, most]: [&str; 2]| {
+        let test = |each: &Marked| json!({ "name": each.id, score: each.score, most: each.max_score, "output": plain_feedback(each) });
+        grade.questions().map(test).collect_vec()
+    };
     match (service, &grade.report) {
-        (Service::Gradescope, report) => {
-            let test = |marked: &Marked| json!({ "name": marked.id, "score": marked.score, "max_score": marked.max_score, "output": plain_feedback(marked) });
-            let (score, tests) =
-                (report.as_ref().map_or(0.0, |report| report.score), questions.map(test).collect_vec());
-            json!({ "score": score, "output": notes, "output_format": "text", "test_output_format": "text", "tests": tests })
-        }
-        (Service::PrairieLearn, Some(report)) => {
-            let test = |marked: &Marked| json!({ "name": marked.id, "points": marked.score, "max_points": marked.max_score, "output": plain_feedback(marked) });
-            json!({ "gradable": true, "score": report.score / report.max_score, "message": notes, "tests": questions.map(test).collect_vec() })
-        }
+        (Service::Gradescope, report) => json!({
+            "score": report.as_ref().map_or(0.0, |report| report.score),
+            "output": notes,
+            "output_format": "text",
+            "test_output_format": "text",
+            "tests": tests(["score", "max_score"]),
+        }),
+        (Service::PrairieLearn, Some(report)) => json!({
+            "gradable": true,
+            "score": report.score / report.max_score,
+            "message": notes,
+            "tests": tests(["points", "max_points"]),
+        }),
         (Service::PrairieLearn, None) => json!({ "gradable": false, "format_errors": notes }),
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::files::{failed, zipped};
-use super::results::xml;
+use super::markup::xml;
 use super::settings::Code;
 use super::{Assignment, Course, Error, Result, Secret, Student};
 use crate::lab::Problem;
@@ -75,45 +75,33 @@ impl Course {
             problems,
         };
 
-        let text = |name: &str, text: &str| (name.to_owned(), text.as_bytes().to_vec());
         let (mut files, private) = match service {
-            Service::Gradescope => {
-                let setup = if assignment.code().is_some() {
-                    include_str!("bundle/setup.sh")
-                } else {
-                    "#!/bin/bash\n# There is no code to run.\n"
-                };
-                (
-                    vec![text("setup.sh", setup), text("run_autograder", include_str!("bundle/run_autograder"))],
-                    String::new(),
-                )
-            }
+            Service::Gradescope => (gradescope_files(assignment), String::new()),
             Service::PrairieLearn => {
-                let stem = assignment.stem();
-                let page = include_str!("bundle/question.html")
-                    .replace("TITLE", &xml(assignment.title()))
-                    .replace("STEM", &stem);
-                let mut files = vec![
-                    text("info.json", &self.question_info(assignment)?),
-                    text("question.html", &page),
-                    text("server.py", include_str!("bundle/server.py")),
-                    text("tests/run.sh", include_str!("bundle/run.sh")),
-                ];
-                for (number, problem) in manifest.problems.iter().enumerate() {
-                    let handout: Vec<_> = problem
-                        .files()
-                        .iter()
-                        .map(|(name, content)| text(&format!("{stem}/{name}"), content))
-                        .collect();
-                    files.push((format!("variants/{number}.zip"), zipped(&handout)));
-                }
-                files.iter_mut().for_each(|(name, _)| name.insert_str(0, &format!("{stem}/")));
-                (files, format!("{stem}/tests/"))
+                (self.prairielearn_files(assignment, &manifest.problems)?, format!("{}/tests/", assignment.stem()))
             }
         };
         files.push((format!("{private}{MANIFEST}"), serde_json::to_vec(&manifest).expect("it is plain data")));
         files.push((format!("{private}do10"), binary));
         Ok(zipped(&files))
+    }
+
+    fn prairielearn_files(&self, assignment: &Assignment, problems: &[Problem]) -> Result<Vec<(String, Vec<u8>)>> {
+        let stem = assignment.stem();
+        let file = |name: &str, content: &[u8]| (format!("{stem}/{name}"), content.to_vec());
+        let page =
+            include_str!("bundle/question.html").replace("TITLE", &xml(assignment.title())).replace("STEM", &stem);
+        let mut files = vec![
+            file("info.json", self.question_info(assignment)?.as_bytes()),
+            file("question.html", page.as_bytes()),
+            file("server.py", include_bytes!("bundle/server.py")),
+            file("tests/run.sh", include_bytes!("bundle/run.sh")),
+        ];
+        for (number, problem) in problems.iter().enumerate() {
+            let handout: Vec<_> = problem.files().iter().map(|(name, text)| file(name, text.as_bytes())).collect();
+            files.push(file(&format!("variants/{number}.zip"), &zipped(&handout)));
+        }
+        Ok(files)
     }
 
     fn question_info(&self, assignment: &Assignment) -> Result<String> {
@@ -140,6 +128,12 @@ impl Course {
         });
         Ok(format!("{info:#}\n"))
     }
+}
+
+fn gradescope_files(assignment: &Assignment) -> Vec<(String, Vec<u8>)> {
+    let setup =
+        assignment.code().map_or("#!/bin/bash\n# There is no code to run.\n", |_| include_str!("bundle/setup.sh"));
+    vec![("setup.sh".into(), setup.into()), ("run_autograder".into(), include_bytes!("bundle/run_autograder").into())]
 }
 
 /// The do10 to put in a bundle, which must run on x86-64 Linux whatever libraries are there.

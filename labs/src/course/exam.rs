@@ -4,10 +4,9 @@ use do10_render::Text;
 use do10_render::picture::Picture;
 use do10_render::picture::paper::{Block, PaperSize, pdf};
 
-use super::grade::in_parallel;
-use super::results::rounded;
+use super::parallel::in_parallel;
 use super::{Assignment, Course, Error, Result, Secret};
-use crate::lab::Printed;
+use crate::lab::{Printed, worth};
 
 impl Course {
     /// Each file's name and contents. The same `name` gives the same papers again, and another gives new ones.
@@ -41,12 +40,12 @@ impl Course {
             })
         };
         let letters: Vec<String> = ('A'..='Z').take(variants.into()).map(String::from).collect();
-        Ok(in_parallel(&letters, &|_, _| (), papers).into_iter().flatten().collect())
+        Ok(in_parallel(&letters, papers).into_iter().flatten().collect())
     }
 }
 
 fn blocks(title: &str, letter: &str, questions: &[Printed], is_key: bool) -> Vec<Block> {
-    let total = points(questions.iter().map(|question| question.points).sum());
+    let total = worth(questions.iter().map(|question| question.points).sum());
     let mut blocks = vec![Block::Title(title.into())];
     if is_key {
         let words = format!(
@@ -65,7 +64,7 @@ fn blocks(title: &str, letter: &str, questions: &[Printed], is_key: bool) -> Vec
         for (question, number) in questions.iter().zip(&mut numbers) {
             blocks.push(Block::Heading(format!(
                 "Question {number} ({}), on program {}",
-                points(question.points),
+                worth(question.points),
                 index + 1
             )));
             blocks.push(Block::Prose(Text::markup(&question.prompt)));
@@ -94,8 +93,4 @@ fn answer(question: &Printed, is_key: bool) -> Vec<Block> {
         (false, false) if question.blanks.is_empty() => vec![room],
         (false, false) => vec![format, room],
     }
-}
-
-fn points(points: f64) -> String {
-    format!("{} point{}", rounded(points), if points == 1.0 { "" } else { "s" })
 }

@@ -6,11 +6,11 @@ use std::io::{Cursor, ErrorKind, Write};
 use std::path::Path;
 
 use do10_lang::Source;
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use zip::write::SimpleFileOptions;
 
 use super::{Error, Result};
+use crate::versioned;
 
 /// For `map_err`: "cannot read roster.csv: …".
 pub fn failed<E: Display>(verb: &str, path: &Path) -> impl FnOnce(E) -> Error {
@@ -24,15 +24,7 @@ pub fn read_source(path: &Path) -> Result<Source> {
 
 /// Reads a document whose `version` is no later than `newest`.
 pub fn read_json<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<T> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        version: u32,
-    }
-    let bytes = fs::read(path).map_err(failed("read", path))?;
-    if serde_json::from_slice::<Versioned>(&bytes).map_err(failed("read", path))?.version > newest {
-        return Err(Error(format!("{} was written by a newer do10", path.display())));
-    }
-    serde_json::from_slice(&bytes).map_err(failed("read", path))
+    versioned::read(&fs::read(path).map_err(failed("read", path))?, newest).map_err(failed("use", path))
 }
 
 /// Writes a file and any folders above it, unless a different file is there.

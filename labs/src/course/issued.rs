@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::files::{failed, read_json};
-use super::grade::in_parallel;
+use super::parallel::in_parallel;
 use super::{Assignment, Course, Error, Result, Secret, Student};
 use crate::code::Task;
 use crate::lab::Problem;
@@ -56,8 +56,8 @@ impl Course {
         }
         let secret = Secret::read(&self.dir)?;
         let variant = |&id: &&String| (id.clone(), assignment.variant(secret.seed(&["variant", name, id])));
-        issued.problems.extend(in_parallel(&new, &|_, _| (), variant));
-        if let Some(task) = Task::of_lab(assignment.lab.number.into()).filter(|_| issued.programs.is_empty()) {
+        issued.problems.extend(in_parallel(&new, variant));
+        if let Some(task) = Task::of_lab(assignment.lab.number).filter(|_| issued.programs.is_empty()) {
             issued.programs = task.programs(secret.seed(&["programs", name]));
         }
         issued.version = VERSION;

@@ -4,36 +4,43 @@
 //! (`issued`). Grading reads only that record, so it depends neither on what the student sends back nor on what a later
 //! release would generate.
 
+mod assignment;
 mod autograder;
 mod bundle;
 mod exam;
 mod files;
 mod grade;
+mod handouts;
 mod issued;
+mod marker;
+mod markup;
 mod names;
+mod parallel;
 mod quiz;
 mod results;
 mod roster;
 mod secret;
 mod settings;
+mod sorting;
 mod submission;
 mod tree;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
+pub use assignment::Assignment;
 pub use autograder::autograde;
 pub use bundle::Service;
 pub use do10_render::picture::paper::PaperSize;
 pub use files::write_new;
 pub use grade::{Class, Grade, Status};
+pub use handouts::Handouts;
 pub use quiz::Quiz;
 pub use results::GRADEBOOK;
 pub use roster::{Roster, Student};
-pub use settings::Assignment;
 
-use crate::lab::{PROBLEM, Problem};
 use files::failed;
+use names::Directory;
 use secret::Secret;
 use settings::Settings;
 
@@ -54,16 +61,6 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 /// Told how many students are done, and of how many.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
-
-/// What `handouts` did, in numbers of students.
-pub struct Handouts {
-    pub written: usize,
-    /// Their folders were there already.
-    pub left_alone: usize,
-    /// Their problems were on record already, in this file.
-    pub issued_before: usize,
-    pub record: PathBuf,
-}
 
 impl Course {
     /// Makes a course with every lab. `id_column` is needed only where the roster's headings do not show it.
@@ -112,47 +109,10 @@ impl Course {
         self.settings.assignment(name, &self.dir)
     }
 
-    /// Writes a lab folder for each student who has none in `out`.
-    pub fn handouts(&self, assignment: &Assignment, out: &Path, progress: Progress) -> Result<Handouts> {
-        let students = self.roster()?.students;
-        let before = self.issued(assignment)?;
-        let issued = self.issue(assignment, &students)?;
-        let folders: Vec<(PathBuf, Problem)> = students
-            .iter()
-            .map(|student| Ok((out.join(student.folder()), issued.problem(assignment, &student.id)?)))
-            .collect::<Result<_>>()?;
-
-        let (there, new): (Vec<_>, Vec<_>) =
-            folders.into_iter().partition(|(folder, _)| folder.symlink_metadata().is_ok());
-        if let Some((folder, _)) = there
-            .iter()
-            .find(|(folder, problem)| fs::read_to_string(folder.join(PROBLEM)).ok() != Some(problem.to_json()))
-        {
-            return Err(Error(format!(
-                "{} is there already, and is not this handout; name another folder with --out",
-                folder.display()
-            )));
-        }
-        // The problem is written last, so a folder that was left half made is never taken for a whole one.
-        let write = |(folder, problem): &(PathBuf, Problem)| {
-            let mut files = problem.files();
-            files.sort_by_key(|(name, _)| name == PROBLEM);
-            files.iter().try_for_each(|(name, text)| write_new(&folder.join(name), text.as_bytes()))
-        };
-        grade::in_parallel(&new, progress, write).into_iter().collect::<Result<()>>()?;
-        let issued_before = students.iter().filter(|student| before.has(&student.id)).count();
-        Ok(Handouts {
-            written: new.len(),
-            left_alone: there.len(),
-            issued_before,
-            record: self.record(&assignment.name),
-        })
-    }
-
     /// The worked solution of a student's variant, in Markdown.
     pub fn key(&self, assignment: &Assignment, id: &str) -> Result<String> {
         let roster = self.roster()?;
-        let [student] = roster.with_id(id)[..] else {
+        let [student] = Directory::new(&roster.students).with_id(id)[..] else {
             return Err(Error(format!("no one student of the roster has the id `{id}`")));
         };
         Ok(self.issued(assignment)?.problem(assignment, &roster.students[student].id)?.solution())

@@ -5,8 +5,8 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::Student;
 use super::roster::squashed;
-use super::{Roster, Student};
 
 /// An id shorter than this is not looked for inside a longer name, where `lab-1` would pass for student 1.
 const SHORTEST_INSIDE: usize = 3;
@@ -25,13 +25,6 @@ pub struct Directory {
     ids: FxHashMap<String, Vec<usize>>,
     aliases: FxHashMap<String, Vec<usize>>,
     names: FxHashMap<String, Vec<usize>>,
-}
-
-impl Roster {
-    /// The students who have this id or, failing that, this alias.
-    pub fn with_id(&self, id: &str) -> Vec<usize> {
-        Directory::new(&self.students).with_id(id)
-    }
 }
 
 impl Directory {
@@ -62,6 +55,7 @@ impl Directory {
         }
     }
 
+    /// The students who have this id or, failing that, this alias.
     pub fn with_id(&self, id: &str) -> Vec<usize> {
         let id = id.trim().to_lowercase();
         self.ids.get(&id).or(self.aliases.get(&id)).cloned().unwrap_or_default()
@@ -165,6 +159,7 @@ pub fn gradescope_submitters(yaml: &str) -> FxHashMap<String, Vec<String>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::course::Roster;
 
     #[test]
     fn each_system_is_understood_and_a_students_own_file_name_is_not_believed() {

@@ -8,8 +8,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use do10_render::picture::Picture;
 use itertools::Itertools;
 
-use super::grade::in_parallel;
-use super::results::{XML, html, xml};
+use super::markup::{XML, html, xml};
+use super::parallel::in_parallel;
 use super::{Assignment, Course, Error, Result, Secret};
 use crate::lab::{Blank, Printed};
 
@@ -40,7 +40,7 @@ impl Course {
                 asked.collect_vec()
             };
             let numbers = (1..=if assignment.has_variants() { variants } else { 1 }).collect_vec();
-            let asked = in_parallel(&numbers, &|_, _| (), variant).concat();
+            let asked = in_parallel(&numbers, variant).concat();
             for id in asked.iter().map(|(id, _)| id).unique() {
                 let questions = asked
                     .iter()

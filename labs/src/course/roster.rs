@@ -163,7 +163,7 @@ impl Student {
     }
 
     /// The id as a file's name on any system: what is not safe is written as `%2F`, so different ids never meet.
-    pub fn folder(&self) -> String {
+    pub(super) fn folder(&self) -> String {
         let stem = self.id.split('.').next().unwrap_or_default().to_lowercase();
         let is_device = match stem.strip_suffix(|c: char| c.is_ascii_digit()) {
             Some(port) => ["com", "lpt"].contains(&port),

@@ -1,4 +1,4 @@
-//! `course.toml`, and the assignments that it sets.
+//! `course.toml`.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -8,7 +8,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::files::read_source;
-use super::{Error, Result, SETTINGS};
+use super::{Assignment, Error, Result, SETTINGS};
 use crate::code::{self, ID as CODE, Task, sandbox};
 use crate::lab::{Conventions, LABS, Lab, Problem};
 
@@ -54,24 +54,13 @@ struct Exercise {
     program: PathBuf,
 }
 
-/// A lab or an exercise, as this course sets it.
-pub struct Assignment {
-    /// `05`, or an exercise's name.
-    pub name: String,
-    pub lab: &'static Lab,
-    conventions: Conventions,
-    points: BTreeMap<String, f64>,
-    /// An exercise's one problem.
-    fixed: Option<Problem>,
-}
-
 impl Settings {
     pub fn first_text(title: &str, id_column: &str) -> String {
         // JSON's strings are TOML's too.
         let quoted = |text: &str| serde_json::Value::from(text).to_string();
         let points = LABS.iter().map(|lab| {
             let questions = Problem::generate(lab, 0, Conventions::default()).questions.into_iter();
-            let code = Task::of_lab(lab.number.into()).map(|_| format!("{CODE} = {}", code::POINTS));
+            let code = Task::of_lab(lab.number).map(|_| format!("{CODE} = {}", code::POINTS));
             let points = questions.map(|question| format!("{} = {}", question.id, question.points)).chain(code);
             format!("# {}\n{:02} = {{ {} }}\n", lab.title, lab.number, points.format(", "))
         });
@@ -146,7 +135,7 @@ impl Settings {
 
         let sample = assignment.variant(0);
         let ids = sample.questions.iter().map(|question| question.id.as_str());
-        let ids = ids.chain(Task::of_lab(lab.number.into()).map(|_| CODE)).collect_vec();
+        let ids = ids.chain(Task::of_lab(lab.number).map(|_| CODE)).collect_vec();
         if let Some(id) = assignment.points.keys().find(|id| !ids.contains(&id.as_str())) {
             return Err(Error(format!(
                 "in {SETTINGS}, {} has no question `{id}`; it has {}",
@@ -171,41 +160,6 @@ impl Exercise {
         let language = Language::from_path(&path)
             .ok_or_else(|| Error(format!("cannot tell the language of {}", path.display())))?;
         Problem::from_program(lab, &read_source(&path)?, language, conventions).map_err(|why| Error(why.to_string()))
-    }
-}
-
-impl Assignment {
-    pub fn title(&self) -> String {
-        if self.fixed.is_some() { format!("{}: {}", self.name, self.lab.title) } else { self.lab.heading() }
-    }
-
-    /// A word for its files.
-    pub(super) fn stem(&self) -> String {
-        if self.fixed.is_some() { self.name.clone() } else { format!("lab{}", self.name) }
-    }
-
-    pub(super) fn has_variants(&self) -> bool {
-        self.fixed.is_none()
-    }
-
-    pub(super) fn variant(&self, seed: u64) -> Problem {
-        self.fixed.clone().unwrap_or_else(|| Problem::generate(self.lab, seed, self.conventions)).for_course()
-    }
-
-    /// With the points that the course gives now, and without the questions that it gives none.
-    pub(super) fn weighed(&self, mut problem: Problem) -> Problem {
-        for question in &mut problem.questions {
-            question.points = self.points.get(&question.id).copied().unwrap_or(question.points);
-        }
-        problem.questions.retain(|question| question.points > 0.0);
-        problem.code_points = Some(self.code().map_or(0.0, |(_, points)| points));
-        problem
-    }
-
-    /// Its code task and the points for it. An exercise has one only if it is given points.
-    pub(super) fn code(&self) -> Option<(&'static Task, f64)> {
-        let points = self.points.get(CODE).copied().or(self.fixed.is_none().then_some(code::POINTS.into()));
-        Task::of_lab(self.lab.number.into()).zip(points.filter(|&points| points > 0.0))
     }
 }
 

@@ -1,31 +1,17 @@
-//! Sorting what was handed in by student, and finding the answers and the code in each student's share.
+//! Finds the answers and the code in what one student handed in.
 
 use do10_lang::Source;
 use itertools::Itertools;
 
-use super::Student;
-use super::grade::Status;
-use super::names::{Directory, Named, gradescope_submitters};
+use super::Status;
 use super::tree::{Item, is_zip};
 use crate::code::{self, Files};
 use crate::lab::{PROBLEM, Problem, SHEET};
 
-const GRADESCOPE_INDEX: &str = "submission_metadata.yml";
-const LARGEST_INDEX: u64 = 256 << 20;
-/// How many folders and archives may lie round the students' own.
-const MOST_WRAPPERS: usize = 4;
 const MOST_ZIPS: usize = 16;
 const MOST_FILES: usize = 20_000;
 const LARGEST_SHEET: u64 = 1 << 20;
 const MOST_SHEETS: usize = 32;
-
-/// Everything that was handed in.
-pub struct Sorted {
-    /// For each student of the roster.
-    pub shares: Vec<Share>,
-    /// What is nobody's, and why.
-    pub unmatched: Vec<String>,
-}
 
 #[derive(Clone, Default)]
 pub struct Share {
@@ -39,82 +25,13 @@ pub struct Share {
 pub struct Work {
     pub sheet: Option<Vec<u8>>,
     pub code: Files,
-    /// The problem that came with it, which is never used for grading.
-    pub returned: Option<Problem>,
+    /// The problem that came with it, if that is not the student's own. It is never used for grading.
+    pub foreign: Option<Problem>,
     pub notes: Vec<String>,
 }
 
 /// Why there is nothing to grade.
 pub type Refusal = (Status, String);
-
-impl Sorted {
-    pub fn new(items: Vec<Item>, students: &[Student]) -> Sorted {
-        let mut sorted = Sorted { shares: vec![Share::default(); students.len()], unmatched: Vec::new() };
-        sorted.sort(items, 0, &Directory::new(students), students);
-        sorted
-    }
-
-    /// The outermost names that fit anyone decide. All that lies beneath them was named by a student.
-    fn sort(&mut self, items: Vec<Item>, depth: usize, directory: &Directory, students: &[Student]) {
-        let (index, items): (Vec<Item>, Vec<Item>) =
-            items.into_iter().partition(|item| item.path[depth..] == [GRADESCOPE_INDEX]);
-        let index = index.first().and_then(|item| item.read(LARGEST_INDEX).ok()).unwrap_or_default();
-        let submitters = gradescope_submitters(&String::from_utf8_lossy(&index));
-
-        let entries = items.chunk_by(|a, b| a.path[depth] == b.path[depth]).map(|items| {
-            let name = &items[0].path[depth];
-            let named = match submitters.get(name) {
-                Some(ids) => Named {
-                    students: ids.iter().flat_map(|id| directory.with_id(id)).unique().collect(),
-                    original: Some(String::new()),
-                },
-                None => directory.read(name),
-            };
-            (items, named)
-        });
-        let entries = entries.collect_vec();
-        let is_wrapping = depth < MOST_WRAPPERS && entries.iter().all(|(_, named)| *named == Named::default());
-
-        for (items, Named { students: owners, original }) in entries {
-            let (first, shown) = (&items[0], items[0].path[..=depth].join("/"));
-            let (is_file, is_team) = (first.path.len() == depth + 1, submitters.contains_key(&first.path[depth]));
-            let holds_a_lab = items.iter().any(|item| item.path[depth + 1..] == [SHEET]);
-            match owners[..] {
-                [] if is_wrapping && !is_file && !holds_a_lab => {
-                    self.sort(items.to_vec(), depth + 1, directory, students)
-                }
-                [] if is_wrapping && is_file && first.is_zip() => match first.unzip() {
-                    Ok(inside) => self.sort(inside, depth + 1, directory, students),
-                    Err(error) => self.unmatched.push(format!("{shown} cannot be opened: {error}")),
-                },
-                [] => self.unmatched.push(format!("{shown} fits no one on the roster")),
-                [_, _, ..] if !is_team => {
-                    let ids = owners.iter().map(|&owner| &students[owner].id).join(" or ");
-                    let why = format!("{shown} may be from {ids}; rename it to the right id");
-                    owners.iter().for_each(|&owner| self.shares[owner].disputed = Some(why.clone()));
-                    self.unmatched.push(why);
-                }
-                _ => {
-                    let items = items.iter().map(|item| as_uploaded(item, depth, original.as_deref())).collect_vec();
-                    owners.iter().for_each(|&owner| self.shares[owner].items.extend(items.iter().cloned()));
-                }
-            }
-        }
-    }
-}
-
-/// Gives a lone file the name that its student did. A text file that is named after its student is their sheet.
-fn as_uploaded(item: &Item, depth: usize, original: Option<&str>) -> Item {
-    let mut item = item.clone();
-    match original {
-        _ if item.path.len() > depth + 1 || item.is_empty_folder() => {}
-        Some("") => {}
-        Some(original) => item.path[depth] = original.into(),
-        None if item.name().to_lowercase().ends_with(".txt") => item.path.push(SHEET.into()),
-        None => {}
-    }
-    item
-}
 
 impl Share {
     pub fn work(&self, problem: &Problem) -> Result<Work, Refusal> {
@@ -129,7 +46,7 @@ impl Share {
 
         let sheet = choose_sheet(&items, problem)?;
         let home = sheet.as_ref().map(|(item, _)| item.folder());
-        work.returned = home.and_then(|home| returned(&items, home));
+        work.foreign = home.and_then(|home| returned(&items, home)).filter(|theirs| !theirs.has_programs_of(problem));
         let root = if problem.code_task().is_some() { choose_code(&items, home)? } else { None };
         if let Some(root) = root {
             work.read_code(&items, root)?;
@@ -215,13 +132,8 @@ fn choose_sheet<'a>(items: &'a [Item], problem: &Problem) -> Result<Option<(&'a 
     if found.iter().map(|(_, bytes)| bytes).all_equal() {
         return Ok(found.into_iter().next());
     }
-    Err((
-        Status::Ambiguous,
-        format!(
-            "there are different answer sheets: {}; keep one",
-            found.iter().map(|(item, _)| item.shown()).join(", ")
-        ),
-    ))
+    let names = found.iter().map(|(item, _)| item.shown()).join(", ");
+    Err((Status::Ambiguous, format!("there are different answer sheets: {names}; keep one")))
 }
 
 /// Keeps those that pass, if any do.

@@ -7,13 +7,15 @@ use std::io::{self, BufReader, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use itertools::Itertools;
+use walkdir::{DirEntry, WalkDir};
 use zip::ZipArchive;
+
+use crate::code;
 
 /// Of an archive that lies inside another, and so is held in memory.
 const LARGEST_INNER_ZIP: u64 = 64 << 20;
 const DEEPEST: usize = 32;
-/// What tools leave in a student's folder. Hidden files are passed over too.
-const JUNK: [&str; 7] = ["__MACOSX", "Thumbs.db", "desktop.ini", "__pycache__", "node_modules", "target", "venv"];
 
 #[derive(Clone)]
 pub struct Item {
@@ -42,33 +44,28 @@ pub fn list(root: &Path, skipped: &[PathBuf]) -> io::Result<Vec<Item>> {
         return Item { path: Vec::new(), content: Content::OnDisk(root) }.unzip();
     }
     fs::read_dir(&root)?;
-    let (mut items, mut folders) = (Vec::new(), vec![(root, Vec::new())]);
-    while let Some((folder, path)) = folders.pop() {
-        let entries = fs::read_dir(folder).and_then(|entries| entries.collect::<io::Result<Vec<_>>>());
-        match &entries {
-            Err(error) => items.push(Item { path: path.clone(), content: Content::Unreadable(error.to_string()) }),
-            Ok(entries) if entries.is_empty() && !path.is_empty() => {
-                items.push(Item { path: path.clone(), content: Content::Nothing })
+    let below = |path: &Path, depth| path.iter().tail(depth).map(|name| name.display().to_string()).collect_vec();
+    let is_wanted = |entry: &DirEntry| {
+        !is_junk(&below(entry.path(), entry.depth())) && skipped.iter().all(|path| path != entry.path())
+    };
+    let item = |found: walkdir::Result<DirEntry>| {
+        let entry = match found {
+            Ok(entry) => entry,
+            Err(error) => {
+                let content = Content::Unreadable(error.io_error()?.to_string());
+                return Some(Item { path: below(error.path()?, error.depth()), content });
             }
-            Ok(_) => {}
-        }
-        for entry in entries.into_iter().flatten() {
-            let path = [&path[..], &[entry.file_name().to_string_lossy().into_owned()]].concat();
-            let content = match entry.file_type() {
-                _ if is_junk(&path) || skipped.contains(&entry.path()) => continue,
-                Ok(kind) if kind.is_dir() => {
-                    folders.push((entry.path(), path));
-                    continue;
-                }
-                Ok(kind) if kind.is_file() => Content::OnDisk(entry.path()),
-                Ok(kind) if kind.is_symlink() => Content::Unreadable(LINK.into()),
-                _ => Content::Unreadable("it is not an ordinary file".into()),
-            };
-            items.push(Item { path, content });
-        }
-    }
-    items.sort_by(|a, b| a.path.cmp(&b.path));
-    Ok(items)
+        };
+        let content = match entry.file_type() {
+            kind if kind.is_dir() => fs::read_dir(entry.path()).ok()?.next().is_none().then_some(Content::Nothing)?,
+            kind if kind.is_file() => Content::OnDisk(entry.path().into()),
+            kind if kind.is_symlink() => Content::Unreadable(LINK.into()),
+            _ => Content::Unreadable("it is not an ordinary file".into()),
+        };
+        Some(Item { path: below(entry.path(), entry.depth()), content })
+    };
+    let items = WalkDir::new(&root).min_depth(1).into_iter().filter_entry(is_wanted).filter_map(item);
+    Ok(items.sorted_by(|a, b| a.path.cmp(&b.path)).collect())
 }
 
 pub fn is_zip(name: &str) -> bool {
@@ -76,7 +73,7 @@ pub fn is_zip(name: &str) -> bool {
 }
 
 fn is_junk(path: &[String]) -> bool {
-    path.len() > DEEPEST || path.iter().any(|name| name.starts_with('.') || JUNK.contains(&name.as_str()))
+    path.len() > DEEPEST || path.iter().any(|name| code::is_junk(name))
 }
 
 impl Item {

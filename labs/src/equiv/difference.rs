@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::pair::{Filling, Pair};
 use super::runner::{Capped, Finding, Runner, judge, machines, same};
 use super::trial::Trial;
-use super::{Difference, End, Input, ORIGINAL, OTHER, Run, Statement, Symptom};
+use super::{Difference, End, Input, ORIGINAL, OTHER, Run, Statement, Symptom, shrink, supply};
 
 /// How long the other program may run, beyond a hundred times as long as the original, before it is said to run on.
 const PATIENCE: u64 = 20_000_000;
@@ -26,6 +26,12 @@ pub struct Given {
 pub struct Runs {
     outcomes: [Outcome; 2],
     printed: [Vec<u8>; 2],
+}
+
+/// The difference on the simplest trial like this one. Shrinking can turn a difference into mere slowness, so the trial
+/// itself gets its turn too.
+pub fn simplest(runner: &mut Runner, trial: Trial) -> Option<Box<Difference>> {
+    [shrink::shrink(runner, trial.clone()), trial].iter().find_map(|trial| confirm(runner, trial))
 }
 
 /// The difference on this trial, if there really is one.
@@ -55,8 +61,8 @@ pub fn confirm(runner: &mut Runner, trial: &Trial) -> Option<Box<Difference>> {
 
 impl Given {
     pub fn last(runner: &Runner) -> Given {
-        let data =
-            [ORIGINAL, OTHER].map(|side| runner.supply.given(runner.pair, side, true).into_iter().unique().collect());
+        let values = runner.supply.values();
+        let data = [ORIGINAL, OTHER].map(|side| supply::given(&values, runner.pair, side, true));
         Given { data, stdin: runner.supply.stdin.clone() }
     }
 

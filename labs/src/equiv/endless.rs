@@ -23,6 +23,11 @@ pub fn only_original_loops(runner: &Runner) -> Option<Box<Difference>> {
     runs.other_ended().then(|| runs.difference(pair, &given, symptom))
 }
 
+/// Whether the original, which has just reached its limit, was caught in a loop near its start.
+pub fn is_caught_early(runner: &Runner) -> bool {
+    cycle(runner.pair, &Given::last(runner), runner.steps.min(10_000)).is_some()
+}
+
 fn cycle(pair: &Pair, given: &Given, steps: u64) -> Option<Site> {
     let program = &*pair.programs[ORIGINAL];
     let cfgs = program.defined().map(|(id, routine)| (id, Some(Cfg::new(routine)))).collect();

@@ -13,6 +13,7 @@
 
 mod difference;
 mod endless;
+mod example;
 mod pair;
 mod passes;
 #[cfg(not(target_arch = "wasm32"))]
@@ -21,6 +22,7 @@ mod reach;
 mod runner;
 mod search;
 mod shrink;
+mod supply;
 mod trace;
 mod trial;
 mod verdict;
@@ -57,9 +59,19 @@ impl Rules {
 ///
 /// Where the original has no fragment or main program, each of its subprograms is compared with the one of that name.
 pub fn check(original: &Program, other: &Program, rules: Rules) -> Verdict {
+    each_pair(original, other, rules.routine, |pair| search::search(pair, rules, None))
+}
+
+/// The weakest of the verdicts on the programs, or on each of their subprograms.
+fn each_pair(
+    original: &Program,
+    other: &Program,
+    only: Option<RoutineId>,
+    mut judge: impl FnMut(&Pair) -> Verdict,
+) -> Verdict {
     let mut verdict = Verdict::Proved(Proof::NoInput);
-    for pair in Pair::all(original, other, rules.routine) {
-        verdict = verdict.and(pair.map_or_else(Verdict::CouldNotTest, |pair| search::search(&pair, rules)));
+    for pair in Pair::all(original, other, only) {
+        verdict = verdict.and(pair.map_or_else(Verdict::CouldNotTest, |pair| judge(&pair)));
         if verdict.difference().is_some() {
             break;
         }

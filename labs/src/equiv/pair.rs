@@ -74,10 +74,10 @@ impl<'p> Pair<'p> {
             let is_called = others.any(|instr| matches!(instr, Instr::Call(call) if call.callee == id));
             return (is_needed || !is_called).then(|| Err(format!("the other has no routine `{name}`")));
         };
-        let Some(first) = with_caller(original, id, (original, id)) else {
+        let Some(first) = with_caller(&needed_by(original, id), id, (original, id)) else {
             return Some(Err(format!("`{name}` takes an argument for which no value can be made up")));
         };
-        let Some(second) = with_caller(other, twin, (original, id)) else {
+        let Some(second) = with_caller(&needed_by(other, twin), twin, (original, id)) else {
             return Some(Err(format!(
                 "the two versions of `{name}` differ in their parameters or their result's type"
             )));
@@ -188,6 +188,22 @@ impl<'p> Pair<'p> {
         let entry = program.entry().expect("both programs of a pair can run");
         &mut program.routines[entry]
     }
+}
+
+/// The program with a body only for what a call of this routine can reach, so that a library costs the sum of its parts.
+fn needed_by(program: &Program, id: RoutineId) -> Program {
+    let stubs = program.routines.values().map(|routine| Routine::new(routine.name.clone(), RoutineKind::External));
+    let mut needed = Program { routines: stubs.collect(), areas: program.areas.clone(), dialect: program.dialect };
+    let mut waiting = vec![id];
+    while let Some(id) = waiting.pop() {
+        if needed[id].kind == RoutineKind::External {
+            needed.routines[id] = program[id].clone();
+            let calls =
+                program[id].instrs().filter_map(|instr| if let Instr::Call(call) = instr { Some(call) } else { None });
+            waiting.extend(calls.map(|call| call.callee));
+        }
+    }
+    needed
 }
 
 /// An array that is a result counts, because storing what it already holds is no change.

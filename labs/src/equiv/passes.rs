@@ -1,8 +1,15 @@
 //! Checks what each pass did to one program.
+//!
+//! A right pass keeps what a wrong one before it did, unless that was to add an error. So one search, between the first
+//! program and the last, finds what a search after each pass would. For those errors, and for faults that cancel, each
+//! program in between is then run on every input that the search tried.
 
 use do10_ir::{PassRecord, Program, Record, verify};
+use rustc_hash::FxHashMap;
 
-use super::{Obstacle, Rules, Verdict, check};
+use super::example::{Example, replay};
+use super::search::search;
+use super::{Obstacle, Rules, Verdict, each_pair};
 
 /// When no pass was found wrong.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,39 +30,80 @@ pub struct WrongPass {
     pub evidence: String,
 }
 
-/// Compares the program after each pass with the program before it.
+/// Compares the program after each pass with the original.
 pub fn check_passes(record: &Record) -> Result<PassCheck, WrongPass> {
-    let (mut before, mut checked) = (record.original.clone(), PassCheck::default());
-    for (index, pass) in record.passes.iter().enumerate().filter(|(_, pass)| pass.changed()) {
-        let mut after = before.clone();
-        pass.apply(&mut after);
-        checked.passes += 1;
-        match judged(&before, &after) {
-            Err(evidence) => return Err(WrongPass { pass: index, step: wrong_step(&before, pass), evidence }),
+    let passes: Vec<_> = record.passes.iter().enumerate().filter(|(_, pass)| pass.changed()).collect();
+    if passes.is_empty() { Ok(PassCheck::default()) } else { check_span(&record.original, &passes) }
+}
+
+fn check_span(original: &Program, passes: &[(usize, &PassRecord)]) -> Result<PassCheck, WrongPass> {
+    let mut judge = Judge { original, examples: FxHashMap::default() };
+    let whole = judge.judge(&after(original, passes), true);
+    let untested = match &whole {
+        Ok(Verdict::CouldNotTest(obstacle)) => Some((passes[0].0, obstacle.clone())),
+        _ => None,
+    };
+    // Code that no run reaches is harder to account for across many passes than across a few.
+    if passes.len() > 1 && !matches!(untested, None | Some((_, Obstacle::TooFewRuns { in_other: false, .. }))) {
+        let (earlier, later) = passes.split_at(passes.len() / 2);
+        let (first, second) = (check_span(original, earlier)?, check_span(&after(original, earlier), later)?);
+        let (runs, untested) = (first.runs + second.runs, first.untested.or(second.untested));
+        return Ok(PassCheck { passes: passes.len(), runs, untested });
+    }
+
+    let (mut program, mut checked) = (original.clone(), PassCheck { passes: passes.len(), runs: 0, untested });
+    for (nth, &(index, pass)) in passes.iter().enumerate() {
+        pass.apply(&mut program);
+        match judge.judge(&program, whole.is_err()) {
+            Err(evidence) => {
+                let step = judge.wrong_step(&after(original, &passes[..nth]), pass);
+                return Err(WrongPass { pass: index, step, evidence });
+            }
             Ok(Verdict::CouldNotTest(obstacle)) => _ = checked.untested.get_or_insert((index, obstacle)),
             Ok(Verdict::NoDifference { runs, .. }) => checked.runs += runs,
             Ok(_) => checked.runs += 1,
         }
-        before = after;
     }
     Ok(checked)
 }
 
-fn judged(before: &Program, after: &Program) -> Result<Verdict, String> {
-    verify(after).map_err(|broken| format!("the IR is broken {broken}"))?;
-    match check(before, after, Rules::PASS) {
-        verdict @ Verdict::Differs(_) => Err(verdict.to_string()),
-        verdict => Ok(verdict),
-    }
+fn after(original: &Program, passes: &[(usize, &PassRecord)]) -> Program {
+    let mut program = original.clone();
+    passes.iter().for_each(|(_, pass)| pass.apply(&mut program));
+    program
 }
 
-/// A pass need only be whole when it ends, so this looks from the end for the last step that left the program right.
-fn wrong_step(before: &Program, pass: &PassRecord) -> usize {
-    let edits = (0..pass.steps.len()).filter(|&step| !pass.steps[step].edits().is_empty());
-    let was_right = |&step: &usize| {
-        let mut program = before.clone();
-        pass.steps[..step].iter().for_each(|step| step.apply(&mut program));
-        judged(before, &program).is_ok()
-    };
-    edits.rev().find(was_right).unwrap_or(0)
+struct Judge<'p> {
+    original: &'p Program,
+    /// From the first search of each subprogram, or of the whole program.
+    examples: FxHashMap<Option<String>, Vec<Example>>,
+}
+
+impl Judge<'_> {
+    /// The error is the evidence against the program.
+    fn judge(&mut self, program: &Program, searches_afresh: bool) -> Result<Verdict, String> {
+        verify(program).map_err(|broken| format!("the IR is broken {broken}"))?;
+        let verdict = each_pair(self.original, program, None, |pair| {
+            let Some(examples) = self.examples.get(&pair.routine) else {
+                return search(pair, Rules::PASS, Some(self.examples.entry(pair.routine.clone()).or_default()));
+            };
+            match replay(pair, Rules::PASS, examples) {
+                Some(difference) => Verdict::Differs(difference),
+                None if searches_afresh => search(pair, Rules::PASS, None),
+                None => Verdict::NoDifference { runs: examples.len() as u64, unreached: 0 },
+            }
+        });
+        if verdict.difference().is_some() { Err(verdict.to_string()) } else { Ok(verdict) }
+    }
+
+    /// A pass need only be whole when it ends, so this looks from the end for the last step that left the program right.
+    fn wrong_step(&mut self, before: &Program, pass: &PassRecord) -> usize {
+        let edits = (0..pass.steps.len()).filter(|&step| !pass.steps[step].edits().is_empty());
+        let was_right = |&step: &usize| {
+            let mut program = before.clone();
+            pass.steps[..step].iter().for_each(|step| step.apply(&mut program));
+            self.judge(&program, true).is_ok()
+        };
+        edits.rev().find(was_right).unwrap_or(0)
+    }
 }

@@ -10,7 +10,8 @@
 //! - **Constant.** Constant propagation shows that it can never go that way.
 //!
 //! Only the last applies to a test of values that the original never compares, which is what a hidden special case
-//! looks like. That goes for a comparison, `min` or `max` that is merely computed, too.
+//! looks like. That goes for a comparison, `min` or `max` that is merely computed too, and for a division, which
+//! compares its divisor with zero.
 
 use do10_ir::run::Site;
 use do10_ir::{BinaryOp, BlockId, Branch, Cfg, Expr, Instr, Operand, Program, RoutineId, RoutineKind, Test};
@@ -172,9 +173,7 @@ pub fn unreached(
         return Ok(count);
     }
     let mut folded = pair.programs[OTHER].clone().into_owned();
-    if let Ok(pipeline) = Pipeline::parse("const,jumps,sccp") {
-        pipeline.run(&mut folded);
-    }
+    Pipeline::parse("const,jumps,sccp").expect("they are passes").run(&mut folded);
     let decides = |site: Site| matches!(folded[site.routine][site.stmt].instr, Instr::Branch(_) | Instr::Switch(_));
     open.retain(|decision| folded[decision.site.routine].contains(decision.site.stmt) && decides(decision.site));
     computed.retain(|&site| folded[site.routine].contains(site.stmt) && computed_test(&folded, site).is_some());
@@ -182,8 +181,13 @@ pub fn unreached(
     if let Some(site) = open.iter().find_map(|decision| decision.unreached) {
         return Err(Obstacle::Unreached { statement: statement(site), runs });
     }
-    let one_sided = open.iter().map(|decision| decision.site).chain(computed).next();
-    one_sided.map_or(Ok(count), |site| Err(Obstacle::OneSided { statement: statement(site), runs }))
+    match open.iter().map(|decision| decision.site).chain(computed).next() {
+        None => Ok(count),
+        Some(site) if computed_test(&folded, site).is_some_and(divides) => {
+            Err(Obstacle::NewDivisor { statement: statement(site), runs })
+        }
+        Some(site) => Err(Obstacle::OneSided { statement: statement(site), runs }),
+    }
 }
 
 fn sites(program: &Program) -> impl Iterator<Item = Site> {
@@ -192,15 +196,23 @@ fn sites(program: &Program) -> impl Iterator<Item = Site> {
 
 /// The operator of a statement that tests without branching.
 fn computed_test(program: &Program, site: Site) -> Option<BinaryOp> {
-    let Instr::Assign { value: Expr::Binary(op, ..), .. } = program[site.routine][site.stmt].instr else { return None };
-    (op.is_comparison() || matches!(op, BinaryOp::Min | BinaryOp::Max)).then_some(op)
+    let Instr::Assign { value: Expr::Binary(op, _, right), .. } = program[site.routine][site.stmt].instr else {
+        return None;
+    };
+    (op.is_comparison() || matches!(op, BinaryOp::Min | BinaryOp::Max) || divides(op) && right.var().is_some())
+        .then_some(op)
+}
+
+fn divides(op: BinaryOp) -> bool {
+    matches!(op, BinaryOp::Div | BinaryOp::Mod | BinaryOp::Modulo)
 }
 
 /// A routine's computed tests that no run brought to their boundary.
 fn one_sided_values(program: &Program, id: RoutineId, trace: &Trace, coverage: &Coverage) -> Vec<Site> {
     let one_sided = trace.probes.iter().zip(&coverage.sides).filter_map(|(probe, &sides)| {
         let site = probe.site.filter(|site| site.routine == id && sides != 0 && sides & EQUAL == 0)?;
-        let is_equality = matches!(computed_test(program, site)?, BinaryOp::Eq | BinaryOp::Ne);
+        let op = computed_test(program, site)?;
+        let is_equality = matches!(op, BinaryOp::Eq | BinaryOp::Ne) || divides(op);
         (is_equality || sides & (BELOW | ABOVE) != BELOW | ABOVE).then_some(site)
     });
     one_sided.collect()
@@ -252,7 +264,7 @@ fn survey(program: &Program, id: RoutineId, trace: &Trace, coverage: &Coverage) 
 }
 
 fn is_inequality(instr: &Instr) -> bool {
-    use do10_ir::BinaryOp::{Ge, Gt, Le, Lt};
+    use BinaryOp::{Ge, Gt, Le, Lt};
     matches!(
         instr,
         Instr::Branch(Branch { test: Test::Compare(Lt | Le | Gt | Ge, ..), .. })

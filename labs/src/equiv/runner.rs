@@ -3,17 +3,17 @@
 use std::io::{self, Write};
 
 use do10_ir::run::{Cause, Datum, Ending, Failure, Machine, Observer, Outcome, Place, Site, Watch};
-use do10_ir::{BlockId, Program, RoutineId, Type, Value, VarId};
+use do10_ir::{BlockId, RoutineId, Type, Value, VarId, Variable};
 
 use super::pair::{Filling, Pair};
+use super::supply::{self, Supply};
 use super::trace::Trace;
-use super::trial::{Constants, Key, Trial, magnitude};
+use super::trial::{Key, Trial, magnitude};
 use super::{ORIGINAL, OTHER, Rules};
 
 /// In statements, what it costs to start a run, and to make up a value.
 const RUN_COST: u64 = 120;
 const VALUE_COST: u64 = 25;
-const LONGEST_MEASURED: i64 = 1000;
 
 pub struct Runner<'p> {
     pub pair: &'p Pair<'p>,
@@ -26,28 +26,12 @@ pub struct Runner<'p> {
     pub traces: [Trace; 2],
     /// How many statements the original last ran.
     pub executed: u64,
+    /// How the original last ended well.
+    pub ending: Ending,
+    pub printed: [Vec<u8>; 2],
     machines: [Machine<'p>; 2],
-    printed: [Vec<u8>; 2],
     /// The memory that the programs' own declarations need.
     declared: u64,
-}
-
-/// The values that the last trial came to.
-pub struct Supply {
-    pub constants: Constants,
-    /// An element that both programs touched is here twice.
-    pub touched: Vec<Touch>,
-    /// What the original read, laid out as it read it.
-    pub stdin: String,
-    reads: u32,
-}
-
-#[derive(Clone)]
-pub struct Touch {
-    pub key: Key,
-    pub place: Place,
-    pub ty: Type,
-    pub value: Value,
 }
 
 #[derive(Debug)]
@@ -68,12 +52,13 @@ impl<'p> Runner<'p> {
             rules,
             steps: 1000 + 10 * pair.programs[ORIGINAL].size() as u64,
             work: 0,
-            supply: Supply { constants: Constants::of(pair), touched: Vec::new(), stdin: String::new(), reads: 0 },
+            supply: Supply::new(pair),
             traces: [ORIGINAL, OTHER].map(|side| Trace::new(&pair.programs[side], machines[side].probes())),
             executed: 0,
+            ending: Ending::default(),
             machines,
             printed: Default::default(),
-            declared: pair.programs.iter().map(|program| declared_bytes(program)).fold(0, u64::max),
+            declared: declared_bytes(pair),
         }
     }
 
@@ -82,13 +67,12 @@ impl<'p> Runner<'p> {
         self.traces[OTHER].clear();
         let original = self.run_side(ORIGINAL, trial, self.steps, usize::MAX);
         self.executed = original.executed;
-        let original = match original.end {
+        self.ending = match original.end {
             Ok(ending) => ending,
             Err(failure) => return Finding::Void(ORIGINAL, Box::new(failure)),
         };
-        let steps = 2000 + 20 * (self.executed + self.pair.programs[OTHER].size() as u64);
-        let other = self.run_side(OTHER, trial, steps, self.printed[ORIGINAL].len()).end;
-        judge(self.pair, self.rules, &original, other, &self.printed)
+        let other = self.run_side(OTHER, trial, allowance(self.pair, self.executed), self.printed[ORIGINAL].len());
+        judge(self.pair, self.rules, &self.ending, other.end, &self.printed)
     }
 
     /// Whether the other program ends, on the trial that the original has just failed to finish.
@@ -98,12 +82,12 @@ impl<'p> Runner<'p> {
 
     fn run_side(&mut self, side: usize, trial: &Trial, steps: u64, room: usize) -> Outcome {
         let (machine, trace, supply) = (&mut self.machines[side], &mut self.traces[side], &mut self.supply);
-        let given = supply.given(self.pair, side, false);
+        let given = supply::given(&supply.touched, self.pair, side, false);
         let stdin = if side == OTHER { supply.stdin.clone() } else { String::new() };
         trace.clear();
         self.printed[side].clear();
         machine.limits.steps = steps;
-        machine.limits.memory = self.declared.saturating_mul(4).saturating_add(steps * 256).min(1 << 30) as u32;
+        machine.limits.memory = memory_for(self.declared, steps);
         let mut watcher = Watcher { pair: self.pair, side, trial, trace, supply };
         let mut output = Capped { text: &mut self.printed[side], room };
         let outcome = machine.run_observed(&given, &mut stdin.as_bytes(), &mut output, &mut watcher);
@@ -167,53 +151,22 @@ pub fn is_limit(cause: Cause) -> bool {
     matches!(cause, Cause::StepLimit | Cause::DepthLimit | Cause::MemoryLimit)
 }
 
-fn declared_bytes(program: &Program) -> u64 {
-    let variables = program.routines.values().flat_map(|routine| routine.vars().values());
-    let sizes = variables.filter_map(|variable| variable.bytes()).chain(program.areas.values().map(|area| area.bytes));
-    sizes.fold(0, u64::saturating_add)
+/// How many statements the other may run, where the original ran so many.
+pub fn allowance(pair: &Pair, executed: u64) -> u64 {
+    2000 + 20 * (executed + pair.programs[OTHER].size() as u64)
 }
 
-impl Supply {
-    /// Makes up the values that must be in place before a run.
-    fn start(&mut self, pair: &Pair, trial: &Trial) {
-        self.touched.clear();
-        self.stdin.clear();
-        self.reads = 0;
-        for (slot, n) in pair.slots.iter().zip(0..) {
-            let (count, stride) = match slot.filling {
-                Filling::Lazy => continue,
-                Filling::Scalar => {
-                    self.take(trial, Key::Scalar(n), Place::Whole, slot.ty);
-                    continue;
-                }
-                Filling::First(count) => (count, slot.ty.size() as i64),
-                Filling::Measured => {
-                    let length = magnitude(self.take(trial, Key::Length(n), Place::Whole, Type::Integer)) as i64;
-                    ((length.abs() % LONGEST_MEASURED) as u32, 1)
-                }
-            };
-            for nth in 0..count {
-                self.take(trial, Key::Element(n, i64::from(nth) * stride), Place::Nth(nth), slot.ty);
-            }
-        }
-    }
+pub fn memory_for(declared: u64, steps: u64) -> u32 {
+    declared.saturating_mul(4).saturating_add(steps * 256).min(1 << 30) as u32
+}
 
-    fn take(&mut self, trial: &Trial, key: Key, place: Place, ty: Type) -> Value {
-        let value = trial.value(key, ty, &self.constants);
-        self.touched.push(Touch { key, place, ty, value });
-        value
-    }
-
-    /// The values for one side, with or without the elements that the runs asked for.
-    pub fn given(&self, pair: &Pair, side: usize, lazy_too: bool) -> Vec<Datum> {
-        let datum = |touch: &Touch| {
-            let (Key::Scalar(slot) | Key::Element(slot, _)) = touch.key else { return None };
-            let slot = &pair.slots[slot as usize];
-            let var = slot.vars[side].filter(|_| lazy_too || slot.filling != Filling::Lazy)?;
-            Some(Datum { var, place: touch.place.clone(), value: touch.value })
-        };
-        self.touched.iter().filter_map(datum).collect()
-    }
+pub fn declared_bytes(pair: &Pair) -> u64 {
+    let needs = pair.programs.iter().map(|program| {
+        let variables = program.routines.values().flat_map(|routine| routine.vars().values());
+        let areas = program.areas.values().map(|area| area.bytes);
+        variables.filter_map(Variable::bytes).chain(areas).fold(0, u64::saturating_add)
+    });
+    needs.fold(0, u64::max)
 }
 
 struct Watcher<'a> {
@@ -248,12 +201,7 @@ impl Observer for Watcher<'_> {
 
     /// The original is given whatever it asks for. The other must make do with the same text.
     fn input(&mut self, ty: Type) -> Option<Value> {
-        let supply = (self.side == ORIGINAL).then_some(&mut *self.supply)?;
-        let value = supply.take(self.trial, Key::Read(supply.reads), Place::Whole, ty);
-        supply.reads += 1;
-        let gap = if supply.stdin.is_empty() || supply.stdin.ends_with('\n') { "" } else { " " };
-        supply.stdin += &format!("{gap}{}", value.plain());
-        Some(value)
+        (self.side == ORIGINAL).then(|| self.supply.read(self.trial, ty))
     }
 
     fn end_line(&mut self) -> bool {

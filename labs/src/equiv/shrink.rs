@@ -3,7 +3,8 @@
 use do10_ir::{Type, Value};
 use itertools::Itertools;
 
-use super::runner::{Finding, Runner, Touch};
+use super::runner::{Finding, Runner};
+use super::supply::{self, Touch};
 use super::trial::{Key, Style, Trial, converted, magnitude};
 
 struct Shrinker<'a, 'p> {
@@ -127,9 +128,8 @@ impl Shrinker<'_, '_> {
             Finding::Suspect if self.accepts_suspect => {}
             _ => return false,
         }
-        let touched = self.runner.supply.touched.iter().cloned();
-        self.values = touched.sorted_by_key(|touch| touch.key).dedup_by(|a, b| a.key == b.key).collect();
-        self.best = Trial { fixed: self.values.iter().map(|touch| (touch.key, touch.value)).collect(), ..trial };
+        self.values = self.runner.supply.values();
+        self.best = Trial { fixed: supply::fixed(&self.values), ..trial };
         true
     }
 }

@@ -38,6 +38,8 @@ pub enum Obstacle {
     Unreached { statement: Statement, runs: u64 },
     /// This test of the other program always came out the same way, and nothing in the original accounts for that.
     OneSided { statement: Statement, runs: u64 },
+    /// This statement of the other program divides by values of its own, which no run made zero.
+    NewDivisor { statement: Statement, runs: u64 },
 }
 
 /// An input on which the programs disagree. Each pair holds the original's and then the other's.
@@ -120,6 +122,17 @@ impl Verdict {
 
     pub fn difference(&self) -> Option<&Difference> {
         if let Verdict::Differs(difference) = self { Some(difference) } else { None }
+    }
+
+    /// The statement of the other program that the runs left untested, though they all agreed.
+    pub(crate) fn untested(&self) -> Option<&Statement> {
+        use Obstacle::*;
+        match self {
+            Verdict::CouldNotTest(
+                Unreached { statement, .. } | OneSided { statement, .. } | NewDivisor { statement, .. },
+            ) => Some(statement),
+            _ => None,
+        }
     }
 
     /// The verdict on two routines together, which is the weaker.

@@ -56,6 +56,14 @@ impl Display for Obstacle {
                 write!(f, "none of {runs} made the other's {statement} go the other way\nThey agree on those runs. ")?;
                 f.write_str("If no input can, remove the test.")
             }
+            Obstacle::NewDivisor { statement, runs } => {
+                let runs = counted(*runs as usize, "run");
+                write!(
+                    f,
+                    "none of {runs} made the divisor zero in the other's {statement}\nThey agree on those runs, "
+                )?;
+                f.write_str("but the original never divides by those values.")
+            }
         }
     }
 }

@@ -5,29 +5,28 @@ use do10_render::picture::Picture;
 use do10_render::{Line, Part};
 use itertools::Itertools;
 
-use super::paper::Posed;
-use super::{Form, PROBLEM, Problem, SHEET, Style, Subject};
+use super::{Form, PROBLEM, Problem, SHEET, Subject, worth};
 
 /// How many sentences of working the example shows for each question.
 const EXAMPLE_WORKING: usize = 2;
 
 impl Problem {
-    /// Each file's path within the folder, and its contents.
+    /// Each file's path within the folder, and its contents. The problem itself comes last.
     pub fn files(&self) -> Vec<(String, String)> {
         let mut files = vec![("README.md".into(), self.handout()), (SHEET.into(), self.blank_sheet())];
-        for (exercise, file, subject, _) in self.exercises() {
-            let picture = exercise.style.graph(&subject).and_then(|graph| Picture::graph(&graph).ok());
-            files.push((file.into(), subject.text));
-            files.extend(picture.map(|picture| (format!("{}.svg", exercise.name), picture.svg())));
+        for opened in self.exercises() {
+            let picture = opened.graph().and_then(|graph| Picture::graph(&graph).ok());
+            files.push((opened.file.into(), opened.subject.text));
+            files.extend(picture.map(|picture| (format!("{}.svg", opened.exercise.name), picture.svg())));
         }
-        files.extend(self.code_task().iter().flat_map(|(task, _)| task.starters()).map(|file| (file.name, file.text)));
+        files.extend(self.code_task().iter().flat_map(|(task, _)| task.starters()));
         files.push((PROBLEM.into(), self.to_json()));
         files
     }
 
     /// Every answer with its reasons, in Markdown.
     pub fn solution(&self) -> String {
-        let answers = self.each(|posed| {
+        let answers = self.each(|_, posed| {
             let (prompt, key) = (paragraph(&posed.prompt()), fenced(&posed.quiz.key()));
             format!("## [{}]\n\n{prompt}{key}{}", posed.ask.id, points(posed.quiz.working()))
         });
@@ -42,15 +41,14 @@ impl Problem {
             "Answer in `{SHEET}`. `do10 lab check` marks it, `do10 lab watch` marks it each time that you save, and \
              `do10 lab hint` helps when you are stuck."
         ));
-        for (exercise, file, subject, questions) in self.exercises() {
-            page += &format!("### {file}\n\n{}", fenced(&subject.text));
-            if exercise.style.graph(&subject).is_some() {
-                page += &format!("{}![The flow graph]({}.svg)\n\n", blocks(&subject), exercise.name);
+        for opened in self.exercises() {
+            page += &format!("### {}\n\n{}", opened.file, fenced(&opened.subject.text));
+            if opened.graph().is_some() {
+                page += &format!("{}![The flow graph]({}.svg)\n\n", blocks(&opened.subject), opened.exercise.name);
             }
-            for posed in questions.iter().map(|question| Posed::new(self.lab(), question, &subject)) {
-                let (id, worth) = (posed.ask.id, posed.question.points);
-                let unit = if worth == 1.0 { "point" } else { "points" };
-                page += &paragraph(&format!("**[{id}]** ({worth} {unit}) {} {}", posed.prompt(), posed.quiz.format()));
+            for posed in opened.posed() {
+                let (id, worth) = (posed.ask.id, worth(posed.question.points));
+                page += &paragraph(&format!("**[{id}]** ({worth}) {} {}", posed.prompt(), posed.quiz.format()));
             }
         }
         page.extend(self.code_task().map(|(task, points)| task.handout(points)));
@@ -59,12 +57,12 @@ impl Problem {
 
     fn worked_example(&self) -> String {
         let example = self.example();
-        let mut worked = example.exercises().map(|(exercise, _, subject, questions)| {
-            let posed = questions.iter().map(|question| Posed::new(self.lab(), question, &subject)).collect_vec();
+        let mut worked = example.exercises().map(|opened| {
+            let posed = opened.posed().collect_vec();
             let answers = posed.iter().map(|posed| format!("[{}]\n{}", posed.ask.id, posed.quiz.key())).join("\n");
             let working = posed.iter().flat_map(|posed| posed.quiz.working().into_iter().take(EXAMPLE_WORKING));
-            let is_drawn = matches!(exercise.style, Style::Listing | Style::Ssa);
-            let (program, blocks) = (fenced(&subject.text), if is_drawn { blocks(&subject) } else { String::new() });
+            let program = fenced(&opened.subject.text);
+            let blocks = if opened.graph().is_some() { blocks(&opened.subject) } else { String::new() };
             let given = posed
                 .iter()
                 .filter(|posed| !matches!(posed.ask.form, Form::Rewrite(_)))

@@ -34,11 +34,13 @@ pub use misconception::Misconception;
 pub use paper::{Blank, Printed};
 pub use problem::{BadProblem, Conventions, Problem, Question};
 pub use report::{Feedback, Kind, Marked, Report};
+#[cfg_attr(target_arch = "wasm32", allow(unused_imports))]
+pub(crate) use report::{rounded, worth};
+pub(crate) use subject::{Breach, Subject};
 
 use grid::Grid;
 use rewrite::Recipe;
 use sheet::Sheet;
-use subject::Subject;
 
 /// The file of a lab folder that the student fills in.
 pub const SHEET: &str = "answers.txt";
@@ -108,9 +110,5 @@ impl Lab {
     /// `Lab 05: Liveness and dead code`
     pub fn heading(&self) -> String {
         format!("Lab {:02}: {}", self.number, self.title)
-    }
-
-    fn ask(&self, id: &str) -> Option<(&'static Exercise, &'static Ask)> {
-        self.exercises.iter().find_map(|exercise| Some((exercise, exercise.asks.iter().find(|ask| ask.id == id)?)))
     }
 }

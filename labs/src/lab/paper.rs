@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::report::{Merit, quoted};
 use super::rewrite::Rewrite;
-use super::{Ask, Feedback, Form, Lab, Marked, Misconception, Problem, Question, Report, Sheet, Style, Subject};
+use super::{Ask, Exercise, Feedback, Form, Marked, Misconception, Problem, Question, Report, Sheet, Style, Subject};
 
 /// No answer sheet is anywhere near this many bytes.
 const LONGEST_SHEET: usize = 256 << 10;
@@ -60,6 +60,14 @@ pub(super) trait Quiz {
     fn mark(&self, sheet: &Sheet) -> Merit;
 }
 
+/// One of a problem's programs, read, and its questions.
+pub(super) struct Opened<'a> {
+    pub exercise: &'static Exercise,
+    pub file: &'a str,
+    pub subject: Subject,
+    pub questions: Vec<(&'static Ask, &'a Question)>,
+}
+
 /// A question together with its program.
 pub(super) struct Posed<'a> {
     pub ask: &'static Ask,
@@ -68,9 +76,27 @@ pub(super) struct Posed<'a> {
     subject: &'a Subject,
 }
 
+impl Opened<'_> {
+    pub fn posed(&self) -> impl Iterator<Item = Posed<'_>> {
+        self.questions.iter().map(|&(ask, question)| Posed::new(ask, question, &self.subject))
+    }
+
+    /// The flow graph, unless that would give the answer away.
+    pub fn graph(&self) -> Option<Graph> {
+        let Subject { program, id, conventions, .. } = &self.subject;
+        let mut graph =
+            matches!(self.exercise.style, Style::Listing | Style::Ssa).then(|| Graph::flow(program, *id))?;
+        // Finding the back edges may be a question.
+        graph.edges.iter_mut().for_each(|edge| edge.back = false);
+        if conventions.entry_exit {
+            graph.edges.push(do10_render::Edge { from: 0, to: graph.nodes.len() - 1, ..Default::default() });
+        }
+        Some(graph)
+    }
+}
+
 impl<'a> Posed<'a> {
-    pub fn new(lab: &Lab, question: &'a Question, subject: &'a Subject) -> Posed<'a> {
-        let (_, ask) = lab.ask(&question.id).expect("the question was checked when the problem was made");
+    pub fn new(ask: &'static Ask, question: &'a Question, subject: &'a Subject) -> Posed<'a> {
         let quiz: Box<dyn Quiz> = match &ask.form {
             Form::Grid(grid) => Box::new(grid(subject).question(ask.id)),
             Form::GridAfter(grid) => Box::new(grid(subject, &Sheet::default()).question(ask.id)),
@@ -122,7 +148,7 @@ impl Problem {
     fn mark(&self, sheet: Option<Source>) -> Report {
         let sheet = self.read_sheet(sheet);
         let mut report = Report::new(self.lab().number);
-        let marks = self.each(|posed| {
+        let marks = self.each(|_, posed| {
             let merit = match &sheet {
                 Ok(sheet) => posed.mark(sheet),
                 Err(why) => Merit::nothing(vec![Feedback::new(None, why)]),
@@ -149,7 +175,7 @@ impl Problem {
     /// Hints for a question, each telling more. In a practice variant the last gives away a piece of the answer.
     pub fn hints(&self, id: &str, sheet: &str) -> Vec<String> {
         let sheet = self.read_sheet(Some(Source::new("", sheet))).unwrap_or_default();
-        let hints = self.each(|posed| {
+        let hints = self.each(|_, posed| {
             let giveaway = || self.is_practice().then(|| posed.quiz.giveaway(&sheet)).flatten();
             (posed.ask.id == id).then(|| posed.ask.hints.map(String::from).into_iter().chain(giveaway()).collect_vec())
         });
@@ -157,32 +183,21 @@ impl Problem {
     }
 
     pub fn printed(&self) -> Vec<Printed> {
-        let mut printed = Vec::new();
-        for (exercise, file, subject, questions) in self.exercises() {
-            let graph = exercise.style.graph(&subject);
-            printed.extend(questions.iter().map(|question| Posed::new(self.lab(), question, &subject)).map(|posed| {
-                Printed {
-                    id: posed.ask.id.into(),
-                    points: posed.question.points,
-                    prompt: posed.prompt(),
-                    format: posed.quiz.format(),
-                    file: file.into(),
-                    program: subject.text.clone(),
-                    graph: graph.clone(),
-                    blanks: posed.quiz.blanks(),
-                    key: posed.quiz.key(),
-                }
-            }));
-        }
-        printed
+        self.each(|opened, posed| Printed {
+            id: posed.ask.id.into(),
+            points: posed.question.points,
+            prompt: posed.prompt(),
+            format: posed.quiz.format(),
+            file: opened.file.into(),
+            program: opened.subject.text.clone(),
+            graph: opened.graph(),
+            blanks: posed.quiz.blanks(),
+            key: posed.quiz.key(),
+        })
     }
 
-    pub(super) fn each<T>(&self, mut f: impl FnMut(&Posed) -> T) -> Vec<T> {
-        let mut all = Vec::new();
-        for (_, _, subject, questions) in self.exercises() {
-            all.extend(questions.iter().map(|question| f(&Posed::new(self.lab(), question, &subject))));
-        }
-        all
+    pub(super) fn each<T>(&self, f: impl Fn(&Opened, &Posed) -> T) -> Vec<T> {
+        self.exercises().flat_map(|opened| opened.posed().map(|posed| f(&opened, &posed)).collect_vec()).collect()
     }
 
     fn read_sheet(&self, source: Option<Source>) -> Result<Sheet, String> {
@@ -197,27 +212,11 @@ impl Problem {
     fn sheet(&self, answer: impl Fn(&Posed) -> String) -> String {
         let comment =
             |text: &str| textwrap::fill(text, textwrap::Options::new(100).initial_indent("# ").subsequent_indent("# "));
-        let mut sheet = format!("# {}\n", self.lab().heading());
-        sheet += "# Read README.md, answer below each [heading], and run `do10 lab check`. A # starts a comment.\n";
-        for (_, file, subject, questions) in self.exercises() {
-            for posed in questions.iter().map(|question| Posed::new(self.lab(), question, &subject)) {
-                let (prompt, format) = (comment(&format!("{file}: {}", posed.prompt())), comment(&posed.quiz.format()));
-                sheet += &format!("\n[{}]\n{prompt}\n{format}\n{}", posed.ask.id, answer(&posed));
-            }
-        }
-        sheet
-    }
-}
-
-impl Style {
-    pub(super) fn graph(self, subject: &Subject) -> Option<Graph> {
-        let mut graph =
-            matches!(self, Style::Listing | Style::Ssa).then(|| Graph::flow(&subject.program, subject.id))?;
-        // Finding the back edges may be a question.
-        graph.edges.iter_mut().for_each(|edge| edge.back = false);
-        if subject.conventions.entry_exit {
-            graph.edges.push(do10_render::Edge { from: 0, to: graph.nodes.len() - 1, ..Default::default() });
-        }
-        Some(graph)
+        let sections = self.each(|opened, posed| {
+            let (prompt, format) = (format!("{}: {}", opened.file, posed.prompt()), posed.quiz.format());
+            format!("\n[{}]\n{}\n{}\n{}", posed.ask.id, comment(&prompt), comment(&format), answer(posed))
+        });
+        let advice = "Read README.md, answer below each [heading], and run `do10 lab check`. A # starts a comment.";
+        format!("# {}\n# {advice}\n{}", self.lab().heading(), sections.concat())
     }
 }

@@ -51,7 +51,7 @@ pub(super) struct Merit {
 }
 
 impl Report {
-    pub fn new(lab: u8) -> Report {
+    pub(super) fn new(lab: u8) -> Report {
         Report { version: 1, lab, score: 0.0, max_score: 0.0, questions: Vec::new() }
     }
 
@@ -67,8 +67,8 @@ impl Report {
 
     /// A page for the student.
     pub fn parts(&self) -> Vec<Part> {
-        let total =
-            Text::new().with(Style::Strong, format_args!("Total: {} of {}", shown(self.score), shown(self.max_score)));
+        let total = Text::new()
+            .with(Style::Strong, format_args!("Total: {} of {}", rounded(self.score), rounded(self.max_score)));
         self.questions.iter().flat_map(Marked::parts).chain([Part::Prose(total)]).collect()
     }
 }
@@ -96,8 +96,13 @@ impl Marked {
             true if self.score > 0.0 => "partly right",
             true => "not right yet",
         };
-        let (score, most) = (shown(self.score), shown(self.max_score));
-        let mut parts = vec![Part::Heading(format!("[{}] {state}: {score} of {most}", self.id).into())];
+        let (score, most) = (rounded(self.score), rounded(self.max_score));
+        let heading = Part::Heading(format!("[{}] {state}: {score} of {most}", self.id).into());
+        [vec![heading], self.feedback_parts()].concat()
+    }
+
+    pub fn feedback_parts(&self) -> Vec<Part> {
+        let mut parts = Vec::new();
         for feedback in &self.feedback {
             let mut lines = feedback.message.lines();
             let place = feedback.line.map(|line| format!("{SHEET}:{line}: ")).unwrap_or_default();
@@ -114,11 +119,11 @@ impl Marked {
 }
 
 impl Feedback {
-    pub fn new(line: Option<usize>, message: impl Into<String>) -> Feedback {
+    pub(crate) fn new(line: Option<usize>, message: impl Into<String>) -> Feedback {
         Feedback { line, message: message.into(), misconception: None }
     }
 
-    pub fn naming(line: Option<usize>, misconception: Misconception) -> Feedback {
+    pub(super) fn naming(line: Option<usize>, misconception: Misconception) -> Feedback {
         let message = format!("This looks like a common mistake. {}", misconception.explanation());
         Feedback { line, message, misconception: Some(misconception) }
     }
@@ -134,8 +139,13 @@ impl Merit {
     }
 }
 
-fn shown(points: f64) -> f64 {
+pub fn rounded(points: f64) -> f64 {
     (points * 100.0).round() / 100.0
+}
+
+/// `1 point`, `2.5 points`
+pub fn worth(points: f64) -> String {
+    format!("{} point{}", rounded(points), if points == 1.0 { "" } else { "s" })
 }
 
 /// A student's own words, made safe and short enough to quote in a message.

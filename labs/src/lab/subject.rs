@@ -2,10 +2,12 @@
 
 use std::collections::VecDeque;
 
+use do10_ir::dataflow::{self, Direction};
 use do10_ir::text::Speller;
-use do10_ir::{BinaryOp, BlockId, Cfg, Expr, Instr, Program, Routine, RoutineId, StmtId, VarId};
-use do10_passes::analysis::{Analyses, Facts, Precision};
+use do10_ir::{BlockId, Cfg, Expr, Instr, Program, Routine, RoutineId, StmtId, VarId};
+use do10_passes::analysis::{Analyses, Facts, Object, Precision, SetAnalysis, SetRow};
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::Conventions;
 use super::grid::Set;
@@ -21,16 +23,27 @@ pub struct Subject {
     analyses: Analyses,
 }
 
+/// A statement that keeps a program from being in SSA form.
+pub struct Breach {
+    pub var: VarId,
+    /// The variable's first assignment.
+    pub definition: StmtId,
+    pub at: StmtId,
+    /// It assigns the variable again. Otherwise it reads it where the definition may not have run.
+    pub assigns: bool,
+}
+
 impl Subject {
-    pub fn new(program: Program, text: String, samples: Vec<Sample>, conventions: Conventions) -> Subject {
+    /// With no text, samples or conventions.
+    pub fn of(program: Program) -> Subject {
         let id = program.entry().expect("a lab's program has an entry");
         let analyses = Analyses::new(&program, Precision::PointsTo);
+        let (text, samples, conventions) = Default::default();
         Subject { program, id, text, samples, conventions, analyses }
     }
 
-    /// A changed copy, for running a mistaken rule.
-    pub fn like(&self, program: Program) -> Subject {
-        Subject::new(program, String::new(), Vec::new(), self.conventions)
+    pub fn shown(self, text: String, samples: Vec<Sample>, conventions: Conventions) -> Subject {
+        Subject { text, samples, conventions, ..self }
     }
 
     pub fn routine(&self) -> &Routine {
@@ -63,6 +76,20 @@ impl Subject {
         self.stmts().filter(move |&id| self.instr(id).dest() == Some(var))
     }
 
+    /// The statements that assign or read a variable by name.
+    pub fn mentions(&self, var: VarId) -> impl Iterator<Item = StmtId> {
+        self.stmts().filter(move |&id| self.instr(id).dest() == Some(var) || self.instr(id).uses(var))
+    }
+
+    /// The names of the variables that a pointer may point to.
+    pub fn targets(&self, pointer: VarId) -> Set {
+        let points_to = self.facts().points_to;
+        let objects = points_to.targets(self.id, pointer.into()).iter().map(|object| points_to.object(object));
+        objects
+            .filter_map(|object| if let Object::Local(_, var) = object { Some(self.name(var)) } else { None })
+            .collect()
+    }
+
     /// The right-hand side of an assignment that has an operator.
     pub fn computed(&self, id: StmtId) -> Option<Expr> {
         if let Instr::Assign { value, .. } = *self.instr(id) {
@@ -70,6 +97,13 @@ impl Subject {
         } else {
             None
         }
+    }
+
+    /// An analysis's row for each statement, in listing order.
+    pub fn statement_rows(&self, analysis: &dyn SetAnalysis) -> Vec<SetRow> {
+        let (routine, facts) = (self.routine(), self.facts());
+        let solution = dataflow::solve(self.cfg(), &analysis.problem(routine, facts));
+        self.cfg().blocks().flat_map(|block| analysis.statement_rows(routine, facts, &solution, block)).collect()
     }
 
     pub fn line(&self, id: StmtId) -> String {
@@ -116,13 +150,21 @@ impl Subject {
         format!("{} {names}", if blocks.len() == 1 { "within" } else { "along" })
     }
 
+    /// The statements that facts come to this one from. `None` is Entry or Exit.
+    pub fn upstream(&self, id: StmtId, direction: Direction) -> Vec<Option<StmtId>> {
+        let cfg = self.cfg();
+        let (block, position) = (cfg.block_of(id), cfg.position(id));
+        match direction {
+            Direction::Forward if cfg.stmts(block)[0] == id => cfg.preds(block).map(|pred| cfg.last(pred)).collect(),
+            Direction::Forward => vec![Some(cfg.listing()[position - 1])],
+            _ if cfg.last(block) == Some(id) => cfg.succs(block).map(|succ| cfg.stmts(succ).first().copied()).collect(),
+            _ => vec![Some(cfg.listing()[position + 1])],
+        }
+    }
+
     /// The statements that may run just before this one.
     pub fn before(&self, id: StmtId) -> Vec<StmtId> {
-        let (cfg, block) = (self.cfg(), self.cfg().block_of(id));
-        if cfg.stmts(block)[0] == id {
-            return cfg.preds(block).filter_map(|pred| cfg.last(pred)).collect();
-        }
-        vec![cfg.listing()[cfg.position(id) - 1]]
+        self.upstream(id, Direction::Forward).into_iter().flatten().collect()
     }
 
     /// A clause on whether a definition of a variable reaches a use, and how.
@@ -158,16 +200,39 @@ impl Subject {
             self.facts().dominators(self.routine()).dominates(a, b)
         }
     }
+
+    /// The second assignments, and then the early reads. A name that nothing assigns is defined at Entry.
+    pub fn breaches(&self) -> Vec<Breach> {
+        let (cfg, dominators) = (self.cfg(), self.facts().dominators(self.routine()));
+        let (mut definitions, mut breaches) = (FxHashMap::default(), Vec::new());
+        for (at, var) in self.stmts().filter_map(|id| Some((id, self.instr(id).dest()?))) {
+            let definition = *definitions.entry(var).or_insert(at);
+            breaches.extend((definition != at).then_some(Breach { var, definition, at, assigns: true }));
+        }
+        for at in self.stmts() {
+            let mut read = |var, is_reached: &dyn Fn(StmtId) -> bool| {
+                let early = definitions.get(&var).filter(|&&definition| !is_reached(definition));
+                breaches.extend(early.map(|&definition| Breach { var, definition, at, assigns: false }));
+            };
+            match self.instr(at) {
+                // A phi reads at the end of a predecessor.
+                Instr::Phi(phi) => {
+                    for (way, var) in phi.args.iter().filter_map(|&(way, arg)| Some((way, arg.var()?))) {
+                        let source = cfg.source(cfg.block_of(at), way);
+                        read(var, &|definition| dominators.dominates(cfg.block_of(definition), source));
+                    }
+                }
+                instr => instr.each_use(|var| read(var, &|definition| self.dominates(definition, at))),
+            }
+        }
+        breaches
+    }
 }
 
 /// The same computation with its operands exchanged, as `b + a` is of `a + b`.
 pub fn mirrored(expr: Expr) -> Expr {
     let Expr::Binary(op, a, b) = expr else { return expr };
     op.mirrored().map_or(expr, |op| Expr::Binary(op, b, a))
-}
-
-pub fn divides(expr: Expr) -> bool {
-    matches!(expr, Expr::Binary(BinaryOp::Div | BinaryOp::Mod, ..))
 }
 
 /// A shortest path from one of the starts to a goal.

@@ -30,14 +30,18 @@ fn every_seed(lab: &Lab) {
     for seed in 0..seeds {
         let problem = Problem::generate(lab, seed, conventions(seed));
         let mut texts = Vec::new();
-        for (exercise, _, subject, questions) in problem.exercises() {
-            let (text, routine) = (&subject.text, subject.routine());
+        for opened in problem.exercises() {
+            let (text, routine) = (&opened.subject.text, opened.subject.routine());
+            assert!(
+                !text.lines().any(|line| line.split(':').nth(1).is_some_and(|rest| !rest.starts_with(' '))),
+                "{text}"
+            );
             assert!(text.lines().count() <= 40, "this does not fit on a page:\n{text}");
             assert!(routine.inputs.iter().all(|&var| !routine[var].temporary), "a temporary is an input:\n{text}");
-            if let Form::Grid(grid) = exercise.asks[0].form {
-                assert_eq!(grid(&subject).inconsistent(), [""; 0], "rules do not give the key:\n{text}");
+            if let Form::Grid(grid) = opened.exercise.asks[0].form {
+                assert_eq!(grid(&opened.subject).inconsistent(), [""; 0], "rules do not give the key:\n{text}");
             }
-            let posed = questions.iter().map(|question| Posed::new(lab, question, &subject)).collect_vec();
+            let posed = opened.posed().collect_vec();
             key_is_right(&posed);
             posed
                 .iter()

@@ -1,14 +1,16 @@
 //! A lab's folder on disk. Nothing here overwrites a student's file without keeping it.
 
 use std::fs;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use do10_labs::code::{self, Files};
+use do10_labs::course::write_new;
 use do10_labs::lab::{PROBLEM, Problem, Report, SHEET};
-use do10_lang::Source;
+use do10_lang::{Language, Source};
 
 use crate::console::{Failure, Outcome, message};
+use crate::folder::{first_free, is_taken};
 
 pub const SOLUTION: &str = "solution.md";
 /// Where replaced files go.
@@ -24,22 +26,21 @@ pub struct LabFolder {
 
 /// Writes the files that the folder lacks, and says whether the lab is new there.
 pub fn create(dir: &Path, problem: &Problem) -> Outcome<bool> {
+    let refused = |why: String| Err(Failure::Refused(format!("{why}; name a new folder with --dir")));
+    if dir.join(PROBLEM).exists() {
+        // An earlier release may have set other targets on the same programs, and those stand.
+        let started = LabFolder::open(dir)?.problem;
+        if !started.has_programs_of(problem) {
+            return refused(format!("{} holds another problem", dir.display()));
+        }
+        return add_missing(dir, &started.files()).map(|()| false);
+    }
     let files = problem.files();
-    let is_new = !dir.join(PROBLEM).exists();
-    if !is_new && LabFolder::open(dir)?.problem != *problem {
-        return Err(Failure::Refused(format!("{} holds another problem; name a new folder with --dir", dir.display())));
+    let mut there = files.iter().map(|(name, text)| (dir.join(name), text)).filter(|(path, _)| is_taken(path));
+    match there.find(|(path, text)| fs::read(path).ok().as_deref() != Some(text.as_bytes())) {
+        Some((path, _)) => refused(format!("{} is already there", path.display())),
+        None => add_missing(dir, &files).map(|()| true),
     }
-    let is_in_the_way = |(name, text): &&(String, String)| {
-        dir.join(name).symlink_metadata().is_ok() && fs::read(dir.join(name)).ok().as_deref() != Some(text.as_bytes())
-    };
-    if let Some((name, _)) = files.iter().find(is_in_the_way).filter(|_| is_new) {
-        return Err(Failure::Refused(format!(
-            "{} is already there; name a new folder with --dir",
-            dir.join(name).display()
-        )));
-    }
-    add_missing(dir, &files)?;
-    Ok(is_new)
 }
 
 /// The lab folders at or below the current one, nearest first.
@@ -118,18 +119,17 @@ impl LabFolder {
     }
 
     pub fn was_solved(&self) -> bool {
-        self.sheet_text().is_ok_and(|sheet| sheet == self.problem.key_sheet())
+        self.sheet_text().is_ok_and(|sheet| answers(&sheet).eq(answers(&self.problem.key_sheet())))
     }
 
-    /// Writes a file. What it held is first kept, unless that is one of the `worthless` texts; this gives the copy.
-    pub fn replace(&self, name: &str, text: &str, worthless: &[String]) -> Outcome<Option<PathBuf>> {
+    /// Writes a file. What it held is first kept, unless that is the `worthless` text; this gives the copy.
+    pub fn replace(&self, name: &str, text: &str, worthless: &str) -> Outcome<Option<PathBuf>> {
         let path = self.dir.join(name);
         let old = match fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => None,
             read => Some(read.map_err(Failure::file("read", &path))?),
         };
-        let is_work =
-            |old: &Vec<u8>| worthless.iter().map(String::as_str).chain([text]).all(|known| known.as_bytes() != old);
+        let is_work = |old: &Vec<u8>| old != worthless.as_bytes() && old != text.as_bytes();
         let copy = old.filter(is_work).map(|old| self.keep(name, &old)).transpose()?;
         fs::write(&path, text).map_err(Failure::file("write", &path))?;
         Ok(copy)
@@ -138,10 +138,9 @@ impl LabFolder {
     /// Puts back whatever is missing, and any program that has been edited.
     pub fn restore(&self) -> Outcome {
         let files = self.problem.files();
-        for (name, text) in files.iter().filter(|(name, _)| {
-            !name.contains('/') && do10_lang::Language::from_path(name).is_some() && name != PROBLEM
-        }) {
-            if let Some(copy) = self.replace(name, text, &[])? {
+        let is_program = |name: &str| !name.contains('/') && name != PROBLEM && Language::from_path(name).is_some();
+        for (name, text) in files.iter().filter(|(name, _)| is_program(name)) {
+            if let Some(copy) = self.replace(name, text, "")? {
                 message(format_args!("note: your changes to {name} are kept in {}", copy.display()));
             }
         }
@@ -150,9 +149,7 @@ impl LabFolder {
 
     /// Saves a copy as `kept/1-answers.txt`, or under the next number that is free.
     fn keep(&self, name: &str, contents: &[u8]) -> Outcome<PathBuf> {
-        let dir = self.dir.join(KEPT);
-        let path = (1..).map(|n| dir.join(format!("{n}-{name}"))).find(|path| path.symlink_metadata().is_err());
-        let path = path.expect("numbers never run out");
+        let path = first_free(|n| self.dir.join(KEPT).join(format!("{n}-{name}")));
         write_new(&path, contents)?;
         Ok(path)
     }
@@ -160,13 +157,12 @@ impl LabFolder {
 
 fn add_missing(dir: &Path, files: &[(String, String)]) -> Outcome {
     let mut missing = files.iter().map(|(name, text)| (dir.join(name), text)).filter(|(path, _)| !path.exists());
-    missing.try_for_each(|(path, text)| write_new(&path, text.as_bytes()))
+    missing.try_for_each(|(path, text)| Ok(write_new(&path, text.as_bytes())?))
 }
 
-fn write_new(path: &Path, contents: &[u8]) -> Outcome {
-    let dir = path.parent().unwrap_or(path);
-    fs::create_dir_all(dir).map_err(Failure::file("make the folder", dir))?;
-    fs::File::create_new(path).and_then(|mut file| file.write_all(contents)).map_err(Failure::file("write", path))
+/// A sheet without the prompts, which a later release may word otherwise.
+fn answers(sheet: &str) -> impl Iterator<Item = &str> {
+    sheet.lines().filter(|line| !line.starts_with('#'))
 }
 
 fn text(bytes: &[u8]) -> String {

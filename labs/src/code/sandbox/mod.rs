@@ -10,17 +10,17 @@
 #[cfg(target_os = "linux")]
 mod files;
 mod group;
+mod run;
 #[cfg(target_os = "linux")]
 mod syscalls;
 mod tools;
 mod usage;
 
 use std::ffi::OsString;
-use std::fmt::{self, Display};
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus};
+use std::process::{Child, Command};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 use std::{env, thread};
@@ -28,6 +28,7 @@ use std::{env, thread};
 use tempfile::TempDir;
 
 use group::Group;
+pub(super) use run::{End, Run};
 use tools::Tool;
 use usage::{Meter, Usage};
 
@@ -70,23 +71,6 @@ pub(super) enum Stage {
     Answer,
 }
 
-pub(super) struct Run {
-    pub end: End,
-    pub stdout: Vec<u8>,
-    pub stderr: Vec<u8>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum End {
-    Finished,
-    Failed(ExitStatus),
-    OutOfTime {
-        seconds: u64,
-    },
-    /// It was stopped for doing this.
-    Greedy(String),
-}
-
 impl Default for Settings {
     fn default() -> Settings {
         Settings { confined: true, seconds: 5, megabytes: 512, hidden: Vec::new(), tools: Vec::new() }
@@ -107,7 +91,7 @@ impl Sandbox {
     }
 
     /// Whether this machine can confine a program, which is found out by trying.
-    pub fn can_confine() -> Result<(), Unavailable> {
+    pub(crate) fn can_confine() -> Result<(), Unavailable> {
         let sandbox = Sandbox::new(Settings::default())?;
         match sandbox.run(&shell("exit 0"), sandbox.folder()?.path(), b"", Stage::Answer)?.end {
             End::Finished => Ok(()),
@@ -251,46 +235,6 @@ fn written(mut file: File) -> io::Result<Vec<u8>> {
     file.rewind()?;
     file.take(MOST_OUTPUT).read_to_end(&mut bytes)?;
     Ok(bytes)
-}
-
-impl End {
-    pub const OUT_OF_TIME: &str = "runs out of time";
-    pub const NO_COMMAND: &str = "needs a command that cannot be run";
-    const GREEDY: &str = "passes a limit";
-
-    /// Completes "the code …".
-    pub fn kind(&self) -> &'static str {
-        match self {
-            End::Finished => "finishes",
-            End::Failed(status) if matches!(status.code(), Some(126 | 127)) => End::NO_COMMAND,
-            End::Failed(_) => "crashes",
-            End::OutOfTime { .. } => End::OUT_OF_TIME,
-            End::Greedy(_) => End::GREEDY,
-        }
-    }
-
-    pub fn is_limit(&self) -> bool {
-        End::is_limit_kind(self.kind())
-    }
-
-    pub fn is_limit_kind(kind: &str) -> bool {
-        kind == End::OUT_OF_TIME || kind == End::GREEDY
-    }
-}
-
-impl Display for End {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            End::Finished => f.write_str("finished"),
-            End::Failed(status) if matches!(status.code(), Some(126 | 127)) => f.write_str(
-                "needs a command that is not installed, or that lies outside the system's folders and so out of a confined \
-                 program's reach (on your own machine, try `--unconfined`)",
-            ),
-            End::Failed(status) => write!(f, "failed with {status}"),
-            End::OutOfTime { seconds } => write!(f, "was stopped at its limit of {seconds} s, perhaps in a loop that never ends"),
-            End::Greedy(what) => write!(f, "{what}, and was stopped"),
-        }
-    }
 }
 
 impl From<io::Error> for Unavailable {

@@ -1,11 +1,14 @@
 //! How much a run is using, of the machine and of its folder.
 
+#[cfg(unix)]
 use std::fs;
 use std::io::ErrorKind;
 #[cfg(target_os = "linux")]
 use std::os::unix::fs::DirEntryExt;
 use std::path::Path;
 use std::time::Duration;
+
+use walkdir::WalkDir;
 
 use super::group::Group;
 
@@ -84,22 +87,14 @@ fn fields(process: &Path) -> Vec<u64> {
 
 /// Whether a folder is within its limits. What cannot be measured is not.
 pub fn is_modest(folder: &Path) -> bool {
-    let (mut files, mut bytes, mut folders) = (0, 0, vec![folder.to_owned()]);
-    while let Some(folder) = folders.pop() {
-        let entries = match fs::read_dir(folder) {
-            Ok(entries) => entries,
-            Err(error) if error.kind() == ErrorKind::NotFound => continue,
-            Err(_) => return false,
-        };
-        for (path, metadata) in entries.flatten().filter_map(|entry| Some((entry.path(), entry.metadata().ok()?))) {
-            (files, bytes) = (files + 1, bytes + metadata.len());
-            if files > MOST_FILES || bytes > MOST_BYTES {
-                return false;
-            }
-            folders.extend(metadata.is_dir().then_some(path));
+    let mut bytes = 0;
+    WalkDir::new(folder).into_iter().enumerate().all(|(files, entry)| match entry.and_then(|entry| entry.metadata()) {
+        Ok(metadata) => {
+            bytes += metadata.len();
+            files <= MOST_FILES && bytes <= MOST_BYTES
         }
-    }
-    true
+        Err(error) => error.io_error().is_some_and(|error| error.kind() == ErrorKind::NotFound),
+    })
 }
 
 /// Lets the owner read, run and remove all that is in a folder, since a confined program cannot change a file's mode.

@@ -1,8 +1,8 @@
 //! What grading writes: the gradebook, feedback for each student, JUnit XML and a page about the whole class.
 
+mod junit;
 mod page;
 
-use std::fmt::Display;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -12,7 +12,7 @@ use itertools::Itertools;
 
 use super::files::failed;
 use super::{Class, Grade, Result, Status, write_new};
-use crate::lab::{Marked, Report};
+use crate::lab::{Marked, rounded};
 
 pub const GRADEBOOK: &str = "gradebook.csv";
 const FEEDBACK: &str = "feedback";
@@ -39,7 +39,7 @@ impl Class {
         for grade in &self.grades {
             write_new(&out.join(FEEDBACK).join(grade.student.folder() + ".md"), self.feedback(grade).as_bytes())?;
         }
-        write_new(&out.join(JUNIT), self.junit().as_bytes())?;
+        write_new(&out.join(JUNIT), junit::junit(self).as_bytes())?;
         write_new(&out.join(PAGE), page::page(self).as_bytes())?;
         write_new(&out.join(GRADEBOOK), &self.gradebook())?;
         Ok(kept)
@@ -85,7 +85,7 @@ impl Class {
             ];
             first
                 .into_iter()
-                .chain(ids().map(|id| number(grade.score_of(id))))
+                .chain(ids().map(|id| number(grade.marked(id).map(|marked| marked.score))))
                 .chain([text(&notes.join("; "))])
                 .collect_vec()
         });
@@ -112,65 +112,9 @@ impl Class {
         });
         markdown::page(&parts)
     }
-
-    /// A suite for each student, and a case for each question.
-    fn junit(&self) -> String {
-        let (mut suites, mut totals) = (String::new(), [0; 3]);
-        for grade in &self.grades {
-            let (id, mut cases, mut counts) = (xml(&grade.student.id), String::new(), [self.questions.len(), 0, 0]);
-            for (question, points) in &self.questions {
-                let marked =
-                    grade.report.iter().flat_map(|report| &report.questions).find(|marked| marked.id == *question);
-                let outcome = match marked.filter(|_| grade.score_of(question).is_some()) {
-                    Some(marked) if marked.is_perfect() => String::new(),
-                    Some(marked) => {
-                        counts[1] += 1;
-                        format!(
-                            "<failure message=\"{} of {points}\">{}</failure>",
-                            rounded(marked.score),
-                            xml(plain_feedback(marked))
-                        )
-                    }
-                    None => {
-                        counts[2] += 1;
-                        format!("<error type=\"{}\" message=\"{}\"/>", grade.status.name(), xml(grade.notes.join("; ")))
-                    }
-                };
-                cases += &format!("    <testcase classname=\"{id}\" name=\"{}\">{outcome}</testcase>\n", xml(question));
-            }
-            suites += &format!("  <testsuite name=\"{id}\" {}>\n{cases}  </testsuite>\n", counted(counts));
-            totals = [0, 1, 2].map(|kind| totals[kind] + counts[kind]);
-        }
-        format!("{XML}<testsuites name=\"{}\" {}>\n{suites}</testsuites>\n", xml(&self.title), counted(totals))
-    }
-}
-
-fn counted([tests, failures, errors]: [usize; 3]) -> String {
-    format!("tests=\"{tests}\" failures=\"{failures}\" errors=\"{errors}\"")
 }
 
 /// A question's feedback as plain text, without its heading.
 pub fn plain_feedback(marked: &Marked) -> String {
-    let parts = Report { questions: vec![marked.clone()], ..Report::new(0) }.parts();
-    Terminal::new(100, false).page(&parts[1..parts.len() - 1])
-}
-
-pub const XML: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
-
-/// Text that stays text in XML and HTML.
-pub fn xml(text: impl Display) -> String {
-    text.to_string().split('\n').map(|line| quick_xml::escape::escape(printable(line)).into_owned()).join("\n")
-}
-
-/// HTML for words in which `backticks` mark code.
-pub fn html(words: &str) -> String {
-    words
-        .split('`')
-        .enumerate()
-        .map(|(n, part)| if n % 2 == 1 { format!("<code>{}</code>", xml(part)) } else { xml(part) })
-        .collect()
-}
-
-pub fn rounded(score: f64) -> f64 {
-    (score * 100.0).round() / 100.0
+    Terminal::new(100, false).page(&marked.feedback_parts())
 }

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use do10_render::counted;
 use itertools::Itertools;
 
-use super::{html, rounded, xml};
 use crate::code::ID as CODE;
-use crate::course::{Class, Status};
+use crate::course::markup::{html, xml};
+use crate::course::{Class, Grade, Status};
+use crate::lab::rounded;
 
 pub fn page(class: &Class) -> String {
     let mean = class.mean().map(|mean| format!(" The mean of those graded is {mean} of {}.", class.max_score()));
@@ -30,8 +31,7 @@ fn mistakes(class: &Class) -> String {
     // For each mistake, who made it and in which question.
     let mut made: BTreeMap<String, Vec<(&str, &str)>> = BTreeMap::new();
     for grade in class.graded() {
-        let questions = grade.report.iter().flat_map(|report| &report.questions);
-        let named = questions.flat_map(|marked| {
+        let named = grade.questions().flat_map(|marked| {
             marked.feedback.iter().filter_map(|feedback| Some((feedback.misconception?, &*marked.id)))
         });
         let named = named.map(|(misconception, question)| (misconception.explanation().to_owned(), question));
@@ -63,7 +63,7 @@ fn mistakes(class: &Class) -> String {
 
 fn questions(class: &Class) -> String {
     let rows = class.questions.iter().filter_map(|(id, points)| {
-        let marks = class.graded().flat_map(|grade| &grade.report).flat_map(|report| &report.questions);
+        let marks = class.graded().flat_map(Grade::questions);
         let marks = marks.filter(|marked| marked.id == *id).collect_vec();
         let mean = marks.iter().map(|marked| marked.score).sum::<f64>() / marks.len() as f64;
         let (right, blank) = (

@@ -15,7 +15,7 @@ use do10_ir::Program;
 use super::pair::Pair;
 use super::runner::{Runner, stopping_matters};
 use super::trial::Trial;
-use super::{Difference, ORIGINAL, OTHER, Obstacle, Proof, Rules, Verdict, difference, shrink};
+use super::{Difference, ORIGINAL, OTHER, Obstacle, Proof, Rules, Verdict, difference};
 use execute::{Summary, summarise};
 use solver::Answer;
 use terms::{FALSE, Term, Terms};
@@ -125,6 +125,5 @@ fn unlike(terms: &mut Terms, pair: &Pair, original: &Summary, other: &Summary) -
 fn replay(pair: &Pair, rules: Rules, trial: Trial) -> Option<Box<Difference>> {
     let mut runner = Runner::new(pair, rules);
     runner.steps *= 100;
-    let simplest = shrink::shrink(&mut runner, trial.clone());
-    [simplest, trial].iter().find_map(|trial| difference::confirm(&mut runner, trial))
+    difference::simplest(&mut runner, trial)
 }

@@ -78,10 +78,9 @@ fn read_whole(cell: &Cell, lines: &[Line]) -> Entry {
         let text = labelled.map_or(&*line.text, |(_, text)| text).trim();
         match (!text.is_empty()).then(|| cell.vocabulary.read(text.trim_start_matches("- "))) {
             Some(Err(error)) => return Entry { line: Some(line.number), value: Some(Err(error)), ..entry },
-            Some(Ok(mut set)) => {
+            Some(Ok(set)) => {
                 entry.members.extend(set.iter().map(|member| (member.clone(), line.number)));
-                set.extend(entry.set().into_iter().flatten().cloned());
-                entry.value = Some(Ok(set));
+                entry.value.get_or_insert(Ok(Set::new())).iter_mut().for_each(|all| all.extend(set.iter().cloned()));
             }
             None => {}
         }

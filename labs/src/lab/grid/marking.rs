@@ -185,8 +185,7 @@ impl Judged<'_, '_> {
 
     fn feedback(self, heading: Option<usize>) -> Vec<Feedback> {
         let with = |standing| self.rows.iter().filter(move |row| row.standing == standing);
-        let mut feedback =
-            self.named.iter().map(|&(named, nth)| Feedback::naming(self.rows[nth].entry.line, named)).collect_vec();
+        let mut feedback = self.namings().collect_vec();
         feedback.extend(with(Standing::Unreadable).take(MOST_SHOWN).flat_map(Row::complaints));
 
         let complaints = with(Standing::Slip).flat_map(Row::complaints).collect_vec();

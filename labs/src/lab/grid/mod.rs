@@ -266,11 +266,10 @@ impl Quiz for Table<'_> {
         self.cells().zip(entries).find_map(|((_, cell), entry)| {
             let given = entry.set().cloned().unwrap_or_default();
             let member = *cell.vocabulary.sorted(cell.differences(&given, &cell.key)).first()?;
-            let whole = format!("`{}` is `{}`. ", cell.label(), cell.vocabulary.write(&cell.key));
-            Some(
-                if cell.is_itemised() || cell.vocabulary.is_single() { String::new() } else { whole }
-                    + &cell.explain(member),
-            )
+            if cell.is_itemised() || cell.vocabulary.is_single() {
+                return Some(cell.explain(member));
+            }
+            Some(format!("`{}` is `{}`. {}", cell.label(), cell.vocabulary.write(&cell.key), cell.explain(member)))
         })
     }
 

@@ -21,6 +21,8 @@ pub struct Vocabulary {
     spellings: BTreeMap<String, usize>,
     /// What the digits of a bit vector stand for, from the left.
     bits: Vec<String>,
+    /// Whether a vector may open with one more zero.
+    has_spare_bit: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -41,7 +43,8 @@ impl Vocabulary {
         let members = members.into_iter().collect_vec();
         let exact = members.iter().enumerate().map(|(index, member)| (squeezed(member), index));
         let folded = exact.clone().map(|(spelling, index)| (spelling.to_lowercase(), index));
-        Vocabulary { shape: Shape::Set, noun, spellings: folded.chain(exact).collect(), bits: Vec::new(), members }
+        let spellings = folded.chain(exact).collect();
+        Vocabulary { shape: Shape::Set, noun, spellings, bits: Vec::new(), has_spare_bit: false, members }
     }
 
     pub fn blocks(subject: &Subject) -> Vocabulary {
@@ -95,6 +98,12 @@ impl Vocabulary {
 
     pub fn with_bits(self, bits: &[String]) -> Vocabulary {
         Vocabulary { bits: bits.to_vec(), ..self }
+    }
+
+    /// Leaves a member that no answer has out of the bit vector. Older sheets list it, and may give its digit first.
+    pub fn without_first_bit(mut self) -> Vocabulary {
+        self.bits.remove(0);
+        Vocabulary { has_spare_bit: true, ..self }
     }
 
     /// Adds spellings for each member, where they name no other.
@@ -238,21 +247,15 @@ impl Vocabulary {
         if self.bits.is_empty() || !digits.bytes().all(|digit| matches!(digit, b'0' | b'1')) {
             return None;
         }
+        let digits = digits
+            .strip_prefix('0')
+            .filter(|rest| self.has_spare_bit && rest.len() == self.bits.len())
+            .unwrap_or(&digits);
         if digits.len() != self.bits.len() {
-            return Some(Err(format!(
-                "a bit vector here has {} digits, and {} has {}",
-                self.bits.len(),
-                quoted(text),
-                digits.len()
-            )));
+            let (wanted, given) = (self.bits.len(), digits.len());
+            return Some(Err(format!("a bit vector here has {wanted} digits, and {} has {given}", quoted(text))));
         }
-        Some(Ok(self
-            .bits
-            .iter()
-            .zip(digits.bytes())
-            .filter(|(_, digit)| *digit == b'1')
-            .map(|(bit, _)| bit.clone())
-            .collect()))
+        Some(Ok(digits.match_indices('1').map(|(at, _)| self.bits[at].clone()).collect()))
     }
 
     /// `B1 -> B2`, `B1 -> B2, B3`, `B1 -> B2 -> B3`, or pairs such as `(B1, B2)`.

@@ -1,7 +1,7 @@
 //! What pointers may point to, and the χ and μ of HSSA.
 
 use do10_ir::{Expr, Instr, Operand, StmtId, VarId};
-use do10_passes::analysis::{Object, chains};
+use do10_passes::analysis::chains;
 
 use super::prelude::*;
 use crate::lab::subject::path;
@@ -128,10 +128,10 @@ fn grid(s: &Subject) -> Grid<'_> {
 
     let column = Column::new("points-to", "pts", variables());
     for &pointer in &pointers {
-        grid.add(&column, s.name(pointer), targets(s, pointer), move |target, _| why_points(s, pointer, target));
+        grid.add(&column, s.name(pointer), s.targets(pointer), move |target, _| why_points(s, pointer, target));
     }
     let cell_of = |pointer: Operand| pointers.iter().position(|&other| Some(other) == pointer.var());
-    let mut joined = pointers.iter().map(|&pointer| targets(s, pointer)).collect_vec();
+    let mut joined = pointers.iter().map(|&pointer| s.targets(pointer)).collect_vec();
     for id in pointers.iter().flat_map(|_| s.stmts()) {
         if let Instr::Assign { dest, value: Expr::Copy(source) } = *s.instr(id)
             && let Some((a, b)) = cell_of(dest.into()).zip(cell_of(source))
@@ -160,12 +160,6 @@ fn grid(s: &Subject) -> Grid<'_> {
     grid
 }
 
-fn targets(s: &Subject, pointer: VarId) -> Set {
-    let points_to = s.facts().points_to;
-    let objects = points_to.targets(s.id, pointer.into()).iter().map(|object| points_to.object(object));
-    objects.filter_map(|object| if let Object::Local(_, var) = object { Some(s.name(var)) } else { None }).collect()
-}
-
 fn why_points(s: &Subject, pointer: VarId, target: &str) -> String {
     let brings = |&id: &StmtId| {
         let mut brings = false;
@@ -173,7 +167,7 @@ fn why_points(s: &Subject, pointer: VarId, target: &str) -> String {
             brings |= match operand {
                 Operand::Addr(var) => s.name(var) == target,
                 operand => operand.var().is_some_and(|source| {
-                    source != pointer && s.routine()[source].ty.is_address() && targets(s, source).contains(target)
+                    source != pointer && s.routine()[source].ty.is_address() && s.targets(source).contains(target)
                 }),
             }
         });

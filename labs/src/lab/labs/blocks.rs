@@ -136,10 +136,13 @@ fn partition(s: &Subject) -> Grid<'_> {
     });
     grid.mistake(MissedTarget, [(cell, those(|leader| leader.first || leader.follows.is_some()))]);
     grid.mistake(MissedFollower, [(cell, those(|leader| leader.first || leader.target_of.is_some()))]);
-    let marks = s.text.lines().filter_map(|line| line.split_whitespace().next_tuple());
-    let labelled =
-        marks.filter(|(_, second)| second.ends_with(':')).map(|(number, _)| number.trim_end_matches('.').to_owned());
-    grid.mistake(EveryLabel, [(cell, labelled.chain(key.clone()).collect())]);
+    let labels = s.text.lines().filter_map(|line| line.split_once(':')?.0.split_whitespace().collect_tuple());
+    let idle = labels.map(|(number, label)| (number.trim_end_matches('.').to_owned(), label));
+    let idle = idle.filter(|(line, _)| s.at_line(line).is_some() && !key.contains(line)).collect_vec();
+    // A seed must keep its program, and seeds have always passed over those whose only idle label is this one.
+    if idle.iter().any(|(_, label)| *label != "compare") {
+        grid.mistake(EveryLabel, [(cell, idle.into_iter().map(|(line, _)| line).chain(key.clone()).collect())]);
+    }
 
     let vocabulary = Rc::new(runs(s));
     let column = Column::new("blocks", "blocks", vocabulary.clone());
@@ -243,7 +246,7 @@ fn edges<'a>(s: &'a Subject, sheet: &Sheet) -> Grid<'a> {
     let cell = grid.add(&Column::new("edges", "edges", Vocabulary::block_names(names).edges()), "", key, why);
     mistakes.into_iter().for_each(|(misconception, edges)| grid.mistake(misconception, [(cell, edges)]));
     if s.conventions.entry_exit {
-        grid.detail("edges", "In this course Entry also has an edge straight to Exit.".into());
+        grid.detail("edges", SHORTCUT.into());
     }
     grid
 }

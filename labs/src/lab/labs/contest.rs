@@ -12,7 +12,7 @@ any means. Every statement counts as one, jumps included.
 
 Full marks go to matching `do10 opt -O1`, which applies the earlier labs in order. To beat it, try what
 it does not: move a loop's test to the bottom, so that the `goto` goes; unroll; or find some algebra.
-`do10 lab check` shows your count, and the lowest wins.
+`do10 lab check` shows your count on the inputs in `problem.json`, and the lowest wins.
 
 Each transformation tends to expose another, so go round more than once, and check after every step.",
     exercises: &[Exercise {

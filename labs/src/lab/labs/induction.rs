@@ -93,9 +93,9 @@ can go.",
             Ask {
                 id: "eliminate",
                 points: 4,
-                prompt: "Reduce it again (paste your last answer here), then remove the copies and the counter.",
+                prompt: "Replace the multiplications, and then remove the copies and the counter too.",
                 hints: [
-                    "Read each new variable in place of its copy, and delete what only fed the old products.",
+                    "Start from the reduced loop. Read each new variable in place of its copy, and delete what is dead.",
                     "Put the bound through the same `a * n + b` before the loop, and keep the comparison as it was.",
                 ],
                 traps: &[OffByOne],
@@ -136,9 +136,10 @@ impl Linear {
         if let Some((before, (inside, after))) =
             text.split_once('(').and_then(|(before, rest)| Some((before, rest.split_once(')')?)))
         {
-            let (inside, outside) =
-                (Linear::read(inside).filter(|_| !inside.contains('('))?, format!("{before}x{after}"));
-            let outside = Linear::read(&outside).filter(|_| !after.contains('('))?;
+            if inside.contains('(') || after.contains('(') {
+                return None;
+            }
+            let (inside, outside) = (Linear::read(inside)?, Linear::read(&format!("{before}x{after}"))?);
             let offset = inside.offset.checked_mul(outside.factor)?.checked_add(outside.offset)?;
             return Some(Linear { basic: inside.basic, factor: inside.factor.checked_mul(outside.factor)?, offset });
         }

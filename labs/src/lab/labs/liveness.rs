@@ -1,7 +1,7 @@
 //! Live variables, and dead code.
 
-use do10_ir::EntityRef;
-use do10_passes::analysis::Place;
+use do10_ir::{BitSet, EntityRef};
+use do10_passes::analysis::{Place, SetRow};
 
 use super::prelude::*;
 use crate::lab::tables::flow::{Flow, IN_OUT, Phrases};
@@ -140,8 +140,15 @@ fn grid(s: &Subject) -> Grid<'_> {
     let aliases = s.facts().aliases(s.routine());
     let members = (0..aliases.count()).map(|place| aliases.name(s.routine(), Place::new(place))).collect_vec();
     let alphabetical = members.iter().cloned().sorted().collect_vec();
-    let vocabulary = Vocabulary::variables(alphabetical.clone()).with_bits(&alphabetical);
-    let mut flow = Flow::new(s, s.facts().liveness(s.routine()), members, vocabulary, &PHRASES);
+    let mut vocabulary = Vocabulary::variables(alphabetical.clone()).with_bits(&alphabetical);
+    // `*` is the memory that the program does not name.
+    let liveness = s.facts().liveness(s.routine());
+    let has_it = |set: &BitSet| set.iter().any(|place| members[place] == "*");
+    let is_used = |row: &SetRow| [&row.entry, &row.exit, &row.transfer.killed].into_iter().any(has_it);
+    if alphabetical.first().is_some_and(|first| first == "*") && !s.statement_rows(liveness).iter().any(is_used) {
+        vocabulary = vocabulary.without_first_bit();
+    }
+    let mut flow = Flow::new(s, liveness, members, vocabulary, &PHRASES);
     flow.careless_gen(UseAfterDef, |_, step, _| Some(step.generated.clone()));
     flow.grid
 }

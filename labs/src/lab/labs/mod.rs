@@ -45,4 +45,6 @@ mod prelude {
     pub(super) use crate::lab::grid::{Column, Grid, Set, Vocabulary};
     pub(super) use crate::lab::rewrite::{Measure, Recipe};
     pub(super) use crate::lab::{Ask, Exercise, Form, Lab, Style, Subject};
+
+    pub(super) const SHORTCUT: &str = "In this course Entry also has an edge straight to Exit.";
 }

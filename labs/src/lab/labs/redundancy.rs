@@ -121,7 +121,7 @@ an edge from a block with two ways out to a block with two ways in, give that ed
             asks: &[Ask {
                 id: "partial",
                 points: 4,
-                prompt: "Remove the partial redundancy from this second program. No run may compute more than before.",
+                prompt: "Remove the partial redundancy. No run may compute more than before.",
                 hints: [
                     "Find a computation that one way in has already made, and the other has not.",
                     "Compute it into `t9` on both ways in, and copy `t9` after the join. Leave alone what only some ways on need.",

@@ -104,7 +104,7 @@ fn grid(s: &Subject) -> Grid<'_> {
         Column::new("intervals", "interval", Vocabulary::single(read, "Write its first and last lines, as `3-9`."));
     let mut mentioned = Vec::new();
     for &Interval { var, start, end } in &found {
-        let mentions = s.stmts().positions(|id| s.instr(id).dest() == Some(var) || s.instr(id).uses(var));
+        let mentions = s.mentions(var).map(|id| s.cfg().position(id));
         let (first, last) = mentions.minmax().into_option().unwrap_or_default();
         let ending = if last == end / 2 { "is last needed at" } else { "is still live, for another trip, at" };
         let why = format!(

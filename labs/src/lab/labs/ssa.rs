@@ -138,7 +138,7 @@ stand for phis that acted together, so none may overwrite a value that another s
             asks: &[Ask {
                 id: "out-of",
                 points: 3,
-                prompt: "Take this second program out of SSA form.",
+                prompt: "Take it out of SSA form.",
                 hints: [
                     "For `x = phi(B1: a, B3: b)`, put `x = a` at the end of B1 and `x = b` at the end of B3, above any jump.",
                     "Follow your copies by hand for one trip. Where they form a circle, save one value in a temporary first.",
@@ -163,7 +163,7 @@ fn grid(s: &Subject) -> Grid<'_> {
         }
     }
     if s.conventions.entry_exit {
-        grid.detail("frontiers", "In this course Entry also has an edge straight to Exit.".into());
+        grid.detail("frontiers", SHORTCUT.into());
     }
     let others =
         s.cfg().blocks().enumerate().map(|(cell, block)| (cell, grid.key(cell) - &s.blocks([block]))).collect_vec();

@@ -1,12 +1,11 @@
 //! The figures that a rewritten program is judged by. Problems store them by name, so none may change its meaning.
 
-use do10_ir::{BinaryOp, Cfg, EntityRef, Expr, Instr, Program, Routine, Span, StmtId, VarId};
-use do10_passes::analysis::{Dominators, Loops};
+use do10_ir::{BinaryOp, Cfg, EntityRef, Expr, Instr, Program, Span, StmtId};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::lab::samples::{self, Sample, entry};
-use crate::lab::subject::path;
+use crate::lab::subject::{Breach, Subject, path};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -48,7 +47,7 @@ impl Measure {
             Measure::Operations => "An operation is an assignment that computes or loads something; a copy is none.",
             Measure::LoopStatements => "A statement counts once for each loop round it; a plain `goto` is not counted.",
             Measure::OperationsRun => "That is over a few fixed inputs. Copies and jumps are not operations.",
-            Measure::StatementsRun => "That is over a few fixed inputs, which are in `problem.json`.",
+            Measure::StatementsRun => "That is over a few fixed inputs.",
             _ => return None,
         })
     }
@@ -58,18 +57,18 @@ impl Measure {
     }
 
     pub fn of(self, program: &Program, samples: &[Sample]) -> u64 {
-        let routine = entry(program);
-        let count = |counts: fn(&Instr) -> bool| routine.instrs().filter(|instr| counts(instr)).count() as u64;
+        let s = &Subject::of(program.clone());
+        let count = |counts: fn(&Instr) -> bool| s.routine().instrs().filter(|instr| counts(instr)).count() as u64;
         match self {
             Measure::Statements => count(is_statement),
             Measure::Operations => count(is_operation),
             Measure::Branches => count(|instr| matches!(instr, Instr::Branch(_) | Instr::Switch(_))),
             Measure::Loads => count(|instr| matches!(instr, Instr::Assign { value, .. } if value.base().is_some())),
             Measure::Phis => count(Instr::is_phi),
-            Measure::Names => names(routine),
-            Measure::NotSingle => not_single(routine).len() as u64,
-            Measure::LoopStatements => in_loops(routine, is_statement).iter().map(|(_, depth)| depth).sum(),
-            Measure::LoopMultiplications => in_loops(routine, multiplies).iter().map(|(_, depth)| depth).sum(),
+            Measure::Names => s.routine().vars().keys().filter(|&var| s.mentions(var).next().is_some()).count() as u64,
+            Measure::NotSingle => not_single(s).count() as u64,
+            Measure::LoopStatements => in_loops(s, is_statement).iter().map(|(_, depth)| depth).sum(),
+            Measure::LoopMultiplications => in_loops(s, multiplies).iter().map(|(_, depth)| depth).sum(),
             Measure::OperationsRun => operations_run(program, samples).iter().sum(),
             Measure::StatementsRun => samples::runs(program, samples).map(|run| run.executed).sum(),
         }
@@ -77,18 +76,23 @@ impl Measure {
 
     /// A statement that keeps the figure up, where one can be singled out.
     pub fn culprit(self, program: &Program) -> Option<(Span, String)> {
-        let routine = entry(program);
+        let s = &Subject::of(program.clone());
         let (id, message) = match self {
-            Measure::Phis => {
-                (routine.stmts().find(|&id| routine[id].instr.is_phi())?, "This phi is still there.".into())
+            Measure::Phis => (s.stmts().find(|&id| s.instr(id).is_phi())?, "This phi is still there.".into()),
+            Measure::NotSingle => {
+                let Breach { var, at, assigns, .. } = not_single(s).min_by_key(|breach| s.cfg().position(breach.at))?;
+                let fault = match assigns {
+                    true => "is assigned a second time here",
+                    false => "is read here, but some path gets here without passing its assignment",
+                };
+                (at, format!("`{}` {fault}.", s.name(var)))
             }
-            Measure::NotSingle => not_single(routine).into_iter().next()?,
             Measure::LoopMultiplications => {
-                (in_loops(routine, multiplies).first()?.0, "This multiplication is still in a loop.".into())
+                (in_loops(s, multiplies).first()?.0, "This multiplication is still in a loop.".into())
             }
             _ => return None,
         };
-        Some((routine[id].span, message))
+        Some((s.routine()[id].span, message))
     }
 }
 
@@ -116,44 +120,16 @@ fn multiplies(instr: &Instr) -> bool {
     matches!(instr, Instr::Assign { value: Expr::Binary(BinaryOp::Mul | BinaryOp::Shl | BinaryOp::Pow, ..), .. })
 }
 
-fn names(routine: &Routine) -> u64 {
-    let is_named = |var: &VarId| routine.instrs().any(|instr| instr.dest() == Some(*var) || instr.uses(*var));
-    routine.vars().keys().filter(is_named).count() as u64
-}
-
 /// The statements of some kind that are in loops, each with how many. A cycle with two entries counts as a loop.
-fn in_loops(routine: &Routine, counts: fn(&Instr) -> bool) -> Vec<(StmtId, u64)> {
-    let cfg = Cfg::new(routine);
-    let loops = Loops::new(&cfg, &Dominators::new(&cfg));
+fn in_loops(s: &Subject, counts: fn(&Instr) -> bool) -> Vec<(StmtId, u64)> {
+    let (cfg, loops) = (s.cfg(), s.facts().loops(s.routine()));
     let is_on_cycle = |block| path(cfg.succs(block), |block| cfg.succs(block), |other| other == block).is_some();
     let depths = cfg.nodes().map(|block| loops.depth(block).max(is_on_cycle(block).into()) as u64).collect_vec();
-    let stmts = routine.stmts().filter(|&id| counts(&routine[id].instr));
+    let stmts = s.stmts().filter(|&id| counts(s.instr(id)));
     stmts.map(|id| (id, depths[cfg.block_of(id).index()])).filter(|&(_, depth)| depth > 0).collect()
 }
 
-/// For each variable that is assigned twice, or read where its assignment may not have run, the statement at fault.
-fn not_single(routine: &Routine) -> Vec<(StmtId, String)> {
-    let cfg = Cfg::new(routine);
-    let dominators = Dominators::new(&cfg);
-    let fault = |var: VarId| {
-        let name = &routine[var].name;
-        let mut definitions = routine.stmts().filter(|&id| routine[id].instr.dest() == Some(var));
-        let first = definitions.next()?;
-        if let Some(second) = definitions.next() {
-            return Some((second, format!("`{name}` is assigned a second time here.")));
-        }
-        let reaches_end_of = |block| dominators.dominates(cfg.block_of(first), block);
-        let is_too_early = |&id: &StmtId| match (&routine[id].instr, cfg.block_of(id)) {
-            (Instr::Phi(phi), block) => {
-                phi.args.iter().any(|&(way, arg)| arg.var() == Some(var) && !reaches_end_of(cfg.source(block, way)))
-            }
-            (instr, block) if block == cfg.block_of(first) => {
-                instr.uses(var) && cfg.position(id) <= cfg.position(first)
-            }
-            (instr, block) => instr.uses(var) && !reaches_end_of(block),
-        };
-        let reader = routine.stmts().find(is_too_early)?;
-        Some((reader, format!("`{name}` is read here, but some path gets here without passing its assignment.")))
-    };
-    routine.vars().keys().filter_map(fault).sorted_by_key(|(id, _)| cfg.position(*id)).collect()
+/// One breach for each variable that has any.
+fn not_single(s: &Subject) -> impl Iterator<Item = Breach> {
+    s.breaches().into_iter().unique_by(|breach| breach.var)
 }

@@ -10,7 +10,7 @@ use itertools::{Itertools, iproduct};
 
 use crate::equiv::{self, Rules};
 use crate::lab::samples::{self, Behaviour};
-use crate::lab::subject::{divides, mirrored};
+use crate::lab::subject::mirrored;
 use crate::lab::{Misconception, Subject};
 
 /// How many ways of making each mistake are tried.
@@ -229,7 +229,8 @@ impl<'a> Stage<'a> {
         let mut blunders = Vec::new();
         for id in s.stmts() {
             let Instr::Assign { value, .. } = *s.instr(id) else { continue };
-            if divides(value) != (wanted == Misconception::HoistedDivision) {
+            let divides = matches!(value, Expr::Binary(BinaryOp::Div | BinaryOp::Mod, ..));
+            if divides != (wanted == Misconception::HoistedDivision) {
                 continue;
             }
             for of in loops.around(cfg.block_of(id)).filter(|_| wanted != Misconception::StaleExpression) {
@@ -285,12 +286,11 @@ impl<'a> Stage<'a> {
     /// A variable takes over the name of one that the listing does not mention again.
     fn shared_names(&self) -> Vec<Blunder> {
         let s = self.subject;
-        let mentions = |var| s.stmts().filter(move |&id| s.instr(id).dest() == Some(var) || s.instr(id).uses(var));
         let spans = s
             .routine()
             .vars()
             .keys()
-            .filter_map(|var| Some((var, mentions(var).map(|id| s.cfg().position(id)).minmax().into_option()?)));
+            .filter_map(|var| Some((var, s.mentions(var).map(|id| s.cfg().position(id)).minmax().into_option()?)));
         let spans = spans.collect_vec();
         let liveness = s.facts().liveness(s.routine());
         let is_live_at = |var, position: usize| {
@@ -300,7 +300,7 @@ impl<'a> Stage<'a> {
         let pairs = iproduct!(&spans, &spans)
             .filter(|((old, (_, last)), (new, (first, _)))| old != new && last <= first && is_live_at(*old, *first));
         let renamed = |old, new| {
-            mentions(new)
+            s.mentions(new)
                 .map(|id| Change::Replace(id, s.instr(id).renamed(|var| if var == new { old } else { var })))
                 .collect()
         };

@@ -5,6 +5,7 @@
 
 mod measure;
 mod mistakes;
+mod objection;
 mod reading;
 
 use do10_ir::Program;
@@ -19,7 +20,8 @@ pub use reading::labelled;
 use super::paper::{Blank, Quiz};
 use super::report::Merit;
 use super::{Ask, Feedback, Misconception, Sheet, Subject, samples};
-use crate::equiv::{self, End, Obstacle, Rules, Statement, Symptom, Verdict};
+use crate::equiv::{self, Rules};
+use objection::objection;
 use reading::Answer;
 
 /// The unit tests mark thousands of programs, so unless they are optimised they try fewer inputs on each.
@@ -157,8 +159,7 @@ impl Quiz for Rewrite<'_> {
         let verdict = equiv::check(&self.subject.program, &answer.runnable, RULES);
         // An input on which it goes wrong says more than "could not test" does.
         let failed = verdict.difference().is_none().then(|| self.failed_sample(&answer)).flatten();
-        let is_untested = failed.is_none()
-            && matches!(verdict, Verdict::CouldNotTest(Obstacle::Unreached { .. } | Obstacle::OneSided { .. }));
+        let is_untested = failed.is_none() && verdict.untested().is_some();
         let failed = failed.map(|message| Feedback::new(heading, message));
         if let Some(fault) = failed.or_else(|| (!verdict.passes()).then(|| objection(&verdict, &answer, heading))) {
             let named =
@@ -216,75 +217,12 @@ impl Rewrite<'_> {
             feedback.extend(culprit.map(|(span, message)| Feedback::new(answer.line(span), message)));
         }
         if shares.iter().any(|&share| share < 1.0) {
-            feedback.insert(
-                0,
-                Feedback::new(
-                    heading,
-                    "It behaved as the original does on every input tried, but there is more to do.",
-                ),
-            );
+            let more = "It behaved as the original does on every input tried, but there is more to do.";
+            feedback.insert(0, Feedback::new(heading, more));
         }
         let share = if shares.is_empty() { 1.0 } else { shares.iter().sum::<f64>() / shares.len() as f64 };
         Merit { share, attempted: true, feedback }
     }
-}
-
-/// Why a verdict is no pass, at the line that is most to blame.
-fn objection(verdict: &Verdict, answer: &Answer, heading: Option<usize>) -> Feedback {
-    let at = |statement: Option<&Statement>| statement.and_then(|statement| answer.line(statement.span)).or(heading);
-    let difference = match verdict {
-        Verdict::Differs(difference) => difference,
-        Verdict::CouldNotTest(Obstacle::Unreached { statement, .. }) => {
-            let message =
-                "No input that was tried reaches this statement, so it could not be tested. If none can, remove it.";
-            return Feedback::new(at(Some(statement)), message);
-        }
-        Verdict::CouldNotTest(Obstacle::OneSided { statement, .. }) => {
-            let message =
-                "This test came out the same way on every input that was tried. If it always does, remove it.";
-            return Feedback::new(at(Some(statement)), message);
-        }
-        _ => {
-            return Feedback::new(
-                heading,
-                format!(
-                    "It earns nothing, because do10 {}.",
-                    verdict.to_string().trim_end_matches('.').replace('\n', ". ").replace("the other", "yours")
-                ),
-            );
-        }
-    };
-    let printed = |side: usize, line: usize| match difference.runs[side].printed.lines().nth(line - 1) {
-        Some(text) => format!("prints {}", super::report::quoted(&text.split_whitespace().join(" "))),
-        None => "prints no more".into(),
-    };
-    let (blamed, what) = match (&difference.symptom, &difference.runs[1].end) {
-        (_, End::Failed(failure)) => {
-            let line = answer.line(failure.span).or(heading);
-            (line, format!("the original runs, but yours fails: {}", failure.message))
-        }
-        (Symptom::Output { line, printers }, _) => {
-            let nth = if *line > 1 { format!("as line {line} of its output ") } else { String::new() };
-            (
-                at(printers[1].as_ref()),
-                format!("{nth}the original {}, but yours {}", printed(0, *line), printed(1, *line)),
-            )
-        }
-        (Symptom::Result { name, place, values, next, .. }, _) => {
-            let [original, yours] =
-                values.map(|value| value.map_or("unchanged".into(), |value| value.plain().to_string()));
-            let blamed = at(next[1].as_ref().map(|(statement, _)| statement));
-            (blamed, format!("`{name}{place}` ends up {original} in the original, but {yours} in yours"))
-        }
-        (Symptom::RunsOn(statement), _) => (at(statement.as_ref()), "the original ends, but yours runs on".into()),
-        _ => (heading, "yours does not end as the original does".into()),
-    };
-    let given = match difference.inputs[0].to_string().replace("; ", ", ") {
-        none if none == "none" => "With every input zero".into(),
-        input if difference.inputs[0].stdin.is_empty() => format!("With `{input}` (and any other input zero)"),
-        _ => format!("With the input `{}`", difference.inputs[0].stdin.split_whitespace().join(" ")),
-    };
-    Feedback::new(blamed, format!("{given}, {what}."))
 }
 
 fn markup(text: &Text) -> String {

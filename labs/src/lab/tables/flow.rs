@@ -68,11 +68,10 @@ impl<'a> Flow<'a> {
         phrases: &'static Phrases,
     ) -> Flow<'a> {
         let (routine, facts, cfg) = (subject.routine(), subject.facts(), subject.cfg());
-        let solution = dataflow::solve(cfg, &analysis.problem(routine, facts));
         let (nodes, rows): (Vec<_>, Vec<SetRow>) = if subject.conventions.per_statement {
-            let rows = cfg.blocks().flat_map(|block| analysis.statement_rows(routine, facts, &solution, block));
-            cfg.listing().chunks(1).zip(rows).unzip()
+            cfg.listing().chunks(1).zip(subject.statement_rows(analysis)).unzip()
         } else {
+            let solution = dataflow::solve(cfg, &analysis.problem(routine, facts));
             cfg.blocks().map(|block| (cfg.stmts(block), analysis.block_row(routine, facts, &solution, block))).unzip()
         };
         let model = Rc::new(Model {
@@ -137,8 +136,7 @@ impl<'a> Flow<'a> {
             self.model.phrases.columns.map(|name| Column::new(self.model.phrases.question, name, vocabulary.clone()));
         for (node, transfer) in self.model.transfers.iter().enumerate() {
             let (name, [a, b]) = (self.model.name(node), [self.model.clone(), self.model.clone()]);
-            let keys = [&transfer.generated, &transfer.killed].map(|set| self.model.spelt(set));
-            let [gen_key, kill_key] = keys;
+            let [gen_key, kill_key] = [&transfer.generated, &transfer.killed].map(|set| self.model.spelt(set));
             self.cells[node][0] =
                 self.grid.add(&generated, &name, gen_key, move |member, yes| a.why_generated(node, member, yes));
             self.cells[node][1] =
@@ -233,18 +231,6 @@ impl Model<'_> {
         self.nodes.partition_point(|node| cfg.position(node[0]) <= cfg.position(id)) - 1
     }
 
-    /// The statements that facts come to this one from. `None` is Entry or Exit.
-    fn neighbours(&self, id: StmtId, direction: Direction) -> Vec<Option<StmtId>> {
-        let cfg = self.subject.cfg();
-        let (block, position) = (cfg.block_of(id), cfg.position(id));
-        match direction {
-            Direction::Forward if cfg.stmts(block)[0] == id => cfg.preds(block).map(|pred| cfg.last(pred)).collect(),
-            Direction::Forward => vec![Some(cfg.listing()[position - 1])],
-            _ if cfg.last(block) == Some(id) => cfg.succs(block).map(|succ| cfg.stmts(succ).first().copied()).collect(),
-            _ => vec![Some(cfg.listing()[position + 1])],
-        }
-    }
-
     /// A node's statements in the order in which facts pass them.
     fn along(&self, node: usize, direction: Direction) -> Vec<StmtId> {
         let stmts = self.nodes[node].iter().copied();
@@ -252,7 +238,7 @@ impl Model<'_> {
     }
 
     fn upstream(&self, node: usize, direction: Direction) -> Vec<Option<usize>> {
-        let neighbours = self.neighbours(self.along(node, direction)[0], direction);
+        let neighbours = self.subject.upstream(self.along(node, direction)[0], direction);
         neighbours.into_iter().map(|id| Some(self.node_of(id?))).collect()
     }
 
@@ -318,17 +304,8 @@ impl Model<'_> {
                 || self.subject.computed(id).is_some_and(|value| self.subject.expr(value) == member)
         });
         let decisive = stmts.into_iter().rfind(|&id| self.effect(id, member).is_some()).filter(|_| is_mentioned);
-        self.phrase(
-            self.phrases.generated[if belongs {
-                0
-            } else if decisive.is_some() {
-                1
-            } else {
-                2
-            }],
-            decisive,
-            "",
-        )
+        let nth = if belongs { 0 } else { 1 + usize::from(decisive.is_none()) };
+        self.phrase(self.phrases.generated[nth], decisive, "")
     }
 
     fn why_killed(&self, node: usize, member: &str, belongs: bool) -> String {
@@ -341,12 +318,15 @@ impl Model<'_> {
     /// One path settles it that a fact about some path holds, or that a fact about every path does not.
     fn witness(&self, node: usize, at_top: bool, member: &str) -> String {
         let (stmts, is_forward) = (self.along(node, self.direction), self.direction == Direction::Forward);
-        let starts =
-            if at_top == is_forward { self.neighbours(stmts[0], self.direction) } else { vec![stmts.last().copied()] };
+        let starts = if at_top == is_forward {
+            self.subject.upstream(stmts[0], self.direction)
+        } else {
+            vec![stmts.last().copied()]
+        };
         let at_boundary = self.spelt(&self.boundary).contains(member);
         let effect = |id: Option<StmtId>| id.map_or(Some(at_boundary), |id| self.effect(id, member));
         let onward = |id: Option<StmtId>| {
-            id.filter(|_| effect(id).is_none()).map_or(Vec::new(), |id| self.neighbours(id, self.direction))
+            id.filter(|_| effect(id).is_none()).map_or(Vec::new(), |id| self.subject.upstream(id, self.direction))
         };
         let Some(found) = path(starts, onward, |id| effect(id) == Some(self.meet == Meet::Union)) else {
             return self.phrases.witness[2].into();

@@ -168,8 +168,7 @@ impl<'a> Model<'a> {
     }
 
     fn evaluate(&self, id: StmtId, values: &Values, method: Method) -> Lattice {
-        let block = self.subject.cfg().block_of(id);
-        let ways = self.executable(values, method).into_iter().filter(|edge| edge.to == block).collect_vec();
+        let ways = self.ways_to(id, values, method);
         match self.subject.instr(id) {
             _ if ways.is_empty() => Lattice::Top,
             Instr::Assign { value, .. } => self.fold(id, *value, values, method),
@@ -201,9 +200,15 @@ impl<'a> Model<'a> {
         edges
     }
 
+    /// The executable edges into a statement's block.
+    fn ways_to(&self, id: StmtId, values: &Values, method: Method) -> Vec<Edge> {
+        let block = self.subject.cfg().block_of(id);
+        self.executable(values, method).into_iter().filter(|edge| edge.to == block).collect()
+    }
+
     fn why(&self, id: StmtId) -> String {
         let (s, block) = (self.subject, self.subject.cfg().block_of(id));
-        let ways = self.executable(&self.key, self.method).into_iter().filter(|edge| edge.to == block).collect_vec();
+        let ways = self.ways_to(id, &self.key, self.method);
         let state = |value| match value {
             Lattice::Constant(value) => format!("is {value}"),
             _ => "varies".into(),

@@ -35,7 +35,7 @@ pub fn grid(subject: &Subject, by_name: bool) -> Grid<'_> {
     for id in subject.stmts().filter(|&id| matches!(subject.instr(id), Instr::Store { .. })) {
         *without_stores.routines[subject.id].instr_mut(id) = Instr::Nop;
     }
-    let without_stores = subject.like(without_stores);
+    let without_stores = Subject::of(without_stores);
     let first_alike = |id| {
         let is_alike = |&&other: &&StmtId| {
             number(other) == number(id)

@@ -1,0 +1,54 @@
+//! A lab folder for each student.
+
+use std::path::{Path, PathBuf};
+
+use super::files::read_source;
+use super::parallel::with_progress;
+use super::{Assignment, Course, Error, Progress, Result, write_new};
+use crate::lab::{PROBLEM, Problem};
+
+/// What `handouts` did, in numbers of students.
+pub struct Handouts {
+    pub written: usize,
+    /// Their folders were there already.
+    pub left_alone: usize,
+    /// Their problems were on record already, in this file.
+    pub issued_before: usize,
+    pub record: PathBuf,
+}
+
+impl Course {
+    /// Writes a lab folder for each student who has none in `out`.
+    pub fn handouts(&self, assignment: &Assignment, out: &Path, progress: Progress) -> Result<Handouts> {
+        let students = self.roster()?.students;
+        let before = self.issued(assignment)?;
+        let issued = self.issue(assignment, &students)?;
+        let (mut new, mut left_alone) = (Vec::new(), 0);
+        for student in &students {
+            let (folder, problem) = (out.join(student.folder()), issued.problem(assignment, &student.id)?);
+            if folder.symlink_metadata().is_err() {
+                new.push((folder, problem));
+            } else if holds(&folder, &problem) {
+                left_alone += 1;
+            } else {
+                let folder = folder.display();
+                return Err(Error(format!(
+                    "{folder} is there already, and is not this handout; name another folder with --out"
+                )));
+            }
+        }
+        // The problem is the last file, so a folder that was left half made is never taken for a whole one.
+        let write = |(folder, problem): &(PathBuf, Problem)| {
+            problem.files().iter().try_for_each(|(name, text)| write_new(&folder.join(name), text.as_bytes()))
+        };
+        with_progress(&new, progress, write).into_iter().collect::<Result<()>>()?;
+        let issued_before = students.iter().filter(|student| before.has(&student.id)).count();
+        Ok(Handouts { written: new.len(), left_alone, issued_before, record: self.record(&assignment.name) })
+    }
+}
+
+/// Its points may have changed since it was written.
+fn holds(folder: &Path, problem: &Problem) -> bool {
+    let there = read_source(&folder.join(PROBLEM)).ok().and_then(|source| Problem::from_json(&source.text).ok());
+    there.is_some_and(|there| there.has_programs_of(problem))
+}

@@ -1,0 +1,278 @@
+//! Looks for an input on which two programs differ.
+//!
+//! Plain inputs come first. A trial that enters a block a new number of times, or puts a comparison on a new side of
+//! its boundary, is kept. Random trials then take turns with trials that `steer` makes from the kept ones.
+
+mod steer;
+
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::ops::RangeInclusive;
+
+use do10_ir::run::{Cause, Failure};
+use do10_ir::{BinaryOp, Expr, Instr, Operand, Program, Routine, Value};
+use fastrand::Rng;
+use rustc_hash::FxHashSet;
+
+use super::example::Example;
+use super::pair::Pair;
+use super::reach::{self, Coverage};
+use super::runner::{Finding, Runner, is_limit};
+use super::trial::{Style, Trial, digest};
+use super::{Difference, ORIGINAL, OTHER, Obstacle, Proof, Rules, Verdict, difference, endless, shrink};
+
+/// With fewer runs than this that count, the programs were not tested.
+const ENOUGH_RUNS: u64 = 16;
+/// The most statements that the original may run on a typical input.
+const MOST_STEPS: u64 = 10_000_000;
+/// How many times the usual limit a few runs may take, to get to the far end of a long loop.
+const LONG_RUN: u64 = 100;
+/// How many times the usual effort to spend before saying that part of the other was not tested.
+const LONGER_LOOK: u64 = 4;
+/// The trip counts that take a run of their own to get past.
+const LATE_TRIPS: RangeInclusive<i64> = 100..=100_000;
+
+type Step<T = ()> = ControlFlow<Box<Difference>, T>;
+
+struct Search<'p> {
+    runner: Runner<'p>,
+    rng: Rng,
+    budget: u64,
+    coverage: [Coverage; 2],
+    kept: Vec<Trial>,
+    /// The kept trials before this one have been explored.
+    explored: usize,
+    attempts: [Vec<u8>; 2],
+    tried: u64,
+    valid: u64,
+    distinct: FxHashSet<u64>,
+    examples: Option<&'p mut Vec<Example>>,
+    /// Each way in which runs were void, how often, and an example.
+    failures: Vec<(u64, usize, Box<Failure>)>,
+    /// How many more of these costly things may be done.
+    long_runs: u32,
+    suspects: u32,
+    endless_checks: u32,
+    /// Whether every small input catches the original in a loop, which no higher limit would end.
+    is_endless: bool,
+}
+
+/// Each input on which the programs agree goes into `examples`.
+pub fn search(pair: &Pair, rules: Rules, examples: Option<&mut Vec<Example>>) -> Verdict {
+    let runner = Runner::new(pair, rules);
+    let size = pair.programs[ORIGINAL].size() as u64;
+    let mut search = Search {
+        rng: Rng::with_seed(10),
+        budget: rules.effort + rules.effort * size.min(2000) / 100,
+        coverage: runner.traces.each_ref().map(Coverage::new),
+        kept: Vec::new(),
+        explored: 0,
+        attempts: runner.traces.each_ref().map(|trace| vec![0; trace.probes.len()]),
+        tried: 0,
+        valid: 0,
+        distinct: FxHashSet::default(),
+        examples,
+        failures: Vec::new(),
+        long_runs: 4,
+        suspects: 8,
+        endless_checks: 8,
+        is_endless: true,
+        runner,
+    };
+    match search.run() {
+        Break(difference) => Verdict::Differs(difference),
+        Continue(verdict) => verdict,
+    }
+}
+
+impl Search<'_> {
+    fn run(&mut self) -> Step<Verdict> {
+        if let Some(verdict) = self.calibrate()? {
+            return Continue(verdict);
+        }
+        for style in [Style::Zero, Style::Tiny, Style::Small, Style::Long, Style::Medium, Style::Constants] {
+            self.attempt(&Trial::styled(0, style, Style::Medium))?;
+        }
+        self.outlast()?;
+        let mut verdict = self.spend_effort()?;
+        // An answer is not turned away before a longer look at what was left untested.
+        if verdict.untested().is_some() {
+            self.budget = self.runner.work + LONGER_LOOK * self.budget;
+            self.attempts.iter_mut().for_each(|attempts| attempts.fill(0));
+            verdict = self.spend_effort()?;
+        }
+        Continue(verdict)
+    }
+
+    fn spend_effort(&mut self) -> Step<Verdict> {
+        while self.has_effort() || self.second_wind() {
+            for _ in 0..8 {
+                let trial = Trial::random(&mut self.rng);
+                self.attempt(&trial)?;
+                self.mutate()?;
+            }
+            if self.explored < self.kept.len() {
+                self.explored += 1;
+                self.explore(self.kept[self.explored - 1].clone(), false)?;
+            }
+            let trial = if self.rng.bool() { self.any_kept() } else { Trial::random(&mut self.rng) };
+            let is_greedy = self.rng.u8(..4) > 0;
+            self.explore(trial, is_greedy)?;
+            self.solve_two()?;
+        }
+        let runs = self.distinct.len() as u64;
+        if self.valid < ENOUGH_RUNS {
+            return Continue(self.too_few());
+        }
+        let unreached = reach::unreached(&mut self.runner, &self.coverage, &self.kept, runs);
+        Continue(unreached.map_or_else(Verdict::CouldNotTest, |unreached| Verdict::NoDifference { runs, unreached }))
+    }
+
+    /// A divisor or mask that only the other has may start to matter on a late trip, with no comparison to say so.
+    fn outlast(&mut self) -> Step {
+        let [known, periods] = self.runner.pair.programs.each_ref().map(|program| periods(program));
+        let Some(period) = periods.into_iter().filter(|period| !known.contains(period)).max() else {
+            return Continue(());
+        };
+        let trial = Trial::styled(0, Style::Positive, Style::Positive);
+        self.attempt(&trial)?;
+        let (usual, work) = (self.runner.steps, self.runner.work);
+        self.runner.steps = (usual + LONG_RUN * period as u64).min(MOST_STEPS).max(usual);
+        for (key, ..) in self.integers() {
+            if self.runner.work - work < self.budget {
+                self.attempt(&trial.with(key, Value::Int(period + 2)))?;
+            }
+        }
+        self.runner.steps = usual;
+        self.budget += self.runner.work - work;
+        Continue(())
+    }
+
+    /// Raises the limit on steps until small inputs stay within it. A program with no input is settled here.
+    fn calibrate(&mut self) -> Step<Option<Verdict>> {
+        let first = self.runner.steps;
+        loop {
+            let (mut cut_short, mut longest, mut has_input) = (0, 0, true);
+            for seed in 0..4 {
+                let finding = self.attempt(&Trial::styled(seed, Style::Positive, Style::Positive))?;
+                let at_limit = matches!(&finding, Finding::Void(ORIGINAL, failure) if is_limit(failure.cause));
+                let is_caught = at_limit && endless::is_caught_early(&self.runner);
+                let needs_more = at_limit && !is_caught;
+                self.is_endless &= is_caught;
+                cut_short += usize::from(needs_more);
+                longest = longest.max(self.runner.executed);
+                has_input = !self.runner.supply.touched.is_empty() || !self.runner.pair.slots.is_empty();
+                match finding {
+                    _ if has_input && cut_short < 3 => {}
+                    Finding::Same => return Continue(Some(Verdict::Proved(Proof::NoInput))),
+                    _ if needs_more && self.runner.steps <= 10 * MOST_STEPS => break,
+                    _ => return Continue(Some(self.too_few())),
+                }
+            }
+            if !has_input {
+                self.runner.steps *= 8;
+            } else if cut_short < 3 {
+                self.runner.steps = self.runner.steps.max(4 * longest).min(MOST_STEPS);
+                self.budget += self.runner.work;
+                return Continue(None);
+            } else if self.runner.steps < MOST_STEPS {
+                self.runner.steps = MOST_STEPS.min(8 * self.runner.steps);
+            } else {
+                // These may never end. Other inputs may, and a low limit leaves the effort to find them.
+                (self.runner.steps, self.runner.work) = (first, 0);
+                return Continue(None);
+            }
+        }
+    }
+
+    /// A slow program gets more than its share, if that is what it takes to run it often enough.
+    fn has_effort(&self) -> bool {
+        let work = self.runner.work;
+        work < self.budget || self.valid < 2 * ENOUGH_RUNS && work < 8 * self.budget
+    }
+
+    /// Small inputs can mislead the calibration by failing early. If the rest were cut short, this starts again.
+    fn second_wind(&mut self) -> bool {
+        let commonest = self.failures.iter().max_by_key(|failure| failure.0);
+        let cut_short = commonest.is_some_and(|failure| failure.2.cause == Cause::StepLimit);
+        let is_needed =
+            cut_short && !self.is_endless && self.valid < ENOUGH_RUNS && self.runner.steps < MOST_STEPS / 100;
+        if is_needed {
+            self.runner.steps *= 16;
+            self.budget += self.runner.work / 4;
+        }
+        is_needed
+    }
+
+    fn too_few(&self) -> Verdict {
+        let commonest = self.failures.iter().max_by_key(|failure| failure.0);
+        let (error, in_other) = match commonest {
+            Some((_, side, failure)) => (failure.to_string(), *side == OTHER),
+            None => ("it takes far longer than the original".into(), true),
+        };
+        let routine = self.runner.pair.routine.clone();
+        Verdict::CouldNotTest(Obstacle::TooFewRuns { valid: self.valid, tried: self.tried, error, in_other, routine })
+    }
+
+    /// Runs a trial, and learns what there is to learn from it.
+    fn attempt(&mut self, trial: &Trial) -> Step<Finding> {
+        self.tried += 1;
+        let finding = self.runner.run(trial);
+        match &finding {
+            Finding::Same => {
+                self.valid += 1;
+                let touched = self.runner.supply.touched.iter();
+                let input = touched.fold(0_u64, |sum, touch| sum.wrapping_add(digest(&(touch.key, touch.value))));
+                if self.distinct.insert(input)
+                    && let Some(examples) = &mut self.examples
+                {
+                    examples.push(Example::last(&self.runner));
+                }
+                let news = [ORIGINAL, OTHER].map(|side| self.coverage[side].add(&self.runner.traces[side], input));
+                self.kept.extend(news.contains(&true).then(|| trial.clone()));
+            }
+            Finding::Void(side, failure) => {
+                match self.failures.iter_mut().find(|(_, s, example)| s == side && example.cause == failure.cause) {
+                    Some((count, ..)) => *count += 1,
+                    None => self.failures.push((1, *side, failure.clone())),
+                }
+                if failure.cause == Cause::StepLimit && self.endless_checks > 0 && self.runner.other_ends(trial) {
+                    self.endless_checks -= 1;
+                    endless::only_original_loops(&self.runner).map_or(Continue(()), Break)?;
+                }
+            }
+            Finding::Suspect if self.suspects == 0 => {}
+            Finding::Suspect => {
+                self.suspects -= 1;
+                let simplest = shrink::shrink(&mut self.runner, trial.clone());
+                difference::confirm(&mut self.runner, &simplest).map_or(Continue(()), Break)?;
+                self.runner.run(trial);
+            }
+            Finding::Differs => {
+                difference::simplest(&mut self.runner, trial.clone()).map_or(Continue(()), Break)?;
+                self.runner.run(trial);
+            }
+        }
+        Continue(finding)
+    }
+
+    fn any_kept(&mut self) -> Trial {
+        match self.kept.len() as u32 {
+            0 => Trial::random(&mut self.rng),
+            count => self.kept[self.rng.u32(..count) as usize].clone(),
+        }
+    }
+}
+
+/// The counts at which a program's constant divisors, masks and shifts come into play.
+fn periods(program: &Program) -> Vec<i64> {
+    use BinaryOp::*;
+    let periods = program.routines.values().flat_map(Routine::instrs).filter_map(|instr| match *instr {
+        Instr::Assign { value: Expr::Binary(op, _, Operand::Const(Value::Int(n))), .. } => match op {
+            Div | Mod | Modulo | BitAnd => Some(n),
+            Shr => Some(1 << (n & 63)),
+            _ => None,
+        },
+        _ => None,
+    });
+    periods.filter(|period| LATE_TRIPS.contains(period)).collect()
+}

@@ -1,0 +1,94 @@
+//! The values that a trial comes to, as the two runs ask for them.
+
+use do10_ir::run::{Datum, Place};
+use do10_ir::{Type, Value};
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::pair::{Filling, Pair};
+use super::trial::{Constants, Key, Trial, magnitude};
+
+const LONGEST_MEASURED: i64 = 1000;
+
+pub struct Supply {
+    pub constants: Constants,
+    /// An element that both programs touched is here twice.
+    pub touched: Vec<Touch>,
+    /// What the original read, laid out as it read it.
+    pub stdin: String,
+    reads: u32,
+}
+
+#[derive(Clone)]
+pub struct Touch {
+    pub key: Key,
+    pub place: Place,
+    pub ty: Type,
+    pub value: Value,
+}
+
+impl Supply {
+    pub fn new(pair: &Pair) -> Supply {
+        Supply { constants: Constants::of(pair), touched: Vec::new(), stdin: String::new(), reads: 0 }
+    }
+
+    /// Makes up the values that must be in place before a run.
+    pub fn start(&mut self, pair: &Pair, trial: &Trial) {
+        self.touched.clear();
+        self.stdin.clear();
+        self.reads = 0;
+        for (slot, n) in pair.slots.iter().zip(0..) {
+            let (count, stride) = match slot.filling {
+                Filling::Lazy => continue,
+                Filling::Scalar => {
+                    self.take(trial, Key::Scalar(n), Place::Whole, slot.ty);
+                    continue;
+                }
+                Filling::First(count) => (count, slot.ty.size() as i64),
+                Filling::Measured => {
+                    let length = magnitude(self.take(trial, Key::Length(n), Place::Whole, Type::Integer)) as i64;
+                    ((length.abs() % LONGEST_MEASURED) as u32, 1)
+                }
+            };
+            for nth in 0..count {
+                self.take(trial, Key::Element(n, i64::from(nth) * stride), Place::Nth(nth), slot.ty);
+            }
+        }
+    }
+
+    pub fn take(&mut self, trial: &Trial, key: Key, place: Place, ty: Type) -> Value {
+        let value = trial.value(key, ty, &self.constants);
+        self.touched.push(Touch { key, place, ty, value });
+        value
+    }
+
+    /// The next value of standard input.
+    pub fn read(&mut self, trial: &Trial, ty: Type) -> Value {
+        let value = self.take(trial, Key::Read(self.reads), Place::Whole, ty);
+        self.reads += 1;
+        let gap = if self.stdin.is_empty() || self.stdin.ends_with('\n') { "" } else { " " };
+        self.stdin += &format!("{gap}{}", value.plain());
+        value
+    }
+
+    /// Each value once, in order of its key, and so with the scalars first.
+    pub fn values(&self) -> Vec<Touch> {
+        self.touched.iter().cloned().sorted_by_key(|touch| touch.key).dedup_by(|a, b| a.key == b.key).collect()
+    }
+}
+
+/// What one side is given before its run, with or without the elements that a watched run asks for.
+pub fn given(values: &[Touch], pair: &Pair, side: usize, lazy_too: bool) -> Vec<Datum> {
+    let datum = |touch: &Touch| {
+        let (Key::Scalar(slot) | Key::Element(slot, _)) = touch.key else { return None };
+        let slot = pair.slots.get(slot as usize)?;
+        let var = slot.vars[side].filter(|_| lazy_too || slot.filling != Filling::Lazy)?;
+        Some(Datum { var, place: touch.place.clone(), value: touch.value })
+    };
+    values.iter().filter_map(datum).collect()
+}
+
+/// The values as a trial fixes them.
+pub fn fixed(values: &[Touch]) -> FxHashMap<Key, Value> {
+    values.iter().map(|touch| (touch.key, touch.value)).collect()
+}

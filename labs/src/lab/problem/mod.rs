@@ -1,0 +1,188 @@
+//! One variant of a lab, as its folder stores it.
+//!
+//! It holds each program as text, and each target as a figure, so marking never depends on a generator, on lowering
+//! or on what a pass now achieves. It holds no answers.
+
+mod setting;
+
+use do10_ir::{Cfg, Program};
+use do10_lang::{Language, Options, Source};
+use itertools::Itertools;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::paper::Opened;
+use super::rewrite::Goal;
+use super::samples::Sample;
+use super::{Exercise, Lab, Subject};
+use crate::code::{self, Task};
+use crate::versioned;
+
+/// The newest version of the format.
+const VERSION: u32 = 1;
+/// A paper exercise is no longer than this.
+const MOST_STATEMENTS: usize = 100;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self")]
+pub struct Problem {
+    version: u32,
+    lab: u8,
+    /// False in a course's handout.
+    practice: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    seed: Option<u64>,
+    conventions: Conventions,
+    programs: Vec<Stored>,
+    pub questions: Vec<Question>,
+    /// What the lab's code task is worth, if not the usual. With 0 there is none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) code_points: Option<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Question {
+    pub id: String,
+    pub points: f64,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) goals: Vec<Goal>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Stored {
+    /// The exercise's name, and an ending that gives the language.
+    file: String,
+    lines: Vec<String>,
+    samples: Vec<Sample>,
+}
+
+/// The choices on which textbooks disagree.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
+pub struct Conventions {
+    /// Data-flow tables have a row for each statement, not for each block.
+    pub per_statement: bool,
+    /// Entry gives each variable an "undefined" pseudo-definition.
+    pub undefined: bool,
+    /// Entry has an edge straight to Exit.
+    pub entry_exit: bool,
+    /// Each back edge has a loop of its own, even where two share a header.
+    pub separate_loops: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, thiserror::Error)]
+#[error("{0}")]
+pub struct BadProblem(String);
+
+impl Problem {
+    /// As a course hands it out: it has no seed, and `do10 lab solve` refuses it.
+    pub fn for_course(self) -> Problem {
+        Problem { practice: false, seed: None, ..self }
+    }
+
+    pub fn from_json(text: &str) -> Result<Problem, BadProblem> {
+        versioned::read(text.as_bytes(), VERSION).map_err(BadProblem)
+    }
+
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("a problem is plain data") + "\n"
+    }
+
+    pub fn lab(&self) -> &'static Lab {
+        Lab::numbered(self.lab).expect("the lab was checked when the problem was made")
+    }
+
+    pub fn seed(&self) -> Option<u64> {
+        self.seed
+    }
+
+    /// Its code task, with the points for it.
+    pub fn code_task(&self) -> Option<(&'static Task, f64)> {
+        let points = self.code_points.unwrap_or(code::POINTS);
+        Task::of_lab(self.lab).zip((points > 0.0).then_some(points))
+    }
+
+    /// Whether the two are one variant, whatever their points, their targets and the layout of their listings.
+    pub fn has_programs_of(&self, other: &Problem) -> bool {
+        let text = |problem: &Problem| problem.programs.iter().map(Stored::text).join("").replace(' ', "");
+        self.lab == other.lab && text(self) == text(other)
+    }
+
+    pub fn is_practice(&self) -> bool {
+        self.practice
+    }
+
+    /// Each program that is asked about.
+    pub(super) fn exercises(&self) -> impl Iterator<Item = Opened<'_>> {
+        self.lab().exercises.iter().filter_map(|exercise| {
+            let ask = |question: &Question| exercise.asks.iter().find(|ask| ask.id == question.id);
+            let questions = self.questions.iter().filter_map(|question| Some((ask(question)?, question))).collect_vec();
+            let stored = self.stored(exercise).filter(|_| !questions.is_empty())?;
+            let subject = stored.open(self.conventions).expect("the program was read when the problem was made");
+            Some(Opened { exercise, file: &stored.file, subject, questions })
+        })
+    }
+
+    fn stored(&self, exercise: &Exercise) -> Option<&Stored> {
+        self.programs.iter().find(|stored| stored.file.rsplit_once('.').is_some_and(|(stem, _)| stem == exercise.name))
+    }
+
+    fn check(&self) -> Result<(), BadProblem> {
+        let unknown = |what: String| BadProblem(format!("this do10 does not know {what}"));
+        let lab = Lab::numbered(self.lab).ok_or_else(|| unknown(format!("lab {}", self.lab)))?;
+        for Question { id, .. } in &self.questions {
+            let exercise = lab.exercises.iter().find(|exercise| exercise.asks.iter().any(|ask| ask.id == id));
+            let exercise = exercise.ok_or_else(|| unknown(format!("the question `{id}`")))?;
+            self.stored(exercise).ok_or_else(|| BadProblem(format!("the question `{id}` has no program")))?;
+        }
+        self.programs.iter().try_for_each(|stored| stored.open(self.conventions).map(drop))
+    }
+}
+
+impl Stored {
+    fn text(&self) -> String {
+        self.lines.iter().map(|line| format!("{line}\n")).collect()
+    }
+
+    fn open(&self, conventions: Conventions) -> Result<Subject, BadProblem> {
+        let language = Language::from_path(&self.file).unwrap_or(Language::Tac);
+        let program = read(&Source::new(&self.file, &self.text()), language)?;
+        Ok(Subject::of(program).shown(self.text(), self.samples.clone(), conventions))
+    }
+}
+
+impl Serialize for Problem {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Problem::serialize(self, serializer)
+    }
+}
+
+/// Checks what it reads, so that every problem can be marked.
+impl<'de> Deserialize<'de> for Problem {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Problem, D::Error> {
+        let problem = Problem::deserialize(deserializer)?;
+        problem.check().map_err(serde::de::Error::custom)?;
+        Ok(problem)
+    }
+}
+
+/// Reads a program that is fit for a paper exercise.
+fn read(source: &Source, language: Language) -> Result<Program, BadProblem> {
+    let program = do10_lang::read(source, language, &Options::default())
+        .map_err(|errors| {
+            BadProblem(errors.iter().map(|error| error.render(source, false)).join("").trim_end().into())
+        })?
+        .program;
+    let unfit = |why: String| Err(BadProblem(format!("{} {why}", source.name)));
+    let Some(routine) = program.entry().filter(|_| program.defined().count() == 1).map(|id| &program[id]) else {
+        return unfit("must be one fragment or main program, with no other routines".into());
+    };
+    if !(1..=MOST_STATEMENTS).contains(&routine.len()) {
+        return unfit(format!("has {} statements, and a lab's program has 1 to {MOST_STATEMENTS}", routine.len()));
+    }
+    let cfg = Cfg::new(routine);
+    if let Some(block) = cfg.blocks().find(|&block| !cfg.is_reachable(block)) {
+        let line = routine[cfg.stmts(block)[0]].number;
+        return unfit(format!("has no path to statement {line}, and textbooks disagree about such code; remove it"));
+    }
+    Ok(program)
+}

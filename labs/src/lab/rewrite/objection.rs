@@ -1,0 +1,66 @@
+//! Tells a student why their program is no replacement for the original.
+
+use itertools::Itertools;
+
+use super::reading::Answer;
+use crate::equiv::{Difference, End, Obstacle, Statement, Symptom, Verdict};
+use crate::lab::Feedback;
+use crate::lab::report::quoted;
+
+/// Why a verdict is no pass, at the line that is most to blame.
+pub fn objection(verdict: &Verdict, answer: &Answer, heading: Option<usize>) -> Feedback {
+    let message = match verdict {
+        Verdict::Differs(difference) => {
+            let (blamed, what) = symptom(difference, answer);
+            return Feedback::new(blamed.or(heading), format!("{}, {what}.", given(difference)));
+        }
+        Verdict::CouldNotTest(Obstacle::Unreached { .. }) => {
+            "No input that was tried reaches this statement, so it could not be tested. If none can, remove it.".into()
+        }
+        Verdict::CouldNotTest(Obstacle::OneSided { .. }) => {
+            "This test came out the same way on every input that was tried. If it always does, remove it.".into()
+        }
+        Verdict::CouldNotTest(Obstacle::NewDivisor { .. }) => {
+            "The original never divides by these values, so it could not be tested whether one can be zero.".into()
+        }
+        _ => {
+            let why = verdict.to_string().trim_end_matches('.').replace('\n', ". ").replace("the other", "yours");
+            format!("It earns nothing, because do10 {why}.")
+        }
+    };
+    Feedback::new(verdict.untested().and_then(|statement| answer.line(statement.span)).or(heading), message)
+}
+
+fn symptom(difference: &Difference, answer: &Answer) -> (Option<usize>, String) {
+    let at = |statement: Option<&Statement>| answer.line(statement?.span);
+    match (&difference.symptom, &difference.runs[1].end) {
+        (_, End::Failed(failure)) => {
+            (answer.line(failure.span), format!("the original runs, but yours fails: {}", failure.message))
+        }
+        (Symptom::Output { line, printers }, _) => {
+            let [original, yours] = difference.runs.each_ref().map(|run| match run.printed.lines().nth(line - 1) {
+                Some(text) => format!("prints {}", quoted(&text.split_whitespace().join(" "))),
+                None => "prints no more".into(),
+            });
+            let nth = if *line > 1 { format!("as line {line} of its output ") } else { String::new() };
+            (at(printers[1].as_ref()), format!("{nth}the original {original}, but yours {yours}"))
+        }
+        (Symptom::Result { name, place, values, next, .. }, _) => {
+            let [original, yours] =
+                values.map(|value| value.map_or("unchanged".into(), |value| value.plain().to_string()));
+            let blamed = at(next[1].as_ref().map(|(statement, _)| statement));
+            (blamed, format!("`{name}{place}` ends up {original} in the original, but {yours} in yours"))
+        }
+        (Symptom::RunsOn(statement), _) => (at(statement.as_ref()), "the original ends, but yours runs on".into()),
+        _ => (None, "yours does not end as the original does".into()),
+    }
+}
+
+fn given(difference: &Difference) -> String {
+    let input = &difference.inputs[0];
+    match input.to_string().replace("; ", ", ") {
+        none if none == "none" => "With every input zero".into(),
+        settings if input.stdin.is_empty() => format!("With `{settings}` (and any other input zero)"),
+        _ => format!("With the input `{}`", input.stdin.split_whitespace().join(" ")),
+    }
+}
