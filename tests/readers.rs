@@ -37,6 +37,16 @@ fn stack() {
     fuzz("stack", &[Language::Stack]);
 }
 
+#[test]
+fn every_reader_names_a_terminal_s_colour_codes() {
+    use Language::*;
+    for language in [FixedForm, FreeForm, Tac, Bril, BrilJson, Stack] {
+        let text = format!("\x1b[32m{}", String::from_utf8_lossy(&samples(language)[0]));
+        let errors = do10_lang::read(&Source::new("coloured", &text), language, &Options::default()).unwrap_err();
+        assert!(errors[0].message.contains("colour code"), "{language}: {}", errors[0].message);
+    }
+}
+
 const QUICK_TRIALS: usize = 400;
 const HANG: Duration = Duration::from_secs(60);
 /// An optimised reader must fit a browser's stack.

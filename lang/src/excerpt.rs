@@ -61,7 +61,9 @@ pub(crate) fn printable(text: &str) -> String {
     for c in text.chars() {
         match c {
             '\t' => shown.push(c),
-            _ if c.is_control() || ('\u{2028}'..='\u{202e}').contains(&c) => shown += &"?".repeat(c.len_utf8()),
+            _ if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') => {
+                shown += &"?".repeat(c.len_utf8())
+            }
             _ => shown.push(c),
         }
     }

@@ -61,7 +61,9 @@ pub struct Reading {
 
 pub fn read(source: &Source, language: Language, options: &Options) -> Result<Reading, Vec<Diagnostic>> {
     limits::check_file(source.text.len()).map_err(|error| vec![error])?;
-    let Reading { mut program, mut warnings } = dispatch(source, language, options).map_err(capped)?;
+    let Reading { mut program, mut warnings } = dispatch(source, language, options)
+        .map_err(|errors| colour_code(source, &errors).unwrap_or(errors))
+        .map_err(capped)?;
     limits::check_program(&program).map_err(|error| vec![error])?;
     warnings.extend(results::apply(&mut program, options).map_err(capped)?);
     warnings.extend(unassigned::warnings(&program));
@@ -77,6 +79,14 @@ fn dispatch(source: &Source, language: Language, options: &Options) -> Result<Re
         Language::BrilJson => bril::read_json(source),
         Language::Stack => stack::read(source, options),
     }
+}
+
+/// Text that was saved from a terminal fails in every language, each in words that hide the cause.
+fn colour_code(source: &Source, errors: &[Diagnostic]) -> Option<Vec<Diagnostic>> {
+    let code = source.text.find("\x1b[").map(|at| Span::from(at..at + 2))?;
+    let error = Diagnostic::error(code, "this is a terminal's colour code").help("save the text again, without colour");
+    let line = source.line(code);
+    errors.iter().take(limits::MESSAGES).any(|error| source.line(error.span) == line).then(|| vec![error])
 }
 
 /// The first few messages, in the order of the text.

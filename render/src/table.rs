@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use smol_str::{SmolStr, ToSmolStr};
+
 use crate::{Line, Style, Text};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,10 +25,10 @@ pub struct Column {
 pub enum Cell {
     Empty,
     Text(Text),
-    /// Code, written in braces.
-    Set(Vec<String>),
+    /// Code, written in braces. A view may have millions of members, and these need no allocation.
+    Set(Vec<SmolStr>),
     /// Code, written with commas alone.
-    List(Vec<String>),
+    List(Vec<SmolStr>),
     Count(usize),
     Truth(bool),
     /// A cell that differs from the round before.
@@ -76,11 +78,11 @@ impl Cell {
     }
 
     pub fn set(items: impl IntoIterator<Item: Display>) -> Cell {
-        Cell::Set(items.into_iter().map(|item| item.to_string()).collect())
+        Cell::Set(items.into_iter().map(|item| item.to_smolstr()).collect())
     }
 
     pub fn list(items: impl IntoIterator<Item: Display>) -> Cell {
-        Cell::List(items.into_iter().map(|item| item.to_string()).collect())
+        Cell::List(items.into_iter().map(|item| item.to_smolstr()).collect())
     }
 
     /// What a reader sees. A changed cell ends in a star.

@@ -63,7 +63,6 @@ pub fn explain(line: &str, start: usize, error: &Error<Rule>) -> Diagnostic {
     match found {
         "'" | "\"" | "`" => return here("this quotation mark is never closed"),
         "\u{fffd}" => return here("this character is not UTF-8").help("save the file as UTF-8"),
-        "\u{1b}" => return here("this is a terminal's colour code").help("save the listing again, without colour"),
         "^" => return here("`^` could mean two things").help("write `x ** y` for a power, or `ieor(x, y)` for bits"),
         "&" | "|" => {
             return here(&format!("`{found}` could mean two things"))

@@ -5,6 +5,7 @@ use std::iter::repeat_n;
 
 use anstyle::{AnsiColor, Style as Ansi};
 use itertools::Itertools;
+use smol_str::SmolStr;
 use textwrap::{Options, WordSplitter};
 
 use super::{Margin, fold_note, is_plain, narrow, printable};
@@ -126,7 +127,7 @@ impl Terminal {
 
     /// A set breaks between its members, and code needs no backticks where it is all that a cell holds.
     fn cell(self, cell: &Cell, width: usize) -> String {
-        let glued = |items: &[String]| items.iter().map(|item| glued(item, width)).join(", ");
+        let glued = |items: &[SmolStr]| items.iter().map(|item| glued(item, width)).join(", ");
         match cell {
             Cell::Set(items) => format!("{{{}}}", glued(items)),
             Cell::List(items) => glued(items),

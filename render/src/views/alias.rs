@@ -11,7 +11,7 @@ use crate::{Cell, Edge, Graph, Node, NodeShape, Part, Table, Text};
 pub(super) fn alias(cx: &Context) -> Sheet {
     let aliases = cx.facts.aliases(cx.routine);
     let names = |places: &[Place]| {
-        Cell::Set(alphabetical(cx.members(places).unique().map(|&place| aliases.name(cx.routine, place))))
+        Cell::set(alphabetical(cx.members(places).unique().map(|&place| aliases.name(cx.routine, place))))
     };
     let mut sets = Table::new(&[("at", "place"), ("aliases", "may alias"), ("reason", "because")]);
     for place in aliases.memory() {

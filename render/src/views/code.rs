@@ -46,7 +46,7 @@ pub(super) fn cfg(cx: &Context) -> Sheet {
     for block in cx.cfg.nodes() {
         let lines = cx.numbers(cx.cfg.stmts(block).iter().copied());
         let (preds, succs) = (cx.blocks(cx.cfg.preds(block).dedup()), cx.blocks(cx.cfg.succs(block).dedup()));
-        table.push([cx.block(block), Cell::List(lines), Cell::List(preds), Cell::List(succs)]);
+        table.push([cx.block(block), Cell::list(lines), Cell::list(preds), Cell::list(succs)]);
     }
     let facts =
         cx.settings.facts.and_then(|view| if let Make::Routine(make) = view.make { Some(make(cx)) } else { None });

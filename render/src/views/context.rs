@@ -126,6 +126,6 @@ pub(super) fn round_by_round(tables: Vec<Table>, direction: Direction) -> Vec<Pa
 }
 
 /// With `t2` before `t10`.
-pub(super) fn alphabetical(names: impl Iterator<Item = String>) -> Vec<String> {
-    names.sorted_by(|a, b| crate::listing::natural_order(a, b)).collect()
+pub(super) fn alphabetical<S: AsRef<str>>(names: impl Iterator<Item = S>) -> Vec<S> {
+    names.sorted_by(|a, b| crate::listing::natural_order(a.as_ref(), b.as_ref())).collect()
 }

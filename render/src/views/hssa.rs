@@ -82,12 +82,12 @@ impl Form<'_> {
                 table.push([cx.block(block), Cell::code(phi), none(), none(), value(Some(merge))]);
             }
             if !at_exit.is_empty() {
-                table.push([cx.block(block), Cell::Empty, Cell::List(at_exit), none(), Cell::Empty]);
+                table.push([cx.block(block), Cell::Empty, Cell::list(at_exit), none(), Cell::Empty]);
             }
             for (&id, line) in cx.cfg.stmts(block).iter().zip(spelt.by_ref()) {
                 let made =
                     cx.routine[id].instr.dest().filter(|_| cx.is_reachable(id)).map(|_| self.hssa.defined_by(id));
-                let [mu, chi] = [self.mus(id), self.chis(id)].map(Cell::List);
+                let [mu, chi] = [self.mus(id), self.chis(id)].map(Cell::list);
                 table.push([Cell::prose(cx.number(id)), Cell::code(line.code), mu, chi, value(made)]);
             }
         }

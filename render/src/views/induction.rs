@@ -21,10 +21,10 @@ pub(super) fn induction(cx: &Context) -> Sheet {
             by => by,
         });
         let steps = steps.collect_vec();
-        let mut add = |var, (a, b): (Term, Term), lines| {
+        let mut add = |var, (a, b): (Term, Term), lines: Vec<String>| {
             let steps = Cell::list(steps.iter().map(|step| a.times(step)));
             let header = cx.block(loops[basic.of].header);
-            table.push([header, name(var), name(basic.var), Cell::code(a), Cell::code(b), steps, Cell::List(lines)]);
+            table.push([header, name(var), name(basic.var), Cell::code(a), Cell::code(b), steps, Cell::list(lines)]);
         };
         let itself = || (Term::Known(1), Term::Known(0));
         add(basic.var, itself(), cx.numbers(basic.increments.iter().map(|increment| increment.stmt)));

@@ -6,6 +6,7 @@ use do10_passes::analysis::{
     Available, Definition, Expressions, Place, Placement, Reaching, SetAnalysis, SetRow, VeryBusy,
 };
 use itertools::Itertools;
+use smol_str::{SmolStr, ToSmolStr};
 
 use super::{Context, Sheet, round_by_round};
 use crate::{Cell, Part, Table};
@@ -18,7 +19,7 @@ pub(super) fn reach(cx: &Context) -> Sheet {
     });
     let caption = "A definition reaches a point if some path from it gets there without assigning its variable again. \
                    `IN` is the union of the predecessors' `OUT`, and `OUT = gen ∪ (IN − kill)`.";
-    sheet(cx, &reaching, &Members::in_order(cx, names.collect()), ["gen", "kill"], caption)
+    sheet(cx, &reaching, &Members::in_order(cx, names), ["gen", "kill"], caption)
 }
 
 pub(super) fn live(cx: &Context) -> Sheet {
@@ -29,7 +30,7 @@ pub(super) fn live(cx: &Context) -> Sheet {
     sheet(
         cx,
         cx.facts.liveness(cx.routine),
-        &Members { cx, names: names.collect(), sorted: true },
+        &Members { sorted: true, ..Members::in_order(cx, names) },
         ["use", "def"],
         caption,
     )
@@ -133,7 +134,7 @@ pub(super) fn lcm(cx: &Context) -> Sheet {
             (inserted.dedup().collect_vec(), members.names(&placement.redundant[block.index()]));
         node.above = inserted.iter().map(|name| format!("insert {name}")).collect();
         node.below = redundant.iter().map(|name| format!("redundant: {name}")).collect();
-        moves.push([cx.block(block), Cell::Set(inserted), Cell::Set(redundant)]);
+        moves.push([cx.block(block), Cell::set(inserted), Cell::set(redundant)]);
     }
     parts.extend([Part::Heading("The motion".into()), Part::Table(moves.clone())]);
     let caption = "Lazy code motion computes each expression as late as it can while no path computes it twice. The \
@@ -144,21 +145,21 @@ pub(super) fn lcm(cx: &Context) -> Sheet {
 /// What the numbers in an analysis's sets stand for.
 struct Members<'a> {
     cx: &'a Context<'a>,
-    names: Vec<String>,
+    names: Vec<SmolStr>,
     /// List them alphabetically, and not in the order of their numbers.
     sorted: bool,
 }
 
 impl<'a> Members<'a> {
-    fn in_order(cx: &'a Context, names: Vec<String>) -> Members<'a> {
-        Members { cx, names, sorted: false }
+    fn in_order(cx: &'a Context, names: impl Iterator<Item: ToSmolStr>) -> Members<'a> {
+        Members { cx, names: names.map(|name| name.to_smolstr()).collect(), sorted: false }
     }
 
     fn spelt(cx: &'a Context, expressions: &Expressions) -> Members<'a> {
-        Members::in_order(cx, expressions.exprs.iter().map(|&expr| cx.speller.expr(expr).to_string()).collect())
+        Members::in_order(cx, expressions.exprs.iter().map(|&expr| cx.speller.expr(expr)))
     }
 
-    fn names(&self, set: &BitSet) -> Vec<String> {
+    fn names(&self, set: &BitSet) -> Vec<SmolStr> {
         let names = self.cx.members(set.iter()).map(|member| self.names[member].clone());
         if self.sorted { super::alphabetical(names) } else { names.collect() }
     }

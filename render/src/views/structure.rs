@@ -39,13 +39,13 @@ fn tree(
     for block in cx.cfg.nodes() {
         let (idom, in_tree) = (dominators.idom(block), dominators.dominates(block, block));
         let above = dominators.dominators_of(block).take_while(|_| is_small && in_tree).sorted();
-        let frontier = Cell::Set(cx.blocks(dominators.frontier(block).iter().copied().sorted()));
+        let frontier = Cell::set(cx.blocks(dominators.frontier(block).iter().copied().sorted()));
         let below =
             Vec::from_iter((!dominators.frontier(block).is_empty()).then(|| format!("frontier {}", frontier.text())));
         table.push([
             cx.block(block),
             idom.map_or(Cell::Empty, |idom| cx.block(idom)),
-            Cell::Set(cx.blocks(above)),
+            Cell::set(cx.blocks(above)),
             frontier,
         ]);
 
@@ -81,7 +81,7 @@ fn by_hand(cx: &Context, direction: Direction, heading: &'static str) -> Vec<Par
         let mut table = Table::new(&[("at", "block"), ("dominators", heading)]);
         for block in cx.cfg.nodes() {
             let set = if forward { round.exit(block) } else { round.entry(block) };
-            table.push([cx.block(block), Cell::Set(cx.blocks(set.iter().map(BlockId::new)))]);
+            table.push([cx.block(block), Cell::set(cx.blocks(set.iter().map(BlockId::new)))]);
         }
         table
     });
@@ -107,7 +107,7 @@ pub(super) fn loops(cx: &Context) -> Sheet {
         for (back_edges, blocks) in versions {
             let out = blocks.iter().flat_map(|&block| cx.cfg.edges_from(block));
             let exits = out.filter(|edge| blocks.binary_search(&edge.to).is_err()).map(|edge| arrow(&edge)).dedup();
-            let members = Cell::Set(cx.blocks(blocks.iter().copied()));
+            let members = Cell::set(cx.blocks(blocks.iter().copied()));
             graph.nodes[found.header.index()].above.push(format!("header of {}", members.text()));
             let parent = found.parent.map_or(Cell::Empty, |parent| cx.block(loops[parent].header));
             let back_edges = Cell::list(back_edges.iter().map(arrow).dedup());

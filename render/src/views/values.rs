@@ -15,8 +15,8 @@ pub(super) fn chains(cx: &Context) -> Sheet {
     let mut users: FxHashMap<StmtId, Vec<String>> = FxHashMap::default();
     for chain in analysis::chains(cx.routine, cx.facts) {
         chain.definitions.iter().for_each(|&id| users.entry(id).or_default().push(cx.number(chain.user)));
-        let definitions = chain.from_entry.then(|| "Entry".into()).into_iter().chain(cx.numbers(chain.definitions));
-        let cells = [Cell::code(aliases.name(cx.routine, chain.place)), Cell::Set(definitions.collect())];
+        let definitions = chain.from_entry.then(|| "Entry".to_owned()).into_iter().chain(cx.numbers(chain.definitions));
+        let cells = [Cell::code(aliases.name(cx.routine, chain.place)), Cell::set(definitions)];
         use_def.push(cx.stmt(chain.user).into_iter().chain(cells));
     }
     let outliving = hssa.merges(cx.cfg.exit()).iter().flat_map(|&merge| hssa.definitions(merge)).flatten();
@@ -123,7 +123,7 @@ impl Values<'_> {
                 Lattice::Bottom => format!("{} = ⊥", variable.name),
             })
         };
-        Cell::Set(alphabetical(self.cx.members(versions).filter_map(fact).unique()))
+        Cell::set(alphabetical(self.cx.members(versions).filter_map(fact).unique()))
     }
 }
 
@@ -156,7 +156,7 @@ pub(super) fn dag(cx: &Context) -> Sheet {
             let lines = cx.numbers(first.into_iter().chain(repeats.get(&index).into_iter().flatten().copied()));
             let children = Cell::list(node.children.iter().map(|child| format!("n{}", child + 1)));
             let node = Cell::prose(format_args!("n{}", index + 1));
-            table.push([cx.block(block), node, Cell::code(label), children, Cell::List(names), Cell::List(lines)]);
+            table.push([cx.block(block), node, Cell::code(label), children, Cell::list(names), Cell::list(lines)]);
         }
         if blocks.len() > 1 {
             let from = graph.nodes.len();
