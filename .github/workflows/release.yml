@@ -12,26 +12,27 @@ jobs:
     strategy:
       matrix:
         include:
-          - { os: ubuntu-latest, target: x86_64-unknown-linux-musl }
+          - { os: ubuntu-latest, target: x86_64-unknown-linux-gnu, flags: -C target-feature=+crt-static }
           - { os: macos-latest, target: aarch64-apple-darwin }
-          - { os: windows-latest, target: x86_64-pc-windows-msvc, ending: .exe }
+          - { os: windows-latest, target: x86_64-pc-windows-msvc, flags: -C target-feature=+crt-static, ending: .exe }
     runs-on: ${{ matrix.os }}
     defaults:
       run:
         shell: bash
     env:
       TARGET: ${{ matrix.target }}
+      RUSTFLAGS: ${{ matrix.flags }}
       BINARY: target/${{ matrix.target }}/release/do10${{ matrix.ending }}
     steps:
       - uses: actions/checkout@v5
-      - name: Install musl, which links statically
-        if: runner.os == 'Linux'
-        run: sudo apt-get update && sudo apt-get install -y musl-tools
       - run: rustup toolchain install 1.95 --profile minimal --target "$TARGET" && rustup default 1.95
       - run: cargo build --release --locked --target "$TARGET"
       - name: Try it
         run: |
           "$BINARY" example sumsq | "$BINARY" opt - --lang f90
+      - name: Check that it is static, as autograder bundles need
+        if: runner.os == 'Linux'
+        run: file "$BINARY" | grep -E 'static(-pie|ally) linked'
       - name: Pack it
         run: |
           name=do10-$GITHUB_REF_NAME-$TARGET

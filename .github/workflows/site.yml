@@ -13,7 +13,8 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
-      - run: rustup toolchain install 1.95 --profile minimal --target wasm32-unknown-unknown && rustup default 1.95
+      - run: rustup toolchain install 1.96 --profile minimal --target wasm32-unknown-unknown --component rust-src
+      - run: rustup default 1.96
       - run: cargo install mdbook --version '^0.5' --locked
       - run: cargo build --release --locked
       - run: book/build

@@ -20,8 +20,6 @@ const { metafile } = await build({
   entryPoints: ["page/main.ts", "page/worker.ts", "page/index.html"],
   loader: { ".html": "copy" },
   define: { EXAMPLES: JSON.stringify([...examples("../examples", true), ...examples("../examples/chapters", false)]) },
-  // xz-decompress asks for Node's streams, which it does not use in a browser.
-  alias: { "stream/web": "data:text/javascript," },
   bundle: true,
   minify: true,
   metafile: true,
@@ -34,5 +32,4 @@ const notices = [...new Set(packages)].sort().flatMap((folder) => {
   const files = readdirSync(folder).filter((name) => /^licen[cs]e/i.test(name));
   return files.map((name) => `${folder.slice("node_modules/".length)}\n\n${readFileSync(`${folder}/${name}`, "utf8")}`);
 });
-const fonts = ["Arimo", "DejaVu"].map((font) => readFileSync(`../../render/assets/fonts/LICENSE-${font}.txt`, "utf8"));
-writeFileSync(`${outdir}/licences.txt`, [...notices, ...fonts].join("\n\n"));
+writeFileSync(`${outdir}/licences.txt`, notices.join("\n\n"));

@@ -88,26 +88,52 @@ impl Stage<'_> {
 
     /// The pass's changes to a routine, step by step. Each frame costs as much as listing the routine does.
     pub fn frames(&self, routine: RoutineId) -> impl Iterator<Item = Frame> {
-        let steps = &self.pass.steps;
         let mut program = Program::clone(&self.before);
-        let mut next = 0;
+        self.runs(routine).map(move |steps| self.frame(&mut program, routine, steps))
+    }
+
+    /// The program once a step's routine has been taken as far as that step, and its frame if it is in one.
+    pub fn after_step(&self, step: usize) -> (Program, Option<Frame>) {
+        let routine = self.pass.steps[step].routine;
+        let run = self.runs(routine).find(|run| run.contains(&step));
+        let mut program = Program::clone(&self.before);
+        self.apply(&mut program, routine, 0..run.as_ref().map_or(step, |run| run.start));
+        let frame = run.map(|steps| self.frame(&mut program, routine, steps));
+        (program, frame)
+    }
+
+    /// The steps of each frame.
+    fn runs(&self, routine: RoutineId) -> impl Iterator<Item = Range<usize>> {
+        let steps = self.pass.steps.iter().enumerate();
+        let mut edited = steps.filter(move |(_, step)| step.routine == routine && !step.edits().is_empty()).peekable();
         std::iter::from_fn(move || {
-            let start = (next..steps.len()).find(|&n| steps[n].routine == routine && !steps[n].edits().is_empty())?;
-            let before = program.clone();
-            let mut unplaced = 0;
-            for (n, step) in steps.iter().enumerate().skip(start).filter(|(_, step)| step.routine == routine) {
-                step.apply(&mut program);
+            let start = edited.peek()?.0;
+            let (mut end, mut unplaced) = (start, Vec::new());
+            for (n, step) in edited.by_ref() {
                 for edit in step.edits() {
-                    unplaced += i32::from(matches!(edit, Edit::NewLabel(_)));
-                    unplaced -= i32::from(matches!(edit, Edit::PlaceLabel(..)));
+                    match edit {
+                        Edit::NewLabel(label) => unplaced.push(label),
+                        Edit::PlaceLabel(label, ..) => unplaced.retain(|&new| new != label),
+                        _ => {}
+                    }
                 }
-                next = n + 1;
-                if unplaced == 0 {
+                end = n + 1;
+                if unplaced.is_empty() {
                     break;
                 }
             }
-            let comparison = Comparison::new(&before, &program, routine, &steps[start..next]);
-            Some(Frame { routine, steps: start..next, comparison })
+            Some(start..end)
         })
+    }
+
+    fn frame(&self, program: &mut Program, routine: RoutineId, steps: Range<usize>) -> Frame {
+        let before = program.clone();
+        self.apply(program, routine, steps.clone());
+        let comparison = Comparison::new(&before, program, routine, &self.pass.steps[steps.clone()]);
+        Frame { routine, steps, comparison }
+    }
+
+    fn apply(&self, program: &mut Program, routine: RoutineId, steps: Range<usize>) {
+        self.pass.steps[steps].iter().filter(|step| step.routine == routine).for_each(|step| step.apply(program));
     }
 }

@@ -1,11 +1,13 @@
 // An analysis, round by round.
 
 import { type App, analysisRequest } from "./app.ts";
-import { byId, fill, h, option, part, picture, text } from "./dom.ts";
+import { byId, fill, h, option, part, text } from "./dom.ts";
+import { Drawing } from "./drawing.ts";
 import type { Analysis } from "./protocol.ts";
 import { END } from "./state.ts";
 
 const SWITCHES: Record<string, string> = {
+  "--typed": "With types",
   "--per": "Each statement",
   "--undefined": "Undefined at entry",
   "--entry-exit": "Entry-to-exit edge",
@@ -17,6 +19,8 @@ export class Analyse {
   readonly #view = byId("view", "select");
   readonly #subject = byId("subject", "select");
   readonly #slider = byId("round", "input");
+  readonly #registers = byId("registers", "select");
+  readonly #drawing = new Drawing(byId("drawing", "div"), "The analysis's answer, drawn");
   #analysis: Analysis | undefined;
 
   constructor(app: App) {
@@ -24,6 +28,8 @@ export class Analyse {
     fill(this.#view, ...app.catalogue.views.map((view) => option(view.name, view.title)));
     this.#view.onchange = () => app.update({ view: this.#view.value, round: END });
     this.#subject.onchange = () => app.update({ optimised: this.#subject.value === "after" });
+    this.#registers.append(...[2, 3, 4, 5, 6, 7, 8].map((count) => option(count, `${count} registers`)));
+    this.#registers.onchange = () => app.update({ registers: Number(this.#registers.value) || null });
     this.#slider.oninput = () => this.#go(this.#slider.valueAsNumber);
     byId("round-back", "button").onclick = () => this.#go(this.#slider.valueAsNumber - 1);
     byId("round-forward", "button").onclick = () => this.#go(this.#slider.valueAsNumber + 1);
@@ -33,7 +39,11 @@ export class Analyse {
     const { state, catalogue, engine } = this.#app;
     this.#view.value = state.view;
     this.#subject.value = state.optimised ? "after" : "before";
-    const offered = catalogue.views.find((view) => view.name === state.view)?.options ?? [];
+    this.#registers.value = String(state.registers ?? "");
+    const view = catalogue.views.find((view) => view.name === state.view);
+    const offered = view?.options ?? [];
+    this.#subject.hidden = view?.source ?? false;
+    this.#registers.hidden = !offered.includes("--registers");
     fill(byId("switches", "div"), ...offered.map((name) => this.#switch(name)));
 
     const analysis = await engine.ask("analyse", analysisRequest(state));
@@ -41,14 +51,10 @@ export class Analyse {
     fill(byId("caption", "p"), ...text(analysis.caption));
     fill(byId("facts", "div"), ...analysis.parts.map(part));
     byId("rounds", "div").hidden = analysis.rounds.length === 0;
-    const drawing = byId("drawing", "div");
-    drawing.hidden = !analysis.picture;
-    fill(
-      drawing,
-      analysis.rounds.length > 0 && h("h3", {}, "The final answer"),
-      analysis.picture && picture(analysis.picture, "The analysis's answer, drawn"),
-    );
+    byId("drawn", "div").hidden = !analysis.picture;
+    byId("final", "h3").hidden = analysis.rounds.length === 0;
     this.#showRound();
+    if (analysis.picture) this.#drawing.show(analysis.picture);
   }
 
   #switch(name: string): HTMLElement | null {

@@ -24,10 +24,10 @@ export function setup({ text, language, results, routine }: State): Setup {
 }
 
 export function stepRequest(state: State): StepRequest {
-  return { setup: setup(state), recipe: state.recipe, at: state.at, dark: isDark() };
+  return { setup: setup(state), recipe: state.recipe, declined: state.declined, at: state.at, dark: isDark() };
 }
 
 export function analysisRequest(state: State): AnalysisRequest {
-  const { recipe, optimised, view, options } = state;
-  return { setup: setup(state), recipe, optimised, view, options: [...options, "--steps"], dark: isDark() };
+  const { recipe, optimised, view, options, registers } = state;
+  return { setup: setup(state), recipe, optimised, view, options: [...options, "--steps"], registers, dark: isDark() };
 }

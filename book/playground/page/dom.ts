@@ -1,6 +1,6 @@
 // Making elements. Strings always become text nodes, never markup.
 
-import type { Line, Mark, Part, Picture, Text } from "./protocol.ts";
+import type { Line, Mark, Part, Text } from "./protocol.ts";
 
 type Child = Node | string | null | false;
 type Tags = HTMLElementTagNameMap;
@@ -39,8 +39,8 @@ export function setValue(field: { value: string }, value: string | number): void
 
 const STYLES = { code: "code", strong: "strong", faint: "small" } as const;
 
-export function text(runs: Text): Child[] {
-  return runs.map(([style, words]) => (style === "prose" ? words : h(STYLES[style], {}, words)));
+export function text(pieces: Text): Child[] {
+  return pieces.map(([style, words]) => (style === "prose" ? words : h(STYLES[style], {}, words)));
 }
 
 /** An error as a sentence, in which `backticks` mark code. */
@@ -51,7 +51,7 @@ export function sentence(error: unknown): Child[] {
 
 const SIGNS: Record<Mark, string> = { same: "", added: "+", removed: "−", moved: ">", changed: "~" };
 
-export function line({ stmt, label, code, mark }: Line): HTMLElement {
+function line({ stmt, label, code, mark }: Line): HTMLElement {
   const sign = h("span", { className: "sign", title: mark === "same" ? "" : mark }, SIGNS[mark]);
   const row = h(
     "div",
@@ -64,7 +64,20 @@ export function line({ stmt, label, code, mark }: Line): HTMLElement {
   return row;
 }
 
-export const listing = (lines: Line[]) => h("div", { className: "listing", tabIndex: 0 }, ...lines.map(line));
+const RUN = 12;
+
+/** A listing's lines, in runs that the browser lays out only when they come into view. */
+export function runs(lines: Line[]): HTMLElement[] {
+  return Array.from({ length: Math.ceil(lines.length / RUN) }, (_, n) => {
+    const some = lines.slice(n * RUN, (n + 1) * RUN);
+    const run = h("div", { className: "run" }, ...some.map(line));
+    const columns = Math.max(...some.map(({ code }) => code.length));
+    run.style.containIntrinsicSize = `${columns}ch ${some.length}lh`;
+    return run;
+  });
+}
+
+export const listing = (lines: Line[]) => h("div", { className: "listing", tabIndex: 0 }, ...runs(lines));
 
 export function part(part: Part): HTMLElement {
   switch (part.kind) {
@@ -90,22 +103,18 @@ export function part(part: Part): HTMLElement {
   }
 }
 
-/** The SVG is do10's own, with a program's text escaped in it. */
-export function picture(picture: Picture, label: string): Element {
-  if ("refusal" in picture) return h("p", { className: "quiet" }, ...sentence(picture.refusal));
-  const svg = new DOMParser().parseFromString(picture.svg, "image/svg+xml").documentElement;
-  svg.setAttribute("role", "img");
-  svg.setAttribute("aria-label", label);
-  // It shrinks to fit, but only while it can still be read.
-  const width = Number(svg.getAttribute("width"));
-  svg.style.width = `clamp(${0.65 * width}px, 100%, ${0.95 * width}px)`;
-  return svg;
+export const stmtOf = (element: Element) => Number(element.getAttribute("data-stmts"));
+
+/** Lights these statements, and puts out the rest. */
+export function light(root: Element, lit: Set<number>): void {
+  for (const each of root.querySelectorAll("[data-stmts]")) each.classList.toggle("lit", lit.has(stmtOf(each)));
 }
 
-/** Scrolls a pane, and nothing around it, until an element in it can be seen. */
-export function reveal(pane: Element, target: Element | null): void {
-  if (!target) return;
-  const [outer, inner] = [pane.getBoundingClientRect(), target.getBoundingClientRect()];
+export type Edges = Record<"left" | "top" | "right" | "bottom", number>;
+
+/** Scrolls a pane, and nothing around it, until a part of it can be seen. */
+export function reveal(pane: Element, inner: Edges): void {
+  const outer = pane.getBoundingClientRect();
   if (inner.top < outer.top || inner.bottom > outer.bottom) pane.scrollTop += inner.top - outer.top - outer.height / 2;
   if (inner.left < outer.left || inner.left > outer.right - 80) pane.scrollLeft += inner.left - outer.left - 24;
 }

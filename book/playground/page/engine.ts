@@ -31,7 +31,8 @@ export class Engine {
 
   #start(): Worker {
     const worker = new Worker("worker.js");
-    worker.onmessage = ({ data }: MessageEvent<Reply>) => worker === this.#worker && this.#waiting.shift()?.(data);
+    worker.onmessage = ({ data }: MessageEvent<string>) =>
+      worker === this.#worker && this.#waiting.shift()?.(JSON.parse(data));
     worker.onerror = () => this.stop("worker.js could not be started");
     return worker;
   }

@@ -1,7 +1,8 @@
 // The labs' paper questions.
 
 import { type App, isDark } from "./app.ts";
-import { button, byId, fill, h, option, part, picture, setValue, text } from "./dom.ts";
+import { button, byId, fill, h, option, part, setValue, text } from "./dom.ts";
+import { Drawing } from "./drawing.ts";
 import type { Posed, Question } from "./protocol.ts";
 import { END } from "./state.ts";
 import { keep, recall } from "./storage.ts";
@@ -38,7 +39,9 @@ export class Labs {
     this.#fields = new Map();
 
     const exercises = posed.exercises.map(({ program, graph, questions }) => {
-      const given = [h("pre", { tabIndex: 0 }, program), graph && picture(graph, "The control-flow graph")];
+      const pane = h("div", { className: "picture" });
+      if (graph) new Drawing(pane, "The control-flow graph").show(graph);
+      const given = [graph && pane, h("pre", { tabIndex: 0 }, program)];
       // The program is part of the key, so that answers never appear under one that they were not written for.
       const key = (id: string) => `answer.${lab}.${seed}.${id}.${program}`;
       const asked = questions.map((question) => this.#question(posed, question, key(question.id)));

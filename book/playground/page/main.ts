@@ -1,7 +1,6 @@
 // Starts the page, and shows the state each time that it changes.
 
 import "./style.css";
-import { XzReadableStream } from "xz-decompress";
 import { Analyse } from "./analyse.ts";
 import { type App, setup } from "./app.ts";
 import { byId, fill, option, sentence, setValue } from "./dom.ts";
@@ -9,7 +8,7 @@ import { Editor } from "./editor.ts";
 import { Engine } from "./engine.ts";
 import { followTheme, offerDownloads, offerLink } from "./header.ts";
 import { Labs } from "./labs.ts";
-import { PipelineEditor } from "./pipeline.ts";
+import { describe, PipelineEditor } from "./pipeline.ts";
 import type { Catalogue, Program } from "./protocol.ts";
 import { Compare, Runs } from "./runs.ts";
 import { examples, fromExample, fromFragment, initial, LANGUAGES, type State, toFragment } from "./state.ts";
@@ -29,7 +28,7 @@ class Page implements App {
   readonly #pipeline: PipelineEditor;
   readonly #steps: Steps;
   readonly #labs: Labs;
-  readonly #panels: Record<Exclude<State["tab"], "labs">, { show(program: Program): unknown }>;
+  readonly #panels: Record<Exclude<State["tab"], "labs">, { show(program: Promise<Program>): Promise<void> }>;
   #busy = false;
   #edited = false;
   #saving = 0;
@@ -112,6 +111,8 @@ class Page implements App {
     byId("tabs", "div").onchange = ({ target }) =>
       this.update({ tab: (target as HTMLInputElement).value as State["tab"] });
     byId("halt", "button").onclick = () => this.engine.stop();
+    // On a narrow screen the passes would push the answer out of sight.
+    byId("recipe", "details").open = matchMedia("(width >= 900px)").matches;
     window.onhashchange = () => this.open();
   }
 
@@ -136,6 +137,7 @@ class Page implements App {
     const { tab, text, language, results, recipe } = this.state;
     this.#editor.set(text, language);
     this.#pipeline.show(recipe);
+    fill(byId("recipe-name", "span"), describe(recipe));
     setValue(byId("example", "select"), examples.find((example) => example.text === text)?.name ?? "");
     setValue(byId("language", "select"), language);
     setValue(byId("results", "input"), results);
@@ -147,6 +149,12 @@ class Page implements App {
 
   async #showPanel(state: State): Promise<unknown> {
     if (state.tab === "labs") return this.#labs.show();
+    // Both requests go at once, so that the worker does not wait while the page draws the key.
+    const program = this.#read(state);
+    return Promise.all([program, this.#panels[state.tab].show(program)]);
+  }
+
+  async #read(state: State): Promise<Program> {
     const { diagnostics, program } = await this.engine.ask("read", setup(state));
     if (state.text === this.state.text) this.#editor.report(diagnostics);
     if (!program) throw "the program has errors, so this is out of date";
@@ -158,16 +166,17 @@ class Page implements App {
     routine.hidden = program.routines.length < 2;
     byId("results", "input").disabled = !program.fragment && state.results === "";
     this.#pipeline.show(this.state.recipe, program.levels);
-    return this.#panels[state.tab].show(program);
+    return program;
   }
 }
 
 async function start(): Promise<void> {
   let page: Page | undefined;
   followTheme(() => page?.update({}));
-  const { ok, body } = await fetch("do10.wasm.xz");
-  if (!ok || !body) throw "do10.wasm.xz is missing";
-  const module = await WebAssembly.compile(await new Response(new XzReadableStream(body)).arrayBuffer());
+  const response = await fetch("do10.wasm");
+  if (!response.ok) throw "do10.wasm is missing";
+  // Not compileStreaming, which refuses a host that does not know the file's type.
+  const module = await WebAssembly.compile(await response.arrayBuffer());
   const engine = new Engine(module);
   page = new Page(await engine.ask("catalogue", {}), engine, new Engine(module));
   await page.open();

@@ -6,7 +6,9 @@ export type Text = ["prose" | "code" | "strong" | "faint", string][];
 export type Span = [from: number, to: number];
 export type Mark = "same" | "added" | "removed" | "moved" | "changed";
 export type Line = { stmt: number | null; label: string; code: string; mark: Mark };
-export type Picture = { svg: string } | { refusal: string };
+export type Box = [left: number, top: number, right: number, bottom: number];
+export type Piece = { box: Box; stmts: number[]; markup: string };
+export type Picture = { frame: string; pieces: Piece[] } | { refusal: string };
 
 export type Part =
   | { kind: "heading" | "prose"; text: Text }
@@ -16,7 +18,7 @@ export type Part =
 
 export type Catalogue = {
   passes: { name: string; title: string; idea: string; options: string[] }[];
-  views: { name: string; title: string; options: string[] }[];
+  views: { name: string; title: string; options: string[]; source: boolean }[];
   aliasing: string[];
   labs: { number: number; heading: string }[];
 };
@@ -37,7 +39,7 @@ export type Program = {
   levels: string[][];
 };
 
-export type StepRequest = { setup: Setup; recipe: Recipe; at: number; dark: boolean };
+export type StepRequest = { setup: Setup; recipe: Recipe; declined: boolean; at: number; dark: boolean };
 export type Step = {
   passes: { name: string; first: number; steps: number; edits: number }[];
   at: number;
@@ -57,6 +59,7 @@ export type AnalysisRequest = {
   optimised: boolean;
   view: string;
   options: string[];
+  registers: number | null;
   dark: boolean;
 };
 export type Analysis = { caption: Text; parts: Part[]; rounds: Part[][]; picture: Picture | null };

@@ -85,7 +85,8 @@ export class Runs {
     this.#input.oninput = () => app.update({ input: this.#input.value });
   }
 
-  show({ inputs }: Program): void {
+  async show(program: Promise<Program>): Promise<void> {
+    const { inputs } = await program;
     const { state } = this.#app;
     const root = byId("values", "div");
     if (this.#fields !== JSON.stringify(inputs)) fill(root, ...inputs.map((input) => this.#field(input)));
@@ -117,12 +118,12 @@ export class Compare {
     this.#other = new PipelineEditor(byId("other", "div"), app.catalogue, (other) => app.update({ other }));
   }
 
-  async show({ levels }: Program): Promise<void> {
+  async show(program: Promise<Program>): Promise<void> {
     const { state, engine } = this.#app;
-    this.#other.show(state.other, levels);
     this.#runner.check();
     const recipes = this.#recipes();
-    const sides = await engine.ask("compare", { setup: setup(state), recipes });
+    const [{ levels }, sides] = await Promise.all([program, engine.ask("compare", { setup: setup(state), recipes })]);
+    this.#other.show(this.#app.state.other, levels);
     const cards = ([0, 1] as const).map((n) => {
       const costs = h("ul", { className: "costs" }, ...sides[n].costs.map((cost) => h("li", {}, cost)));
       return h("section", { className: "card" }, h("h3", {}, describe(recipes[n])), costs, listing(sides[n].lines));

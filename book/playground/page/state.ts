@@ -36,10 +36,13 @@ const State = v.object({
   routine: v.string(),
   recipe: Recipe,
   other: Recipe,
+  /** Whether the timeline has the edits that were declined. Links that do not say were made when it always did. */
+  declined: v.optional(v.boolean(), true),
   at: whole(END),
   selected: v.array(whole(END)),
   view: v.string(),
   options: v.array(v.string()),
+  registers: v.nullish(whole(1024), null),
   optimised: v.boolean(),
   round: whole(END),
   values: pairs,
@@ -64,7 +67,7 @@ export function fromExample(name: string): Partial<State> {
 
 export function initial(): State {
   return v.parse(State, {
-    ...{ tab: "steps", recipe: level(1), other: level(2), lab: 1, seed: 1, answers: [] },
+    ...{ tab: "steps", recipe: level(1), other: level(2), declined: false, lab: 1, seed: 1, answers: [] },
     ...{ view: "live", options: [], optimised: false, round: END },
     ...fromExample("sumsq.f90"),
   });

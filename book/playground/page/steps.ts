@@ -1,24 +1,27 @@
 // The timeline, over the listing and the flow graph.
 
 import { type App, stepRequest } from "./app.ts";
-import { button, byId, fill, line, picture, reveal, text } from "./dom.ts";
+import { button, byId, fill, light, reveal, runs, stmtOf, text } from "./dom.ts";
+import { Drawing } from "./drawing.ts";
 import type { Editor } from "./editor.ts";
 import type { Span, Step } from "./protocol.ts";
 import { END } from "./state.ts";
-
-const stmtOf = (element: Element) => Number(element.getAttribute("data-stmts"));
 
 export class Steps {
   readonly #app: App;
   readonly #editor: Editor;
   readonly #slider = byId("step", "input");
-  readonly #panes = [byId("listing", "div"), byId("graph", "div")] as const;
+  readonly #declined = byId("declined", "input");
+  readonly #listing = byId("listing", "div");
+  readonly #graph = new Drawing(byId("graph", "div"), "The control-flow graph");
   #step: Step | undefined;
 
   constructor(app: App, editor: Editor) {
     this.#app = app;
     this.#editor = editor;
     this.#slider.oninput = () => this.#go(this.#slider.valueAsNumber);
+    this.#declined.onchange = () =>
+      app.update({ declined: this.#declined.checked, at: app.state.at === END ? END : 0 });
     byId("first", "button").onclick = () => this.#go(0);
     byId("back", "button").onclick = () => this.#advance(-1);
     byId("forward", "button").onclick = () => this.#advance(1);
@@ -29,13 +32,13 @@ export class Steps {
       if (by && !isTaken && !event.altKey && !event.metaKey && app.state.tab === "steps") this.#advance(by);
     });
 
-    for (const pane of this.#panes) {
+    for (const pane of [this.#listing, byId("graph", "div")]) {
       pane.onclick = ({ target }) => {
         const statement = (target as Element).closest("[data-stmts]");
         this.#select(statement ? [stmtOf(statement)] : []);
       };
     }
-    this.#panes[0].onkeydown = (event) => {
+    this.#listing.onkeydown = (event) => {
       const by = { ArrowUp: -1, ArrowDown: 1 }[event.key];
       if (!by) return;
       event.preventDefault();
@@ -47,6 +50,7 @@ export class Steps {
 
   async show(): Promise<void> {
     const request = stepRequest(this.#app.state);
+    this.#declined.checked = request.declined;
     const step = await this.#app.engine.ask("step", request);
     this.#step = step;
     this.#slider.max = String(step.last);
@@ -64,9 +68,9 @@ export class Steps {
     byId("reason", "div").className = step.declined ? "declined" : "";
     fill(byId("title", "h2"), ...text(step.title));
     fill(byId("note", "p"), ...text(step.note));
-    fill(this.#panes[0], ...step.lines.map(line));
-    fill(this.#panes[1], picture(step.graph, "The control-flow graph"));
-    this.#light();
+    fill(this.#listing, ...runs(step.lines));
+    this.#graph.show(step.graph, this.#lit());
+    this.#lightText();
   }
 
   /** Selects the statements that come from a stretch of the source. */
@@ -86,21 +90,23 @@ export class Steps {
 
   #select(selected: number[]): void {
     this.#app.note({ selected });
-    this.#light();
+    this.#graph.light(this.#lit());
+    this.#lightText();
   }
 
-  /** Lights the selection or, failing that, what the step is about. */
-  #light(): void {
-    if (!this.#step) return;
-    const { spans, subjects } = this.#step;
+  /** The selection or, failing that, what the step is about. */
+  #lit(): Set<number> {
     const { selected } = this.#app.state;
-    const lit = new Set(selected.length > 0 ? selected : subjects);
-    for (const pane of this.#panes) {
-      const statements = [...pane.querySelectorAll("[data-stmts]")];
-      for (const statement of statements) statement.classList.toggle("lit", lit.has(stmtOf(statement)));
-      if (lit.size > 0) reveal(pane, pane.querySelector(".lit"));
-    }
+    return new Set(selected.length > 0 ? selected : this.#step?.subjects);
+  }
+
+  #lightText(): void {
+    const lit = this.#lit();
+    light(this.#listing, lit);
+    const first = this.#listing.querySelector(".lit");
+    if (first) reveal(this.#listing, first.getBoundingClientRect());
+    const spans = this.#step?.spans.filter(([stmt]) => lit.has(stmt)).map(([, span]) => span);
     // The editor may be in the middle of the update that led here.
-    queueMicrotask(() => this.#editor.light(spans.filter(([stmt]) => lit.has(stmt)).map(([, span]) => span)));
+    queueMicrotask(() => this.#editor.light(spans ?? []));
   }
 }

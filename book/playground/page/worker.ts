@@ -1,12 +1,10 @@
 // Runs the WebAssembly module off the page's thread. Requests are answered in order.
 
-import type { Reply } from "./protocol.ts";
-
 type Exports = { memory: WebAssembly.Memory; do10_buffer(length: number): number; do10_answer(): number };
 
 let instance: Exports | undefined;
 
-function answer(module: WebAssembly.Module, request: string): Reply {
+function answer(module: WebAssembly.Module, request: string): string {
   try {
     instance ??= new WebAssembly.Instance(module).exports as Exports;
     const { memory, do10_buffer, do10_answer } = instance;
@@ -17,10 +15,10 @@ function answer(module: WebAssembly.Module, request: string): Reply {
     };
     const bytes = new TextEncoder().encode(request);
     buffer(bytes.length).set(bytes);
-    return JSON.parse(new TextDecoder().decode(buffer(do10_answer())));
+    return new TextDecoder().decode(buffer(do10_answer()));
   } catch (error) {
     instance = undefined;
-    return { error: `do10 could not finish in this browser (${error})` };
+    return JSON.stringify({ error: `do10 could not finish in this browser (${error})` });
   }
 }
 

@@ -3,7 +3,7 @@
 use do10_labs::lab::LABS;
 use do10_passes::analysis::Precision;
 use do10_passes::{Options, PASSES};
-use do10_render::views::{Make, TAC, VIEWS};
+use do10_render::views::{Make, VIEWS};
 use serde_json::{Value, json};
 
 pub fn catalogue() -> Value {
@@ -14,8 +14,10 @@ pub fn catalogue() -> Value {
         };
         json!({ "name": pass.name, "title": pass.title, "idea": pass.idea.replace('`', ""), "options": options })
     });
-    let views = VIEWS.iter().filter(|view| matches!(view.make, Make::Routine(_)) && view.name != TAC.name);
-    let views = views.map(|view| json!({ "name": view.name, "title": view.title, "options": view.options }));
+    let views = VIEWS.iter().map(|view| {
+        let source = !matches!(view.make, Make::Routine(_));
+        json!({ "name": view.name, "title": view.title, "options": view.options, "source": source })
+    });
     json!({
         "passes": passes.collect::<Value>(),
         "views": views.collect::<Value>(),

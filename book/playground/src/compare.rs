@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use do10_render::{Line, Mark, counted, lines, loop_costs};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
 
 use crate::setup::{Recipe, Setup};
 use crate::{Reply, shown};
@@ -15,8 +14,14 @@ pub struct Request {
     recipes: [Recipe; 2],
 }
 
+#[derive(Serialize)]
+pub struct Side {
+    lines: Vec<shown::Line>,
+    costs: Vec<String>,
+}
+
 impl Request {
-    pub fn reply(&self) -> Reply {
+    pub fn reply(&self) -> Reply<[Side; 2]> {
         let loaded = self.setup.load()?;
         let programs = [self.recipes[0].applied(&loaded.program)?, self.recipes[1].applied(&loaded.program)?];
         let listings = programs.each_ref().map(|program| lines(program, loaded.routine));
@@ -31,8 +36,8 @@ impl Request {
                 format!("Loop at {}: {statements}, {products}", cost.header)
             });
             let size = format!("{} in all", counted(marked.len(), "statement"));
-            json!({ "lines": shown::lines(&marked), "costs": std::iter::once(size).chain(loops).collect::<Value>() })
+            Side { lines: shown::lines(&marked), costs: std::iter::once(size).chain(loops).collect() }
         };
-        Ok(json!([side(0), side(1)]))
+        Ok([side(0), side(1)])
     }
 }

@@ -66,7 +66,7 @@ impl Answer {
         Ok(json!({ "score": score, "right": right, "feedback": shown::parts(&parts) }))
     }
 
-    pub fn hints(&self) -> Reply {
+    pub fn hints(&self) -> Reply<Vec<shown::Text>> {
         Ok(self.problem()?.hints(&self.question, &self.sheet()).iter().map(|hint| shown::markup(hint)).collect())
     }
 

@@ -17,10 +17,10 @@ mod shown;
 mod tests;
 mod timeline;
 
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-/// What the page is to show, or why it cannot.
+/// What the page is to show, or why it cannot. The large replies have types, which are much quicker than `Value`.
 type Reply<T = Value> = Result<T, String>;
 
 #[derive(Deserialize)]
@@ -40,19 +40,27 @@ enum Request {
 
 /// `{"ok": …}` or `{"error": "…"}`.
 pub fn answer(request: &[u8]) -> String {
-    let request = serde_json::from_slice(request).map_err(|error| format!("the request is malformed: {error}"));
-    let reply = request.and_then(|request| match request {
-        Request::Catalogue {} => Ok(catalogue::catalogue()),
-        Request::Read(setup) => setup.describe(),
-        Request::Step(request) => request.reply(),
-        Request::Analyse(request) => request.reply(),
-        Request::Compare(request) => request.reply(),
-        Request::Run(request) => request.reply(),
-        Request::Download(request) => request.reply(),
-        Request::Pose(variant) => variant.pose(),
-        Request::Mark(answer) => answer.mark(),
-        Request::Hint(answer) => answer.hints(),
-    });
-    let (key, value) = reply.map_or_else(|why| ("error", json!(why)), |value| ("ok", value));
-    Value::from_iter([(key, value)]).to_string()
+    match serde_json::from_slice(request) {
+        Ok(Request::Catalogue {}) => written(Ok(catalogue::catalogue())),
+        Ok(Request::Read(setup)) => written(setup.describe()),
+        Ok(Request::Step(request)) => written(request.reply()),
+        Ok(Request::Analyse(request)) => written(request.reply()),
+        Ok(Request::Compare(request)) => written(request.reply()),
+        Ok(Request::Run(request)) => written(request.reply()),
+        Ok(Request::Download(request)) => written(request.reply()),
+        Ok(Request::Pose(variant)) => written(variant.pose()),
+        Ok(Request::Mark(answer)) => written(answer.mark()),
+        Ok(Request::Hint(answer)) => written(answer.hints()),
+        Err(error) => written::<Value>(Err(format!("the request is malformed: {error}"))),
+    }
+}
+
+fn written<T: Serialize>(reply: Reply<T>) -> String {
+    #[derive(Serialize)]
+    #[serde(rename_all = "lowercase")]
+    enum Outcome<T> {
+        Ok(T),
+        Error(String),
+    }
+    serde_json::to_string(&reply.map_or_else(Outcome::Error, Outcome::Ok)).expect("every key is a string")
 }

@@ -8,7 +8,7 @@ use do10_ir::{Dialect, Program, Routine, RoutineId, RoutineKind, Shape, Span, Va
 use do10_lang::Language;
 use do10_render::bril;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::Reply;
 use crate::setup::{Loaded, Recipe, Setup};
@@ -30,7 +30,7 @@ pub struct Request {
 
 impl Request {
     pub fn reply(&self) -> Reply {
-        let (loaded, entry) = runnable(&self.setup)?;
+        let (loaded, entry) = runnable(&self.setup, self.setup.load()?)?;
         self.recipes.iter().map(|recipe| self.run(&loaded, entry, &optimised(&loaded, entry, recipe)?)).collect()
     }
 
@@ -60,7 +60,7 @@ impl Request {
             "printed": String::from_utf8_lossy(&printed[..length]),
             "results": results,
             "executed": outcome.executed,
-            "failure": failure.map_or(Value::Null, |failure| crate::shown::markup(&failure)),
+            "failure": failure.as_deref().map(crate::shown::markup),
         }))
     }
 
@@ -88,8 +88,7 @@ impl Request {
 }
 
 /// The program and where it starts. One with no main program gets a caller for the routine on show.
-pub fn runnable(setup: &Setup) -> Reply<(Loaded, RoutineId)> {
-    let mut loaded = setup.load()?;
+pub fn runnable(setup: &Setup, mut loaded: Loaded) -> Reply<(Loaded, RoutineId)> {
     let (program, routine) = (&loaded.program, loaded.routine);
     let name = program[routine].name.to_string();
     if loaded.language == Language::Stack && program.entry() != Some(routine) {

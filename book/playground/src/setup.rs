@@ -49,7 +49,14 @@ impl Setup {
             Err(errors) => return Ok(json!({ "diagnostics": diagnostics(&self.source(), &errors), "program": null })),
         };
         let program = &loaded.program;
-        let runnable = run::runnable(self).ok();
+        let (entry, warnings) = (program.entry(), diagnostics(&loaded.source, &loaded.warnings));
+        let mut described = json!({
+            "routines": program.defined().map(|(_, routine)| routine.name.as_str()).collect::<Value>(),
+            "routine": program[loaded.routine].name.as_str(),
+            "fragment": entry.is_some_and(|entry| program[entry].kind == RoutineKind::Fragment),
+            "levels": levels(program.dialect),
+        });
+        let runnable = run::runnable(self, loaded).ok();
         let inputs = runnable.iter().flat_map(|(loaded, entry)| {
             let entry = &loaded.program[*entry];
             run::inputs(entry).map(|var| {
@@ -57,16 +64,8 @@ impl Setup {
                 json!({ "name": entry[var].name.as_str(), "type": entry[var].ty.to_string(), "array": array })
             })
         });
-        Ok(json!({
-            "diagnostics": diagnostics(&loaded.source, &loaded.warnings),
-            "program": {
-                "routines": program.defined().map(|(_, routine)| routine.name.as_str()).collect::<Value>(),
-                "routine": program[loaded.routine].name.as_str(),
-                "fragment": program.entry().is_some_and(|entry| program[entry].kind == RoutineKind::Fragment),
-                "inputs": inputs.collect::<Value>(),
-                "levels": levels(program.dialect),
-            },
-        }))
+        described["inputs"] = inputs.collect();
+        Ok(json!({ "diagnostics": warnings, "program": described }))
     }
 
     pub fn load(&self) -> Reply<Loaded> {

@@ -17,16 +17,38 @@ fn level(level: u8) -> Value {
 
 #[test]
 fn each_step_starts_from_the_listing_that_the_last_one_left() {
-    let step = |at: u64| ask(json!({ "step": { "setup": setup(SUMSQ), "recipe": level(1), "at": at, "dark": false } }));
     let without = |reply: &Value, marks: &[&str]| -> Vec<Value> {
         let lines = reply["ok"]["lines"].as_array().unwrap().iter();
         lines.filter(|line| !marks.contains(&line["mark"].as_str().unwrap())).map(|line| line["stmt"].clone()).collect()
     };
-    let last = step(0)["ok"]["last"].as_u64().unwrap();
-    assert!(last > 10);
-    for at in 1..=last {
-        assert_eq!(without(&step(at - 1), &["removed"]), without(&step(at), &["added", "changed", "moved"]), "{at}");
+    for declined in [false, true] {
+        let step = |at: u64| {
+            let request =
+                json!({ "setup": setup(SUMSQ), "recipe": level(1), "declined": declined, "at": at, "dark": false });
+            ask(json!({ "step": request }))
+        };
+        let steps: Vec<Value> = (0..=step(0)["ok"]["last"].as_u64().unwrap()).map(step).collect();
+        assert!(steps.len() > 10);
+        assert_eq!(steps.iter().any(|step| step["ok"]["declined"] == true), declined);
+        for [before, after] in steps.array_windows() {
+            assert_eq!(without(before, &["removed"]), without(after, &["added", "changed", "moved"]));
+        }
     }
+}
+
+#[test]
+fn the_source_views_are_of_fortran_and_the_tree_of_the_chosen_routine() {
+    let show = |view, language, text| {
+        let setup = json!({ "text": text, "language": language, "results": "", "routine": "gcd" });
+        ask(json!({ "analyse": {
+            "setup": setup, "recipe": level(1), "optimised": false, "view": view, "options": ["--typed"], "dark": false
+        } }))
+    };
+    let gcd = include_str!("../../examples/gcd.f90");
+    assert_eq!(show("tokens", "f90", gcd)["ok"]["parts"][0]["rows"][1][3]["text"][0][1], "euclid");
+    let tree = show("ast", "f90", gcd)["ok"]["parts"].to_string();
+    assert!(tree.contains("m : integer") && !tree.contains("1071"), "{tree}");
+    assert!(show("ast", "tac", "x = 1")["error"].as_str().unwrap().contains("is of Fortran"));
 }
 
 #[test]

@@ -3,11 +3,9 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
-import xz from "xz-decompress";
 import { SITE } from "./site.js";
 
-const packed = new Blob([readFileSync(`${SITE}/playground/do10.wasm.xz`)]).stream();
-const { instance } = await WebAssembly.instantiate(await new Response(new xz.XzReadableStream(packed)).arrayBuffer());
+const { instance } = await WebAssembly.instantiate(readFileSync(`${SITE}/playground/do10.wasm`));
 
 function ask(request) {
   const { memory, do10_buffer, do10_answer } = instance.exports;
@@ -27,12 +25,13 @@ for (const name of readdirSync(`${SITE}/../examples`).filter((name) => name.incl
   test(name, () => {
     const common = {
       setup: setup(readFileSync(`${SITE}/../examples/${name}`, "utf8"), name.split(".")[1]),
+      declined: true,
       dark: false,
     };
     const { last } = ask({ step: { ...common, recipe: level(2), at: 0 } });
     const stride = process.env.EVERY_STEP ? 1 : Math.ceil(last / 12);
-    for (let at = last; at > 0; at -= stride) assert.ok(ask({ step: { ...common, recipe: level(2), at } }).graph.svg);
-    for (const { name: view } of views) {
+    for (let at = last; at > 0; at -= stride) assert.ok(ask({ step: { ...common, recipe: level(2), at } }).graph.frame);
+    for (const { name: view } of views.filter(({ source }) => !source || /\.f(90)?$/.test(name))) {
       const shown = ask({ analyse: { ...common, recipe: level(0), optimised: false, view, options: ["--steps"] } });
       assert.ok(shown.parts.length + shown.rounds.length > 0, view);
     }

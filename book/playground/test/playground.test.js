@@ -42,7 +42,6 @@ test("the timeline, the passes, the analyses and the downloads", () =>
     await page.keyboard.press("ArrowRight");
     await shows(page, "#place", /^1 of/);
     await click(page, '#passes button:text-is("licm")');
-    for (let n = 0; n < 10 && !(await page.innerText("#note")).includes("Moved"); n++) await click(page, "#forward");
     assert.match(await page.innerText("#listing .moved"), /t1 = addr\(a\) - 4/);
     await shoot(page, "steps");
     assert.match(await download(page, "svg"), /^<svg/);
@@ -60,11 +59,7 @@ test("the timeline, the passes, the analyses and the downloads", () =>
 
     await click(page, '#pipeline [aria-label="Run sr"]');
     assert.equal(await page.locator('#passes button:text-is("sr")').count(), 0);
-    await page.click('#pipeline button:text-is("lcse")');
-    await page.keyboard.press("Shift+ArrowRight");
-    assert.deepEqual((await page.locator("#pipeline .chips button").allTextContents()).slice(0, 2), ["lconst", "lcse"]);
 
-    await page.click('#pipeline button:text-is("lcse")');
     await click(page, "#tab-analyse");
     await page.locator("#round").press("Home");
     await shows(page, "#round-facts", "At the start");
@@ -75,6 +70,40 @@ test("the timeline, the passes, the analyses and the downloads", () =>
     const fragment = await link(page);
     const seen = (page) => page.locator("main").innerText();
     await site.visit(fragment, async (copy) => assert.equal(await seen(copy), await seen(page)));
+  }));
+
+test("passes are reordered by key, by button and by dragging", () =>
+  site.visit("example=sumsq.f90&passes=lcse,licm,dce", async (page) => {
+    const chip = (name) => page.locator(`#pipeline button:text-is("${name}")`);
+    const order = async () => (await page.locator("#pipeline .chips button").allTextContents()).join();
+    await chip("lcse").press("Shift+ArrowRight");
+    assert.equal(await order(), "licm,lcse,dce");
+    await page.click("#pipeline-later");
+    assert.equal(await order(), "licm,dce,lcse");
+    await chip("lcse").dragTo(chip("licm"));
+    assert.equal(await order(), "lcse,licm,dce");
+    await settled(page);
+    assert.equal(await page.locator("#passes button").first().textContent(), "lcse");
+  }));
+
+test("a long graph is drawn wherever it is scrolled to, and follows the selection", () =>
+  site.visit("", async (page) => {
+    await type(page, readFileSync(new URL("latency/nests.f90", import.meta.url), "utf8"));
+    assert.doesNotMatch(await page.textContent("#graph"), /Exit/);
+    await page.locator("#graph").press("End");
+    await shows(page, "#graph text", "Exit");
+    await page.locator("#listing .line").first().click();
+    await shows(page, "#graph text", "Entry");
+    assert.equal(await page.locator("#graph rect.lit").count(), 1);
+  }));
+
+test("the syntax tree, with types, and an allocation of registers", () =>
+  site.visit("example=sumsq.f90&view=ast", async (page) => {
+    await page.getByLabel("With types").check();
+    await shows(page, "#facts", "sum : integer");
+    await page.selectOption("#view", "intervals");
+    await page.selectOption("#registers", "3");
+    await shows(page, "#facts", "spill1");
   }));
 
 test("messages, runs, comparisons, and text that looks like markup", () =>

@@ -1,4 +1,4 @@
-// Serves the built site on loopback, and opens it in Chromium: the program that CHROMIUM names, or else `chromium`.
+// Serves the built site on loopback, and opens it in Chromium: the program that CHROMIUM names, or else the headless shell.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -23,7 +23,9 @@ export async function serve() {
   const origin = `http://127.0.0.1:${server.address().port}`;
 
   const browser = await chromium.launch({
-    executablePath: execFileSync("which", [process.env.CHROMIUM ?? "chromium"], { encoding: "utf8" }).trim(),
+    executablePath: execFileSync("which", [process.env.CHROMIUM ?? "chromium-headless-shell"], {
+      encoding: "utf8",
+    }).trim(),
     args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"],
   });
 

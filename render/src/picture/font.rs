@@ -1,14 +1,19 @@
 //! The built-in fonts, which all text is measured with.
 
-use std::array::from_fn;
+#[cfg(feature = "binary-formats")]
 use std::sync::LazyLock;
 
+#[cfg(feature = "binary-formats")]
 use ttf_parser::Face;
 use unicode_width::UnicodeWidthChar;
 
 /// The width of a character of code, in ems. No common monospaced font is wider.
 pub const CODE_WIDTH: f32 = 1233.0 / 2048.0;
 
+/// The characters of regular and of bold prose, in order, with their widths in ems.
+static WIDTHS: [&[(char, f32)]; 2] = include!(concat!(env!("OUT_DIR"), "/widths.rs"));
+
+#[cfg(feature = "binary-formats")]
 const FILES: [&[u8]; 4] = [
     include_bytes!("../../assets/fonts/Arimo-Regular.ttf"),
     include_bytes!("../../assets/fonts/Arimo-Bold.ttf"),
@@ -16,12 +21,9 @@ const FILES: [&[u8]; 4] = [
     include_bytes!("../../assets/fonts/DejaVuSansMono-Bold.ttf"),
 ];
 
+#[cfg(feature = "binary-formats")]
 static FACES: LazyLock<[Face; 4]> =
     LazyLock::new(|| FILES.map(|file| Face::parse(file, 0).expect("the built-in fonts are valid")));
-
-/// Layout measures the same few characters over and over.
-static ASCII: LazyLock<[[f32; 128]; 4]> =
-    LazyLock::new(|| from_fn(|n| from_fn(|c| Font { code: n >= 2, bold: n % 2 == 1 }.look_up(char::from(c as u8)))));
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Font {
@@ -32,17 +34,19 @@ pub struct Font {
 impl Font {
     /// The width of a character in ems.
     pub fn advance(self, c: char) -> f32 {
-        if c.is_ascii() { ASCII[self.index()][c as usize] } else { self.look_up(c) }
+        let widths = if self.code { &[] } else { WIDTHS[usize::from(self.bold)] };
+        // They start with all of printable ASCII, which needs no search.
+        let place = match c {
+            ' '..='~' => Some(c as usize - ' ' as usize),
+            _ => widths.binary_search_by_key(&c, |&(c, _)| c).ok(),
+        };
+        let listed = place.and_then(|place| widths.get(place));
+        listed.map_or_else(|| CODE_WIDTH * c.width().unwrap_or(1).max(1) as f32, |&(_, width)| width)
     }
+}
 
-    fn look_up(self, c: char) -> f32 {
-        let face = (!self.code).then(|| self.face());
-        match face.and_then(|face| Some((face.glyph_hor_advance(face.glyph_index(c)?)?, face.units_per_em()))) {
-            Some((advance, em)) => f32::from(advance) / f32::from(em),
-            None => CODE_WIDTH * c.width().unwrap_or(1).max(1) as f32,
-        }
-    }
-
+#[cfg(feature = "binary-formats")]
+impl Font {
     pub fn face(self) -> &'static Face<'static> {
         &FACES[self.index()]
     }
@@ -50,10 +54,7 @@ impl Font {
     pub fn index(self) -> usize {
         2 * usize::from(self.code) + usize::from(self.bold)
     }
-}
 
-#[cfg(feature = "binary-formats")]
-impl Font {
     pub fn file(self) -> &'static [u8] {
         FILES[self.index()]
     }

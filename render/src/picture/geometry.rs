@@ -41,8 +41,13 @@ pub fn longest(lengths: impl IntoIterator<Item = f32>) -> f32 {
 
 /// A coordinate as it is written in a file.
 pub fn rounded(length: f32) -> impl Display {
-    // Adding zero turns -0 into 0.
-    fmt::from_fn(move |f| write!(f, "{}", (length * 10.0).round() / 10.0 + 0.0))
+    // Whole numbers print several times as fast as reals.
+    let tenths = (length * 10.0).round() as i32;
+    let sign = if tenths < 0 { "-" } else { "" };
+    fmt::from_fn(move |f| match (tenths.unsigned_abs() / 10, tenths.unsigned_abs() % 10) {
+        (whole, 0) => write!(f, "{sign}{whole}"),
+        (whole, tenth) => write!(f, "{sign}{whole}.{tenth}"),
+    })
 }
 
 impl Point {

@@ -28,6 +28,7 @@ use ink::{Ink, Theme};
 pub use intervals::Interval;
 use item::{Item, Shape};
 use node::{Gutter, node_shape};
+pub use page::Piece;
 use paragraph::{SMALLEST, Span};
 use primitive::{Primitive, primitives};
 

@@ -1,13 +1,49 @@
-//! A picture inside a web page.
+//! A picture inside a web page, which draws only as much of it as is in view.
+
+use do10_ir::StmtId;
 
 use super::Picture;
+use super::geometry::{Rect, longest, rect};
 use super::ink::Theme;
+use super::paragraph::Span;
+use super::primitive::{Primitive, text_start};
 use super::svg::Svg;
 
+/// A shape, a line or a line of text.
+pub struct Piece {
+    /// Left, top, right and bottom.
+    pub bounds: [f32; 4],
+    /// If there are any, it is an unpainted rectangle over them, whose `data-stmts` names them for the page to style.
+    pub stmts: Vec<StmtId>,
+    pub markup: String,
+}
+
 impl Picture {
-    /// SVG in the page's theme. Over each statement lies a rectangle whose `data-stmts` names it, for the page to style.
-    pub fn svg_for_page(&self, theme: Theme) -> String {
+    /// An empty `svg` element, and the pieces that go in it, in order.
+    pub fn pieces(&self, theme: Theme) -> (String, Vec<Piece>) {
         let (size, primitives) = self.on_paper();
-        Svg { size, primitives: &primitives, theme, hotspots: true }.to_string()
+        let frame = Svg { size, primitives: &[], theme, hotspots: true };
+        let piece = |primitive: &Primitive| {
+            let area = bounds(primitive);
+            Piece {
+                bounds: [area.x, area.y, area.right(), area.bottom()],
+                stmts: if let Primitive::Hotspot { stmts, .. } = primitive { stmts.clone() } else { Vec::new() },
+                markup: std::fmt::from_fn(|f| frame.write_primitive(f, primitive)).to_string(),
+            }
+        };
+        (frame.to_string(), primitives.iter().map(piece).collect())
+    }
+}
+
+fn bounds(primitive: &Primitive) -> Rect {
+    match primitive {
+        Primitive::Rect { rect, .. } | Primitive::Hotspot { rect, .. } => *rect,
+        Primitive::Line(line) => {
+            line.points.iter().map(|at| rect(at.x, at.y, 0.0, 0.0)).reduce(Rect::union).unwrap_or_default()
+        }
+        Primitive::Text { at, align, spans } => {
+            let (start, height) = (text_start(*at, *align, spans), longest(spans.iter().map(|span| span.size)));
+            rect(start.x, start.y - height, spans.iter().map(Span::width).sum(), height)
+        }
     }
 }

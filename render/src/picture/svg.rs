@@ -28,28 +28,31 @@ impl Display for Svg<'_> {
         let (width, height) = (rounded(self.size.x), rounded(self.size.y));
         write!(f, r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" "#)?;
         writeln!(f, r#"viewBox="0 0 {width} {height}" font-family="{CODE_FONTS}">"#)?;
-        for primitive in self.primitives {
-            match primitive {
-                Primitive::Rect { rect, radius, fill, outline } => {
-                    writeln!(f, r#"<rect {} rx="{radius}"{}/>"#, place(*rect), self.paint(*fill, *outline))?;
-                }
-                Primitive::Line(_) => primitive.paths().iter().try_for_each(|path| {
-                    let data = path.segments.iter().map(|&piece| segment(piece)).format("");
-                    writeln!(f, r#"<path d="{data}"{}/>"#, self.paint(path.fill, path.pen))
-                })?,
-                Primitive::Text { at, align, spans } => self.write_text(f, *at, *align, spans)?,
-                Primitive::Hotspot { rect, stmts } if self.hotspots => {
-                    let stmts = stmts.iter().map(|id| id.index()).format(" ");
-                    writeln!(f, r#"<rect {} rx="3" data-stmts="{stmts}"/>"#, place(*rect))?;
-                }
-                Primitive::Hotspot { .. } => {}
-            }
-        }
+        self.primitives.iter().try_for_each(|primitive| self.write_primitive(f, primitive))?;
         f.write_str("</svg>\n")
     }
 }
 
 impl Svg<'_> {
+    pub fn write_primitive(&self, f: &mut Formatter, primitive: &Primitive) -> fmt::Result {
+        match primitive {
+            Primitive::Rect { rect, radius, fill, outline } => {
+                writeln!(f, r#"<rect {} rx="{radius}"{}/>"#, place(*rect), self.paint(*fill, *outline))?;
+            }
+            Primitive::Line(_) => primitive.paths().iter().try_for_each(|path| {
+                let data = path.segments.iter().map(|&piece| segment(piece)).format("");
+                writeln!(f, r#"<path d="{data}"{}/>"#, self.paint(path.fill, path.pen))
+            })?,
+            Primitive::Text { at, align, spans } => self.write_text(f, *at, *align, spans)?,
+            Primitive::Hotspot { rect, stmts } if self.hotspots => {
+                let stmts = stmts.iter().map(|id| id.index()).format(" ");
+                writeln!(f, r#"<rect {} rx="3" data-stmts="{stmts}"/>"#, place(*rect))?;
+            }
+            Primitive::Hotspot { .. } => {}
+        }
+        Ok(())
+    }
+
     fn write_text(&self, f: &mut Formatter, at: Point, align: Align, spans: &[Span]) -> fmt::Result {
         let anchor = match align {
             Align::Left => "",
