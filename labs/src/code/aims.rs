@@ -22,21 +22,10 @@ pub struct Aim {
     pub why: &'static str,
 }
 
-const OPERATIONS: &str = "arithmetic operations";
-pub const LOCAL_REDUNDANCY: Aim = Aim {
-    cost: operations,
-    unit: OPERATIONS,
-    spare: locally_redundant,
-    why: "computes a value that its block has already put in a variable",
-};
-pub const GLOBAL_REDUNDANCY: Aim =
-    Aim { cost: operations, unit: OPERATIONS, spare: available, why: "computes an expression that is available" };
-pub const DOMINATED_REDUNDANCY: Aim = Aim {
-    cost: operations,
-    unit: OPERATIONS,
-    spare: dominated,
-    why: "computes the same value as a statement that dominates it",
-};
+pub const LOCAL_REDUNDANCY: Aim =
+    redundancy(locally_redundant, "computes a value that its block has already put in a variable");
+pub const GLOBAL_REDUNDANCY: Aim = redundancy(available, "computes an expression that is available");
+pub const DOMINATED_REDUNDANCY: Aim = redundancy(dominated, "computes the same value as a statement that dominates it");
 pub const DEAD_CODE: Aim =
     Aim { cost: assignments, unit: "assignments", spare: dead, why: "is dead, or feeds only what is dead" };
 pub const STRENGTH: Aim = Aim {
@@ -45,6 +34,10 @@ pub const STRENGTH: Aim = Aim {
     spare: reducible,
     why: "multiplies an induction variable of its loop by a constant",
 };
+
+const fn redundancy(spare: fn(&Subject) -> Vec<StmtId>, why: &'static str) -> Aim {
+    Aim { cost: operations, unit: "arithmetic operations", spare, why }
+}
 
 fn operations(s: &Subject) -> usize {
     s.stmts().filter_map(|id| operation(s, id)).count()

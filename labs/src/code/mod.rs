@@ -23,12 +23,10 @@ mod starter;
 mod tasks;
 
 #[cfg(not(target_arch = "wasm32"))]
-pub use files::Files;
-#[cfg(not(target_arch = "wasm32"))]
 pub(crate) use files::is_junk;
-#[cfg(not(target_arch = "wasm32"))]
-pub use grade::Suite;
 pub use tasks::Task;
+#[cfg(not(target_arch = "wasm32"))]
+pub use {files::Files, grade::Suite};
 
 use crate::lab::{Feedback, Kind, Marked};
 

@@ -49,19 +49,14 @@ impl Course {
         confined: bool,
     ) -> Result<Vec<u8>> {
         let binary = static_binary(binary)?;
-        let (students, issued) = match service {
-            Service::Gradescope => {
-                let students = self.roster()?.students;
-                let issued = self.issue(assignment, &students)?;
-                (students, issued)
-            }
+        let (record, students) = match service {
+            Service::Gradescope => (assignment.name.clone(), self.roster()?.students),
             Service::PrairieLearn => {
-                let ids: Vec<String> =
-                    (0..if assignment.has_variants() { pool } else { 1 }).map(|n| n.to_string()).collect();
-                let issued = self.extend(assignment, &format!("{}.pool", assignment.name), &ids)?;
-                (ids.into_iter().map(|id| Student { id, ..Student::default() }).collect(), issued)
+                let ids = (0..if assignment.has_variants() { pool } else { 1 }).map(|n| n.to_string());
+                (format!("{}.pool", assignment.name), ids.map(|id| Student { id, ..Student::default() }).collect())
             }
         };
+        let issued = self.issue(assignment, &record, &students)?;
         let problems =
             students.iter().map(|student| issued.problem(assignment, &student.id)).collect::<Result<Vec<_>>>()?;
         let students = students.into_iter().map(|student| Student { name: String::new(), ..student }).collect();
@@ -142,15 +137,12 @@ fn static_binary(named: Option<&Path>) -> Result<Vec<u8>> {
     let path = named.unwrap_or(&own);
     let bytes = fs::read(path).map_err(failed("read", path))?;
     let which = named.map_or("this do10".into(), |path| path.display().to_string());
-    match needs_a_loader(&bytes) {
-        Some(false) => Ok(bytes),
-        Some(true) => {
-            Err(Error(format!("a bundle needs a static do10, and {which} is linked dynamically. {HOW_TO_BUILD}")))
-        }
-        None => Err(Error(format!(
-            "a bundle needs a static do10 for x86-64 Linux, and {which} is not for that system. {HOW_TO_BUILD}"
-        ))),
-    }
+    let why = match needs_a_loader(&bytes) {
+        Some(false) => return Ok(bytes),
+        Some(true) => "is linked dynamically",
+        None => "is not for that system",
+    };
+    Err(Error(format!("a bundle needs a static do10 for x86-64 Linux, and {which} {why}. {HOW_TO_BUILD}")))
 }
 
 /// Whether an ELF file for x86-64 has a `PT_INTERP` segment. `None` for any other file.

@@ -61,10 +61,10 @@ impl Course {
     ) -> Result<Class> {
         let students = self.roster()?.students;
         fs::metadata(submissions).map_err(failed("read", submissions))?;
-        let mut issued = self.issued(assignment)?;
+        let mut issued = self.issued(&assignment.name)?;
         let was_never_handed_out = issued.is_empty();
         if was_never_handed_out {
-            issued = self.issue(assignment, &students)?;
+            issued = self.issue(assignment, &assignment.name, &students)?;
         }
         let problems = students.iter().map(|student| issued.problem(assignment, &student.id)).collect_vec();
 

@@ -21,8 +21,8 @@ impl Course {
     /// Writes a lab folder for each student who has none in `out`.
     pub fn handouts(&self, assignment: &Assignment, out: &Path, progress: Progress) -> Result<Handouts> {
         let students = self.roster()?.students;
-        let before = self.issued(assignment)?;
-        let issued = self.issue(assignment, &students)?;
+        let before = self.issued(&assignment.name)?;
+        let issued = self.issue(assignment, &assignment.name, &students)?;
         let (mut new, mut left_alone) = (Vec::new(), 0);
         for student in &students {
             let (folder, problem) = (out.join(student.folder()), issued.problem(assignment, &student.id)?);

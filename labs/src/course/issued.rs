@@ -28,29 +28,16 @@ impl Course {
         self.dir.join(FOLDER).join(format!("{name}.json"))
     }
 
-    pub(super) fn issued(&self, assignment: &Assignment) -> Result<Issued> {
-        self.read_record(&assignment.name)
-    }
-
-    /// Puts a variant on record for each of these students who has none.
-    pub(super) fn issue(&self, assignment: &Assignment, students: &[Student]) -> Result<Issued> {
-        self.extend(
-            assignment,
-            &assignment.name,
-            &students.iter().map(|student| student.id.clone()).collect::<Vec<_>>(),
-        )
-    }
-
-    /// Likewise for any ids, in the record of this name.
-    pub(super) fn extend(&self, assignment: &Assignment, name: &str, ids: &[String]) -> Result<Issued> {
+    /// Puts a variant in the record of this name for each of these students who has none.
+    pub(super) fn issue(&self, assignment: &Assignment, name: &str, students: &[Student]) -> Result<Issued> {
         let (folder, path) = (self.dir.join(FOLDER), self.record(name));
         fs::create_dir_all(&folder).map_err(failed("make the folder", &folder))?;
         // Another do10 may be adding to the same record.
         let lock = File::create(folder.join(".lock")).map_err(failed("write in", &folder))?;
         lock.lock().map_err(failed("lock", &folder))?;
 
-        let mut issued = self.read_record(name)?;
-        let new: Vec<&String> = ids.iter().filter(|id| !issued.has(id)).collect();
+        let mut issued = self.issued(name)?;
+        let new: Vec<&String> = students.iter().map(|student| &student.id).filter(|id| !issued.has(id)).collect();
         if new.is_empty() {
             return Ok(issued);
         }
@@ -68,7 +55,7 @@ impl Course {
         Ok(issued)
     }
 
-    fn read_record(&self, name: &str) -> Result<Issued> {
+    pub(super) fn issued(&self, name: &str) -> Result<Issued> {
         let path = self.record(name);
         if path.exists() { read_json(&path, VERSION) } else { Ok(Issued::default()) }
     }

@@ -65,9 +65,7 @@ pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 impl Course {
     /// Makes a course with every lab. `id_column` is needed only where the roster's headings do not show it.
     pub fn init(dir: &Path, roster: &Path, id_column: Option<&str>) -> Result<Course> {
-        let bytes = fs::read(roster).map_err(failed("read", roster))?;
-        let id_column =
-            Roster::parse(&bytes, id_column).map_err(|why| Error(format!("{}: {why}", roster.display())))?.id_column;
+        let (bytes, Roster { id_column, .. }) = read_roster(roster, id_column)?;
         let has_roster = fs::read(dir.join(ROSTER)).is_ok_and(|there| there == bytes);
         let ours = [SETTINGS, secret::FILE, issued::FOLDER].into_iter().chain((!has_roster).then_some(ROSTER));
         if let Some(taken) = ours.map(|name| dir.join(name)).find(|path| path.symlink_metadata().is_ok()) {
@@ -98,10 +96,7 @@ impl Course {
     }
 
     pub fn roster(&self) -> Result<Roster> {
-        let path = self.dir.join(ROSTER);
-        let bytes = fs::read(&path).map_err(failed("read", &path))?;
-        Roster::parse(&bytes, self.settings.id_column.as_deref())
-            .map_err(|why| Error(format!("{}: {why}", path.display())))
+        Ok(read_roster(&self.dir.join(ROSTER), self.settings.id_column.as_deref())?.1)
     }
 
     /// A lab by its number, or an exercise by its name.
@@ -115,6 +110,12 @@ impl Course {
         let [student] = Directory::new(&roster.students).with_id(id)[..] else {
             return Err(Error(format!("no one student of the roster has the id `{id}`")));
         };
-        Ok(self.issued(assignment)?.problem(assignment, &roster.students[student].id)?.solution())
+        Ok(self.issued(&assignment.name)?.problem(assignment, &roster.students[student].id)?.solution())
     }
+}
+
+fn read_roster(path: &Path, id_column: Option<&str>) -> Result<(Vec<u8>, Roster)> {
+    let bytes = fs::read(path).map_err(failed("read", path))?;
+    let roster = Roster::parse(&bytes, id_column).map_err(|why| Error(format!("{}: {why}", path.display())))?;
+    Ok((bytes, roster))
 }

@@ -42,11 +42,8 @@ impl Course {
             let numbers = (1..=if assignment.has_variants() { variants } else { 1 }).collect_vec();
             let asked = in_parallel(&numbers, variant).concat();
             for id in asked.iter().map(|(id, _)| id).unique() {
-                let questions = asked
-                    .iter()
-                    .filter(|(other, _)| other == id)
-                    .filter_map(|(_, question)| question.as_deref())
-                    .collect_vec();
+                let own = asked.iter().filter(|(other, _)| other == id);
+                let questions = own.filter_map(|(_, question)| question.as_deref()).collect_vec();
                 if questions.is_empty() {
                     quiz.left_out.push(format!("{} {id}", assignment.stem()));
                     continue;
@@ -105,13 +102,12 @@ fn gap(blank: &Blank) -> Option<String> {
         text.chars().map(|c| if "~#{}=%\\&<>\"".contains(c) { format!("&#{};", c as u32) } else { c.into() }).join("")
     };
     let choice = |text: &str, is_right: bool| format!("{}{}", if is_right { "=" } else { "" }, quoted(&xml(text)));
-    let choices = || blank.choices.iter().map(|text| choice(text, blank.key.contains(text)));
     let is_listed = !blank.choices.is_empty() && blank.key.iter().all(|member| blank.choices.contains(member));
     match &blank.key[..] {
-        _ if blank.is_set && is_listed => {
-            Some(format!("{{1:MULTIRESPONSE_H:{}}}", choices().chain([choice(NONE, blank.key.is_empty())]).join("~")))
+        _ if is_listed => {
+            let choices = blank.choices.iter().map(|text| choice(text, blank.key.contains(text)));
+            Some(format!("{{1:MULTIRESPONSE_H:{}}}", choices.chain([choice(NONE, blank.key.is_empty())]).join("~")))
         }
-        [_] if is_listed && blank.choices.len() > 1 => Some(format!("{{1:MULTICHOICE:{}}}", choices().join("~"))),
         [only] if !blank.is_set && only.parse::<i32>().is_ok() => Some(format!("{{1:NUMERICAL:={only}}}")),
         _ => None,
     }
@@ -123,16 +119,15 @@ mod tests {
 
     #[test]
     fn a_gap_keeps_its_choices_apart_whatever_they_hold() {
-        let blank = |key: &[&str], is_set| Blank {
+        let blank = |key: &[&str]| Blank {
             label: String::new(),
             key: key.iter().map(|text| text.to_string()).collect(),
             choices: vec!["a * b".into(), "%x < y~}".into()],
-            is_set,
+            is_set: true,
         };
         let odd = "&#37;x &#38;lt; y&#126;&#125;";
-        assert_eq!(gap(&blank(&["a * b"], true)).unwrap(), format!("{{1:MULTIRESPONSE_H:=a * b~{odd}~(none)}}"));
-        assert_eq!(gap(&blank(&[], true)).unwrap(), format!("{{1:MULTIRESPONSE_H:a * b~{odd}~=(none)}}"));
-        assert_eq!(gap(&blank(&["%x < y~}"], false)).unwrap(), format!("{{1:MULTICHOICE:a * b~={odd}}}"));
-        assert_eq!(gap(&blank(&["c"], true)), None);
+        assert_eq!(gap(&blank(&["a * b"])).unwrap(), format!("{{1:MULTIRESPONSE_H:=a * b~{odd}~(none)}}"));
+        assert_eq!(gap(&blank(&[])).unwrap(), format!("{{1:MULTIRESPONSE_H:a * b~{odd}~=(none)}}"));
+        assert_eq!(gap(&blank(&["c"])), None);
     }
 }

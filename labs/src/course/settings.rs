@@ -78,11 +78,12 @@ impl Settings {
     }
 
     pub fn parse(text: &str) -> std::result::Result<Settings, String> {
-        let table: toml::Table = toml::from_str(text).map_err(|error| error.to_string().trim_end().to_owned())?;
+        let unreadable = |error: toml::de::Error| error.to_string().trim_end().to_owned();
+        let table: toml::Table = toml::from_str(text).map_err(unreadable)?;
         if table.get("version").and_then(toml::Value::as_integer).is_some_and(|version| version > VERSION.into()) {
             return Err("it was written for a newer do10".into());
         }
-        let settings: Settings = toml::from_str(text).map_err(|error| error.to_string().trim_end().to_owned())?;
+        let settings: Settings = toml::from_str(text).map_err(unreadable)?;
 
         let mut numbers = settings.labs.iter().chain(settings.exercises.iter().map(|exercise| &exercise.lab));
         let mut names = settings.exercises.iter().map(|exercise| &exercise.name);

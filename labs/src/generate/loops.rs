@@ -29,28 +29,10 @@ impl Generator {
 
     pub(super) fn counted_loop(&mut self) -> Option<()> {
         let is_bound = |var: &Var| var.ty.is_integer() && var.range.1 <= 12 && (var.role != Role::Counter || var.held);
-        let low = match self.var(|var| is_bound(var) && var.range.0 >= -2).filter(|_| self.dice.chance(20)) {
-            Some(var) => var.term(),
-            None => {
-                let n = self.dice.pick(&[1, 1, 1, 0, 0, 2]);
-                self.literal(n, Ty::Integer)
-            }
-        };
-        let high = match self.var(is_bound).filter(|_| self.dice.chance(60)) {
-            Some(var) => var.term(),
-            None => {
-                let n = self.dice.pick(&[0, 1, 2, 3, 4, 4, 5, 6, 8]);
-                self.literal(n, Ty::Integer)
-            }
-        };
+        let low = self.var_or(|var| is_bound(var) && var.range.0 >= -2, 20, &[1, 1, 1, 0, 0, 2]);
+        let high = self.var_or(is_bound, 60, &[0, 1, 2, 3, 4, 4, 5, 6, 8]);
         let ty = if self.dice.chance(10) { Ty::Wide } else { low.ty.max(high.ty) };
-        let size = match self.var(|var| var.name == "step").filter(|_| self.dice.chance(30)) {
-            Some(var) => var.term(),
-            None => {
-                let n = self.dice.pick(&[1, 1, 1, 1, 2, 3]);
-                self.literal(n, Ty::Integer)
-            }
-        };
+        let size = self.var_or(|var| var.name == "step", 30, &[1, 1, 1, 1, 2, 3]);
         if !high.range.within(MEDIUM) || self.dice.chance(75) {
             return self.count(Count { ty, from: low, to: high, step: size });
         }
@@ -61,6 +43,14 @@ impl Generator {
             Range(least, most) => Term::atom(format!("(-{})", size.text), Ty::Integer, Range(-most, -least)),
         };
         self.count(Count { ty, from: high, to: low, step })
+    }
+
+    /// Now and then a variable that suits, and otherwise one of the numbers.
+    fn var_or(&mut self, suits: impl Fn(&Var) -> bool, percent: u32, numbers: &[i128]) -> Term {
+        self.var(suits).filter(|_| self.dice.chance(percent)).map(|var| var.term()).unwrap_or_else(|| {
+            let n = self.dice.pick(numbers);
+            self.literal(n, Ty::Integer)
+        })
     }
 
     /// A few trips next to where a multiple of the index, or the index itself, would overflow.

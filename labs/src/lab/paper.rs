@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::report::{Merit, quoted};
 use super::rewrite::Rewrite;
+use super::sheet::Line;
 use super::{Ask, Exercise, Feedback, Form, Marked, Misconception, Problem, Question, Report, Sheet, Style, Subject};
 
 /// No answer sheet is anywhere near this many bytes.
@@ -112,19 +113,15 @@ impl<'a> Posed<'a> {
     pub fn mark(&self, sheet: &Sheet) -> Merit {
         let id = self.ask.id;
         if sheet.section(id).is_none() {
-            let stray = sheet
-                .strays
-                .iter()
-                .find(|stray| do10_lang::suggest(stray.text.trim_matches(['[', ']']), [id]).is_some());
-            return match stray {
-                Some(stray) => Merit::nothing(vec![Feedback::new(
-                    Some(stray.number),
-                    format!("There is no question {}. Write its heading as `[{id}]`.", quoted(&stray.text)),
-                )]),
-                None => {
-                    Merit::unattempted(None, format!("There is no line `[{id}]`. Add it, with the answer below it."))
-                }
+            let is_meant = |stray: &&Line| do10_lang::suggest(stray.text.trim_matches(['[', ']']), [id]).is_some();
+            let Some(Line { number, text }) = sheet.strays.iter().find(is_meant) else {
+                return Merit::unattempted(
+                    None,
+                    format!("There is no line `[{id}]`. Add it, with the answer below it."),
+                );
             };
+            let message = format!("There is no question {}. Write its heading as `[{id}]`.", quoted(text));
+            return Merit::nothing(vec![Feedback::new(Some(*number), message)]);
         }
         let standard = self.quiz.mark(sheet);
         let Form::GridAfter(grid) = self.ask.form else { return standard };

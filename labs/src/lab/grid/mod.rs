@@ -8,6 +8,7 @@ mod entries;
 mod marking;
 mod vocabulary;
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
@@ -235,29 +236,18 @@ impl Quiz for Table<'_> {
     fn working(&self) -> Vec<String> {
         let (mut sentences, mut reasons) = (Vec::new(), Set::new());
         for (index, cell) in self.cells() {
-            let tricky = self
-                .grid
-                .mistakes
-                .iter()
-                .filter_map(|(_, cells)| cells.get(&index))
-                .flat_map(|set| cell.differences(set, &cell.key))
-                .collect_vec();
-            let members =
+            let mistaken = self.grid.mistakes.iter().filter_map(|(_, cells)| cells.get(&index));
+            let tricky = mistaken.flat_map(|set| cell.differences(set, &cell.key)).collect_vec();
+            let traps = |member: &String| tricky.iter().filter(|other| **other == member).count();
+            let mut members =
                 cell.vocabulary.sorted(tricky.iter().copied().chain(cell.key.difference(&cell.optional)).unique());
-            let mut ranked = members
-                .into_iter()
-                .map(|member| (tricky.iter().filter(|other| **other == member).count(), member))
-                .collect_vec();
-            ranked.sort_by_key(|&(traps, _)| std::cmp::Reverse(traps));
+            members.sort_by_key(|member| Reverse(traps(member)));
             let fresh =
-                ranked.into_iter().filter(|(_, member)| reasons.insert((cell.why)(member, cell.key.contains(*member))));
-            sentences.extend(
-                fresh
-                    .take(if cell.is_itemised() { 12 } else { 1 })
-                    .map(|(traps, member)| (traps, cell.explain(member))),
-            );
+                members.into_iter().filter(|member| reasons.insert((cell.why)(member, cell.key.contains(*member))));
+            let most = if cell.is_itemised() { 12 } else { 1 };
+            sentences.extend(fresh.take(most).map(|member| (traps(member), cell.explain(member))));
         }
-        sentences.sort_by_key(|&(traps, _)| std::cmp::Reverse(traps.min(2)));
+        sentences.sort_by_key(|&(traps, _)| Reverse(traps.min(2)));
         sentences.into_iter().map(|(_, sentence)| sentence).collect()
     }
 

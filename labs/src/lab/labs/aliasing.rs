@@ -118,13 +118,9 @@ if no χ or assignment in between touches what it may read.",
 fn grid(s: &Subject) -> Grid<'_> {
     let mut grid = Grid::default();
     let routine = s.routine();
-    let pointers = routine
-        .vars()
-        .keys()
-        .filter(|&var| routine[var].ty.is_address())
-        .sorted_by_key(|&var| s.name(var))
-        .collect_vec();
-    let variables = || Vocabulary::variables(routine.vars().keys().map(|var| s.name(var)).sorted());
+    let by_name = routine.vars().keys().sorted_by_key(|&var| s.name(var));
+    let pointers = by_name.clone().filter(|&var| routine[var].ty.is_address()).collect_vec();
+    let variables = || Vocabulary::variables(by_name.clone().map(|var| s.name(var)));
 
     let column = Column::new("points-to", "pts", variables());
     for &pointer in &pointers {

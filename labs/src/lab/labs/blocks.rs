@@ -198,36 +198,25 @@ fn named_blocks<'a>(s: &'a Subject, sheet: &Sheet) -> Vec<(String, &'a [StmtId])
 
 fn edges<'a>(s: &'a Subject, sheet: &Sheet) -> Grid<'a> {
     let blocks = named_blocks(s, sheet);
-    let names = ["Entry"]
-        .into_iter()
-        .chain(blocks.iter().map(|(name, _)| name.as_str()))
-        .chain(["Exit"])
-        .map(String::from)
-        .collect_vec();
+    let own = blocks.iter().map(|(name, _)| name.as_str());
+    let names = itertools::chain!(["Entry"], own, ["Exit"]).map(String::from).collect_vec();
     let holding = |id: Option<StmtId>| {
         blocks.iter().find(|(_, run)| id.is_some_and(|id| run.contains(&id))).map_or("Exit", |(name, _)| name)
     };
-    let (mut jumps, mut falls, mut barred) = (Set::new(), Set::new(), Set::new());
+    let [mut jumps, mut falls, mut plain_falls, mut barred]: [Set; 4] = Default::default();
     for (nth, (name, run)) in blocks.iter().enumerate() {
         let last = s.instr(run[run.len() - 1]);
         jumps.extend(last.targets().into_iter().map(|label| edge(name, holding(s.routine().target(label)))));
         jumps.extend(matches!(last, Instr::Return(_) | Instr::Stop).then(|| edge(name, "Exit")));
-        if last.falls_through() { &mut falls } else { &mut barred }.insert(edge(name, &names[nth + 2]));
+        let fall = edge(name, &names[nth + 2]);
+        plain_falls.extend((!last.is_jump() && nth + 1 < blocks.len()).then(|| fall.clone()));
+        if last.falls_through() { &mut falls } else { &mut barred }.insert(fall);
     }
     let ends: Set =
         [edge("Entry", &names[1])].into_iter().chain(s.conventions.entry_exit.then(|| edge("Entry", "Exit"))).collect();
     let key = &(&jumps | &falls) | &ends;
-    let plain_falls: Set = blocks
-        .iter()
-        .enumerate()
-        .filter(|(_, (_, run))| !s.instr(run[run.len() - 1]).is_jump())
-        .map(|(nth, (name, _))| edge(name, &names[nth + 2]))
-        .collect();
-    let mistakes = [
-        (FallsAfterGoto, &key | &barred),
-        (NoFallThrough, &jumps | &ends),
-        (NoFallThrough, &key - &(&plain_falls - &ends).into_iter().filter(|edge| !edge.ends_with("Exit")).collect()),
-    ];
+    let mistakes =
+        [(FallsAfterGoto, &key | &barred), (NoFallThrough, &jumps | &ends), (NoFallThrough, &key - &plain_falls)];
 
     let why = move |edge: &str, belongs: bool| {
         let (from, to) = edge.split_once(" -> ").unwrap_or_default();
