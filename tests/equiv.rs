@@ -199,6 +199,14 @@ fn an_original_that_ends_only_on_some_inputs_is_tested_on_those() {
 }
 
 #[test]
+fn an_unrolled_loop_that_is_always_short_and_may_leave_early_is_accepted() {
+    let original = "results s\ns = 0; m = n % 3; i = 0\nL: if x == 7 goto E; s = s + i; i = i + 1; if i < m goto L\nE:";
+    let unrolled = Folder::with("a.tac", original).do10(&["opt", "a.tac", "-p", "unroll", "--final"]).ok();
+    let report = verdict(original, &unrolled);
+    assert!(report.starts_with("no difference") && report.contains("No run reached"), "{report}");
+}
+
+#[test]
 fn an_unrelated_test_in_the_original_excuses_nothing() {
     let original = "results y\ny = x; t1 = x - x; if t1 == 0 goto E; y = 0\nE:";
     assert_opens(verdict(original, &format!("y = x; {SCRAMBLED}; if t3 != 12345 goto E; y = 0\nE:")), "could not test");

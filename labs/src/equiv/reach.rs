@@ -279,14 +279,17 @@ fn overlaps(test: &Operands, of: &Operands) -> bool {
 }
 
 /// Whether one test is another's, a few trips on and multiplied through, as a loop's guard is after `unroll` or `lftr`.
+///
+/// A few runs may make the guard and then leave the loop before its test.
 fn is_scaled(test: &Operands, of: &Operands, factors: &[i64]) -> bool {
+    let shared = || test.differences.iter().filter(|(run, _)| of.runs.contains(run));
     let matches = |(&factor, ahead): (&i64, i64)| {
-        test.differences.iter().all(|&(run, difference)| {
+        shared().all(|&(run, difference)| {
             difference.checked_rem(factor) == Some(0)
                 && of.differences.contains(&(run, (difference / factor).wrapping_sub(ahead)))
         })
     };
-    !test.differences.is_empty() && factors.iter().cartesian_product(-16..=16).any(matches)
+    2 * shared().count() > test.differences.len() && factors.iter().cartesian_product(-16..=16).any(matches)
 }
 
 /// Whether the programs still agree when these two tests go the other way, if any run then counts.
