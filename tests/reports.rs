@@ -54,6 +54,19 @@ fn each_side_of_a_comparison_is_the_true_listing() {
     }
 }
 
+/// Laying blocks out moves labels, which unlike making one does not leave a jump without its target.
+#[test]
+fn a_step_that_moves_a_label_is_a_frame_by_itself() {
+    let text = "goto A\nB: print 2\nif x > 0 goto B\ngoto C\nA: print 1\nif y > 0 goto A\ngoto B\n\
+                D: print 4\nif x > 1 goto D\nreturn\nC: print 3\nif y > 1 goto C\ngoto D";
+    let mut program = read(Language::Tac, text);
+    let record = Pipeline::parse("jumps").unwrap().record(&mut program);
+    let stage = stages(&record).next().unwrap();
+    let edits = stage.pass.steps.iter().filter(|step| !step.edits().is_empty()).count();
+    assert!(edits > 1);
+    assert_eq!(stage.frames(program.entry().unwrap()).count(), edits);
+}
+
 #[test]
 fn every_view_can_be_made_before_and_after_passes() {
     for (seed, mut program, routines) in samples(6) {

@@ -177,6 +177,13 @@ fn a_pass_that_runs_twice_is_introduced_once() {
 }
 
 #[test]
+fn a_routine_that_was_inlined_is_not_counted_as_a_saving() {
+    let text = "read *, k\ncall twice(k)\nprint *, k\nend\nsubroutine twice(m)\nm = 2*m\nend\n";
+    let headings = deck("a.f90", text, &Pipeline::parse("inline").unwrap(), &Options::default()).unwrap().headings();
+    assert_eq!(headings.last().unwrap(), "twice: Inlining");
+}
+
+#[test]
 fn powerpoint_has_titles_tables_and_notes() {
     let deck = deck("sumsq.f90", SUMSQ, &Pipeline::level(1), &Options::default()).unwrap();
     let parts = parts(deck.pptx());

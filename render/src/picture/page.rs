@@ -38,9 +38,7 @@ impl Picture {
 fn bounds(primitive: &Primitive) -> Rect {
     match primitive {
         Primitive::Rect { rect, .. } | Primitive::Hotspot { rect, .. } => *rect,
-        Primitive::Line(line) => {
-            line.points.iter().map(|at| rect(at.x, at.y, 0.0, 0.0)).reduce(Rect::union).unwrap_or_default()
-        }
+        Primitive::Line(line) => line.bounds(),
         Primitive::Text { at, align, spans } => {
             let (start, height) = (text_start(*at, *align, spans), longest(spans.iter().map(|span| span.size)));
             rect(start.x, start.y - height, spans.iter().map(Span::width).sum(), height)

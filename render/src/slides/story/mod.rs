@@ -8,7 +8,7 @@ mod result;
 
 use std::rc::Rc;
 
-use do10_ir::{Program, RoutineId};
+use do10_ir::{Program, RoutineId, RoutineKind};
 use itertools::Itertools;
 
 use super::layout::exhibit::{Companion, exhibit};
@@ -62,7 +62,8 @@ pub fn tell(lecture: Lecture, options: &Options) -> Result<Vec<Slide>, TooLarge>
         for (n, stage) in own.iter().enumerate() {
             story.pass(stage, &own[..n])?;
         }
-        if !own.is_empty() {
+        // An inlined routine's statements have moved, and are no saving.
+        if !own.is_empty() && last[routine].kind != RoutineKind::External {
             story.result(&last);
         }
         story.check_length()?;
