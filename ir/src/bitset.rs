@@ -1,5 +1,7 @@
 //! The sets that data-flow analyses compute.
 
+use std::cmp::Ordering;
+
 use smallvec::SmallVec;
 
 /// A bit vector that stores only its non-zero words.
@@ -62,8 +64,21 @@ impl BitSet {
 
     /// The members of both sets, at a cost that follows the smaller.
     pub fn common<'a>(&'a self, other: &'a BitSet) -> impl Iterator<Item = usize> + 'a {
-        let (small, large) = if self.words.len() <= other.words.len() { (self, other) } else { (other, self) };
-        small.words.iter().flat_map(|&(index, word)| members(index, word & large.word(index)))
+        let (mut ours, mut theirs) = (self.words.as_slice(), other.words.as_slice());
+        let shared = std::iter::from_fn(move || {
+            loop {
+                let (&(index, word), &(other_index, other_word)) = ours.first().zip(theirs.first())?;
+                match index.cmp(&other_index) {
+                    Ordering::Less => ours = from(ours, other_index),
+                    Ordering::Greater => theirs = from(theirs, index),
+                    Ordering::Equal => {
+                        (ours, theirs) = (&ours[1..], &theirs[1..]);
+                        return Some(members(index, word & other_word));
+                    }
+                }
+            }
+        });
+        shared.flatten()
     }
 
     pub fn intersects(&self, other: &BitSet) -> bool {
@@ -72,22 +87,35 @@ impl BitSet {
 
     /// Says whether the set grew.
     pub fn union_with(&mut self, other: &BitSet) -> bool {
-        let (known, mut at, mut grew) = (self.words.len(), 0, false);
+        let words = self.words.as_mut_slice();
+        let (known, mut at, mut missing, mut grew) = (words.len(), 0, 0, false);
         for &(index, word) in &other.words {
-            while at < known && self.words[at].0 < index {
+            while at < known && words[at].0 < index {
                 at += 1;
             }
-            if at < known && self.words[at].0 == index {
-                grew |= word & !self.words[at].1 != 0;
-                self.words[at].1 |= word;
+            if at < known && words[at].0 == index {
+                grew |= word & !words[at].1 != 0;
+                words[at].1 |= word;
             } else {
-                self.words.push((index, word));
+                missing += 1;
             }
         }
-        if self.words.len() == known {
+        if missing == 0 {
             return grew;
         }
-        self.words.sort_by_key(|&(index, _)| index);
+        // Merges from the back, so that each word moves once.
+        self.words.resize(known + missing, (0, 0));
+        let (words, mut ours) = (self.words.as_mut_slice(), known);
+        for &theirs in other.words.iter().rev() {
+            while ours > 0 && words[ours - 1].0 > theirs.0 {
+                ours -= 1;
+                words[ours + missing] = words[ours];
+            }
+            if ours == 0 || words[ours - 1].0 < theirs.0 {
+                missing -= 1;
+                words[ours + missing] = theirs;
+            }
+        }
         true
     }
 
@@ -110,7 +138,7 @@ impl BitSet {
         let mut rest = other.words.as_slice();
         self.words.retain(|(index, word)| {
             if rest.first().is_some_and(|first| first.0 < *index) {
-                rest = &rest[rest.partition_point(|theirs| theirs.0 < *index)..];
+                rest = from(rest, *index);
             }
             let theirs = match rest {
                 [(same, theirs), later @ ..] if same == index => {
@@ -142,6 +170,11 @@ impl BitSet {
     }
 }
 
+/// The words from this index on.
+fn from(words: &[(u32, u64)], index: u32) -> &[(u32, u64)] {
+    &words[words.partition_point(|word| word.0 < index)..]
+}
+
 fn members(index: u32, mut word: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let bit = (word != 0).then(|| word.trailing_zeros())?;
@@ -154,6 +187,11 @@ fn members(index: u32, mut word: u64) -> impl Iterator<Item = usize> {
 impl Clone for BitSet {
     fn clone(&self) -> BitSet {
         BitSet { words: SmallVec::from_slice(&self.words) }
+    }
+
+    fn clone_from(&mut self, source: &BitSet) {
+        self.words.clear();
+        self.words.extend_from_slice(&source.words);
     }
 }
 

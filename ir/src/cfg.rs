@@ -8,7 +8,7 @@ use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 use petgraph::visit::DfsPostOrder;
 
 use crate::layout::Entry;
-use crate::{Instr, Label, Position, Routine, StmtId, Way, leaders};
+use crate::{Instr, Label, Phi, Position, Routine, StmtId, Way, leaders};
 
 /// Entry is 0, then come `B1`, `B2`, … in listing order, then Exit.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -201,6 +201,17 @@ impl Cfg {
     /// Every statement, in listing order.
     pub fn listing(&self) -> &[StmtId] {
         &self.stmts
+    }
+
+    /// The statements that Entry reaches, in listing order.
+    pub fn reachable_stmts(&self) -> impl Iterator<Item = StmtId> {
+        self.blocks().filter(|&block| self.is_reachable(block)).flat_map(|block| self.stmts(block)).copied()
+    }
+
+    /// The phis that open a block.
+    pub fn phis<'a>(&'a self, routine: &'a Routine, block: BlockId) -> impl Iterator<Item = (StmtId, &'a Phi)> {
+        let as_phi = |&id: &StmtId| if let Instr::Phi(phi) = &routine[id].instr { Some((id, phi)) } else { None };
+        self.stmts(block).iter().map_while(as_phi)
     }
 
     #[inline]

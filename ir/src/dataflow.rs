@@ -10,7 +10,11 @@
 //!
 //! and for a backward one the same with IN and OUT, Entry and Exit, predecessors and successors exchanged.
 
+use std::cell::LazyCell;
+
 use cranelift_entity::EntityRef;
+use itertools::Either::{Left, Right};
+use petgraph::visit::{DfsPostOrder, Reversed, Walker};
 
 use crate::{BitSet, BlockId, Cfg};
 
@@ -58,65 +62,82 @@ impl<F> Solution<F> {
     }
 }
 
-/// Solves in depth-first order, which needs the fewest rounds.
+/// Solves in depth-first order, which settles most routines in two or three rounds.
+///
+/// That order needs a round for each loop of a nest whose tests are at the top. So later rounds take turns with the
+/// depth-first order from Exit, which carries a fact through the whole nest at once.
 pub fn solve<A: Analysis>(cfg: &Cfg, analysis: &A) -> Solution<A::Fact> {
     let unreachable = cfg.nodes().filter(|&block| !cfg.is_reachable(block));
-    iterate(cfg, analysis, cfg.reverse_postorder().iter().copied().chain(unreachable).collect(), |_| {})
+    let from_entry: Vec<BlockId> = cfg.reverse_postorder().iter().copied().chain(unreachable).collect();
+    let from_exit = LazyCell::new(|| {
+        let backwards = Reversed(cfg.graph());
+        let postorder = DfsPostOrder::new(backwards, cfg.exit().node()).iter(backwards);
+        postorder.map(|node| BlockId::new(node.index())).collect::<Vec<_>>()
+    });
+    iterate(cfg, analysis, |round| if round > 2 && round % 2 == 1 { &from_exit } else { &from_entry }, |_| {})
 }
 
 /// Solves in listing order, as one does by hand. Gives the starting table, then the table after each round, of which
 /// the last changed nothing that another block depends on.
 pub fn rounds<A: Analysis>(cfg: &Cfg, analysis: &A) -> Vec<Solution<A::Fact>> {
-    let mut tables = Vec::new();
-    iterate(cfg, analysis, cfg.nodes().collect(), |table| tables.push(table.clone()));
+    let (order, mut tables) = (cfg.nodes().collect::<Vec<_>>(), Vec::new());
+    iterate(cfg, analysis, |_| &order, |table| tables.push(table.clone()));
     tables
 }
 
-fn iterate<A: Analysis>(
+/// `order` gives the blocks of each round, which a backward analysis takes from the last.
+fn iterate<'o, A: Analysis>(
     cfg: &Cfg,
     analysis: &A,
-    mut order: Vec<BlockId>,
+    order: impl Fn(usize) -> &'o [BlockId],
     mut keep: impl FnMut(&Solution<A::Fact>),
 ) -> Solution<A::Fact> {
     let direction = analysis.direction();
     let (start, downstream) = match direction {
         Direction::Forward => (Cfg::ENTRY, petgraph::Outgoing),
-        Direction::Backward => {
-            order.reverse();
-            (cfg.exit(), petgraph::Incoming)
-        }
+        Direction::Backward => (cfg.exit(), petgraph::Incoming),
     };
-    order.retain(|&block| block != start);
-
     let blank = vec![None; cfg.size()];
     let mut table = Solution { direction, initial: analysis.initial(), met: blank.clone(), transferred: blank };
-    table.met[start.index()] = Some(analysis.boundary());
-    table.transferred[start.index()] = Some(analysis.boundary());
+    let mut fact = analysis.boundary();
+    table.met[start.index()] = Some(fact.clone());
+    table.transferred[start.index()] = Some(fact.clone());
     keep(&table);
 
     // A block whose neighbours have not changed would come out the same, so it is passed over.
-    let mut stale = vec![true; cfg.size()];
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for &block in &order {
+    let mut stale: Vec<bool> = cfg.nodes().map(|block| block != start).collect();
+    for round in 0.. {
+        let (blocks, mut changed) = (order(round).iter(), false);
+        for &block in if direction == Direction::Forward { Left(blocks) } else { Right(blocks.rev()) } {
             if !std::mem::take(&mut stale[block.index()]) {
                 continue;
             }
             let upstream = cfg.graph().neighbors_directed(block.node(), downstream.opposite());
             let mut facts = upstream.filter_map(|node| table.transferred[node.index()].as_ref());
-            let mut fact = facts.next().unwrap_or(&table.initial).clone();
+            fact.clone_from(facts.next().unwrap_or(&table.initial));
             facts.for_each(|other| analysis.meet(&mut fact, other));
-            table.met[block.index()] = Some(fact.clone());
+            store(&mut table.met[block.index()], &fact);
             analysis.transfer(block, &mut fact);
             if fact != *table.side(block, false) {
-                table.transferred[block.index()] = Some(fact);
+                store(&mut table.transferred[block.index()], &fact);
                 cfg.graph().neighbors_directed(block.node(), downstream).for_each(|node| stale[node.index()] = true);
                 changed = true;
             }
         }
         keep(&table);
+        if !changed && !stale.contains(&true) {
+            break;
+        }
     }
     table
+}
+
+/// Reuses the room that the last round's fact had.
+fn store<F: Clone>(slot: &mut Option<F>, fact: &F) {
+    match slot {
+        Some(old) => old.clone_from(fact),
+        None => *slot = Some(fact.clone()),
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

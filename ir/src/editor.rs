@@ -6,7 +6,7 @@ use cranelift_entity::EntityRef;
 
 use crate::layout::Entry;
 use crate::{
-    Action, Edit, Instr, Label, Number, Position, Reason, Routine, RoutineId, Span, Step, StmtId, Type, VarId,
+    Action, Edit, Expr, Instr, Label, Number, Position, Reason, Routine, RoutineId, Span, Step, StmtId, Type, VarId,
     Variable, Way,
 };
 
@@ -174,6 +174,11 @@ impl StepEditor<'_, '_> {
     pub fn temporary(&mut self, ty: Type) -> VarId {
         let variable = self.next_temporary(ty);
         self.declare(variable)
+    }
+
+    /// A temporary that can hold an expression's value.
+    pub fn temporary_for(&mut self, value: Expr) -> VarId {
+        self.temporary(value.ty(self).expect("it is well typed"))
     }
 
     /// Lets an INTEGER hold 64 bits, so that computing it early cannot overflow.

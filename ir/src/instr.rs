@@ -1,8 +1,8 @@
 //! What a statement does.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
-use crate::{BinaryOp, Label, Routine, RoutineId, StmtId, Type, UnaryOp, Value, VarId};
+use crate::{BinaryOp, Edge, Label, Routine, RoutineId, StmtId, Type, UnaryOp, Value, VarId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operand {
@@ -321,6 +321,18 @@ impl Instr {
         }
     }
 
+    /// The right-hand side of an assignment.
+    #[inline]
+    pub fn value(&self) -> Option<Expr> {
+        if let Instr::Assign { value, .. } = *self { Some(value) } else { None }
+    }
+
+    /// `x` and `y`, if it is `x = y`.
+    #[inline]
+    pub fn as_copy(&self) -> Option<(VarId, VarId)> {
+        if let Instr::Assign { dest, value: Expr::Copy(source) } = *self { Some((dest, source.var()?)) } else { None }
+    }
+
     pub fn dest_mut(&mut self) -> Option<&mut VarId> {
         match self {
             Instr::Assign { dest, .. } | Instr::Phi(Phi { dest, .. }) | Instr::Alloc { dest, .. } => Some(dest),
@@ -353,6 +365,13 @@ impl Instr {
         found
     }
 
+    /// The same instruction with one operand in place of another.
+    pub fn substituted(&self, old: Operand, new: Operand) -> Instr {
+        let mut instr = self.clone();
+        instr.each_operand_mut(|operand| *operand = if *operand == old { new } else { *operand });
+        instr
+    }
+
     /// The same instruction with each variable that it reads or assigns by name replaced.
     pub fn renamed(&self, mut f: impl FnMut(VarId) -> VarId) -> Instr {
         let mut instr = self.clone();
@@ -370,10 +389,29 @@ impl Instr {
     #[inline]
     pub fn targets(&self) -> SmallVec<[Label; 2]> {
         match self {
-            Instr::Goto(target) => [*target].into_iter().collect(),
-            Instr::Branch(branch) => [branch.target].into_iter().chain(branch.otherwise).collect(),
+            &Instr::Goto(target) | &Instr::Branch(Branch { target, otherwise: None, .. }) => smallvec![target],
+            &Instr::Branch(Branch { target, otherwise: Some(otherwise), .. }) => smallvec![target, otherwise],
             Instr::Switch(switch) => switch.cases.iter().map(|case| case.target).chain([switch.default]).collect(),
             _ => SmallVec::new(),
+        }
+    }
+
+    /// What decides which way a branch or a switch goes.
+    pub fn tested(&self) -> Option<Expr> {
+        match self {
+            Instr::Branch(branch) => branch.test.expr(),
+            Instr::Switch(switch) => Some(Expr::Copy(switch.value)),
+            _ => None,
+        }
+    }
+
+    /// Where a branch or switch goes when what it tests has this value. `None` is the next statement.
+    pub fn decided(&self, value: Value) -> Option<Label> {
+        match (self, value) {
+            (Instr::Branch(branch), Value::Logical(outcome)) if outcome == branch.when => Some(branch.target),
+            (Instr::Branch(branch), _) => branch.otherwise,
+            (Instr::Switch(switch), Value::Int(n)) => Some(switch.target(n)),
+            _ => unreachable!("only a branch or a switch has a value to decide it"),
         }
     }
 
@@ -410,9 +448,28 @@ impl Instr {
     pub fn is_phi(&self) -> bool {
         matches!(self, Instr::Phi(_))
     }
+
+    pub fn is_call(&self) -> bool {
+        matches!(self, Instr::Call(_))
+    }
+}
+
+impl Way {
+    pub fn jump(self) -> Option<StmtId> {
+        if let Way::Jump(id) = self { Some(id) } else { None }
+    }
 }
 
 impl Phi {
+    /// Which of its arguments comes along an edge. They are usually in the edges' order.
+    #[inline]
+    pub fn arg_index(&self, edge: Edge) -> usize {
+        match self.args.get(edge.nth as usize) {
+            Some(arg) if arg.0 == edge.way => edge.nth as usize,
+            _ => self.args.iter().position(|arg| arg.0 == edge.way).expect("a phi has every way in"),
+        }
+    }
+
     pub fn arg(&self, way: Way) -> Option<Operand> {
         self.args.iter().find(|(from, _)| *from == way).map(|(_, arg)| *arg)
     }

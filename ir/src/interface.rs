@@ -80,7 +80,7 @@ fn live_on_entry(routine: &Routine, addressed: &BitSet) -> Vec<VarId> {
                 Instr::Assign { value, .. } => {
                     value.base().is_some_and(|base| !matches!(base, Operand::Addr(var) if !routine[var].is_scalar()))
                 }
-                instr => matches!(instr, Instr::Call(_)),
+                instr => instr.is_call(),
             };
             if is_indirect && !addressed.is_empty() {
                 let mut read = addressed.clone();

@@ -41,7 +41,7 @@ impl<'a, E> Driver<'a, E> {
 
     pub(crate) fn run(mut self, groups: &[Group]) -> Result<(), E> {
         let dialect = self.program.dialect;
-        for group in groups.iter().filter(|group| group.only.is_none_or(|only| only == dialect)) {
+        for group in groups.iter().filter(|group| group.is_for(dialect)) {
             for _ in 0..group.times {
                 let mut changed = false;
                 for invocation in &group.passes {

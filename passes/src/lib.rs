@@ -26,7 +26,6 @@ mod pass;
 mod pipeline;
 mod rewrite;
 mod transform;
-mod written;
 
 pub use pass::{Options, Pass};
 pub use pipeline::{BadPipeline, Pipeline};

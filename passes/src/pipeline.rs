@@ -73,6 +73,12 @@ impl Pipeline {
         self.groups.iter().flat_map(|group| &group.passes).map(|invocation| invocation.pass).unique_by(|pass| pass.name)
     }
 
+    /// Its passes for a dialect, in order and with their options. A group that repeats is listed once.
+    pub fn written(&self, dialect: Dialect) -> Vec<String> {
+        let groups = self.groups.iter().filter(|group| group.is_for(dialect));
+        groups.flat_map(|group| &group.passes).map(Invocation::name).collect()
+    }
+
     /// Optimises without keeping a record.
     pub fn run(&self, program: &mut Program) {
         let Ok(()) = self.inspect(program, |_, _| Ok::<(), Infallible>(()));
@@ -93,6 +99,12 @@ impl Pipeline {
         let mut carry_on = |_: &str, _: &Program| Ok::<(), Infallible>(());
         let Ok(()) = Driver::new(program, self.precision, Some(&mut record.passes), &mut carry_on).run(&self.groups);
         record
+    }
+}
+
+impl Group {
+    pub(crate) fn is_for(&self, dialect: Dialect) -> bool {
+        self.only.is_none_or(|only| only == dialect)
     }
 }
 

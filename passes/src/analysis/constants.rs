@@ -71,11 +71,9 @@ impl Constants {
 #[derive(Clone, Copy)]
 enum User {
     Stmt(StmtId),
-    Join(Version, Edge),
+    /// With its block, and the argument's place among the edges into that.
+    Join(Version, BlockId, u32),
 }
-
-/// What an edge brings to a merge or phi: a version, or an operand whose value is fixed.
-type Arrival = (Edge, Version, Result<Version, Lattice>);
 
 struct Solver<'a> {
     routine: &'a Routine,
@@ -88,15 +86,15 @@ struct Solver<'a> {
     lowered: Vec<Version>,
 }
 
-impl Solver<'_> {
+impl<'a> Solver<'a> {
     fn solve(mut self) -> Constants {
-        let (users, arriving) = self.index();
+        let users = self.users();
         loop {
             if let Some(version) = self.lowered.pop() {
                 for &user in &users[version.index()] {
                     match user {
                         User::Stmt(id) if self.found.is_reached(self.cfg.block_of(id)) => self.visit(id),
-                        User::Join(join, edge) if self.found.is_executable(edge) => {
+                        User::Join(join, block, nth) if self.found.executable[block.index()].contains(nth as usize) => {
                             self.lower(join, self.found.of(version))
                         }
                         _ => {}
@@ -107,7 +105,7 @@ impl Solver<'_> {
                 if !self.found.executable[edge.to.index()].insert(edge.nth as usize) {
                     continue;
                 }
-                for &(_, join, arg) in arriving[edge.from.index()].iter().filter(|arrival| arrival.0 == edge) {
+                for (join, arg) in self.arrivals(edge) {
                     self.lower(join, arg.map_or_else(|fixed| fixed, |version| self.found.of(version)));
                 }
                 if is_first {
@@ -119,28 +117,26 @@ impl Solver<'_> {
         }
     }
 
-    /// The users of each version, and what the edges out of each block bring to merges and phis.
-    fn index(&self) -> (Table<User>, Table<Arrival>) {
-        let (mut users, mut arriving) = (Vec::new(), Vec::new());
+    /// What an edge brings to each merge and phi: a version, or an operand whose value is fixed.
+    fn arrivals(&self, edge: Edge) -> impl Iterator<Item = (Version, Result<Version, Lattice>)> + use<'a> {
+        let hssa = self.hssa;
+        let merges =
+            hssa.merges(edge.to).iter().map(move |&merge| (merge, Ok(hssa.merge_args(merge)[edge.nth as usize])));
+        merges.chain(self.cfg.phis(self.routine, edge.to).map(move |(id, phi)| {
+            let at = phi.arg_index(edge);
+            let fixed = phi.args[at].1.constant().map_or(Lattice::Bottom, Lattice::Constant);
+            (hssa.defined_by(id), hssa.phi_arg(id, at, phi.args[at].1).ok_or(fixed))
+        }))
+    }
+
+    /// The users of each version that may yet move down.
+    fn users(&self) -> Table<User> {
+        let mut users = Vec::with_capacity(2 * self.hssa.count());
         for &block in self.cfg.reverse_postorder() {
             for edge in self.cfg.edges_into(block) {
-                let merges = self
-                    .hssa
-                    .merges(block)
-                    .iter()
-                    .map(|&merge| (merge, Ok(self.hssa.merge_args(merge)[edge.nth as usize])));
-                let phis = rewrite::phis(self.routine, self.cfg, block).map(|(id, phi)| {
-                    let at = rewrite::arg_index(phi, edge);
-                    let fixed = phi.args[at].1.constant().map_or(Lattice::Bottom, Lattice::Constant);
-                    (self.hssa.defined_by(id), self.hssa.phi_arg(id, at, phi.args[at].1).ok_or(fixed))
-                });
-                for (join, arg) in merges.chain(phis) {
-                    arriving.push((edge.from.as_u32(), (edge, join, arg)));
-                    users.extend(
-                        arg.ok()
-                            .filter(|&arg| self.found.of(arg) == Lattice::Top)
-                            .map(|arg| (arg.as_u32(), User::Join(join, edge))),
-                    );
+                for (join, arg) in self.arrivals(edge) {
+                    let undecided = arg.ok().filter(|&arg| self.found.of(arg) == Lattice::Top);
+                    users.extend(undecided.map(|arg| (arg.as_u32(), User::Join(join, block, edge.nth))));
                 }
             }
             for &id in self.cfg.stmts(block).iter().filter(|&&id| !self.routine[id].instr.is_phi()) {
@@ -148,7 +144,7 @@ impl Solver<'_> {
                 users.extend(undecided.map(|read| (read.as_u32(), User::Stmt(id))));
             }
         }
-        (Table::new(self.hssa.count(), &users), Table::new(self.cfg.size(), &arriving))
+        Table::new(self.hssa.count(), &users)
     }
 
     fn enter(&mut self, block: BlockId) {
@@ -170,8 +166,7 @@ impl Solver<'_> {
                 let fits = value.constant().is_none_or(|value| value.fits(self.routine[*dest].ty));
                 return self.lower(self.hssa.defined_by(id), if fits { value } else { Lattice::Bottom });
             }
-            Instr::Branch(branch) => branch.test.expr(),
-            Instr::Switch(switch) => Some(Expr::Copy(switch.value)),
+            Instr::Branch(_) | Instr::Switch(_) => instr.tested(),
             Instr::Phi(_) => return,
             _ => return instr.dest().map_or((), |_| self.lower(self.hssa.defined_by(id), Lattice::Bottom)),
         };
@@ -180,7 +175,7 @@ impl Solver<'_> {
             Lattice::Top => {}
             Lattice::Bottom => self.edges.extend(edges),
             Lattice::Constant(value) => {
-                let target = rewrite::decided(instr, value);
+                let target = instr.decided(value);
                 self.edges.extend(edges.filter(|edge| match target {
                     Some(label) => edge.way != Way::Fall && self.cfg.block_at(label) == edge.to,
                     None => edge.way == Way::Fall,

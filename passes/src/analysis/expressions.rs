@@ -143,10 +143,7 @@ impl Expressions {
 
 /// A right-hand side that has an operator.
 fn computed(routine: &Routine, id: StmtId) -> Option<Expr> {
-    match routine[id].instr {
-        Instr::Assign { value, .. } if !value.is_copy() => Some(value),
-        _ => None,
-    }
+    routine[id].instr.value().filter(|value| !value.is_copy())
 }
 
 type Group = smallvec::SmallVec<[StmtId; 4]>;

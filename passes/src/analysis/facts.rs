@@ -57,7 +57,7 @@ impl Analyses {
 impl Cache {
     pub(crate) fn has_phis(&self, routine: &Routine) -> bool {
         let cfg = self.cfg.get_or_init(|| Cfg::new(routine));
-        cfg.blocks().any(|block| routine[cfg.stmts(block)[0]].instr.is_phi())
+        cfg.blocks().any(|block| cfg.phis(routine, block).next().is_some())
     }
 
     pub(crate) fn forget_contents(&mut self) {

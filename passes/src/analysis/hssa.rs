@@ -128,6 +128,12 @@ impl Hssa {
         }
     }
 
+    /// For each version, the merges and χs that it is a source of.
+    pub(crate) fn users(&self) -> Table<Version> {
+        let pairs = self.versions().flat_map(|user| self.sources(user).iter().map(move |source| (source.0, user)));
+        Table::new(self.count(), &pairs.collect::<Vec<_>>())
+    }
+
     /// The definitions that reach a use of this version. `None` is the value on entry.
     pub fn definitions(&self, version: Version) -> impl Iterator<Item = Option<StmtId>> {
         let (mut work, mut seen) = (vec![version], FxHashSet::from_iter([version]));
@@ -165,9 +171,7 @@ impl Hssa {
                 .filter(|&&read| named.contains(&self.place(read)))
                 .for_each(|read| is_real[read.index()] = true);
         }
-        let pairs: Vec<_> =
-            self.versions().flat_map(|user| self.sources(user).iter().map(move |source| (source.0, user))).collect();
-        let users = Table::new(self.count(), &pairs);
+        let users = self.users();
         let mut zero = BitSet::new();
         let mut work: Vec<_> = self.versions().filter(|&version| matches!(self.def(version), Def::Chi(..))).collect();
         while let Some(version) = work.pop() {

@@ -12,7 +12,6 @@ use do10_ir::{BitSet, BlockId, EntityRef, Instr, Routine, StmtId};
 use rustc_hash::FxHashMap;
 
 use super::{Aliases, Facts, Place, SetAnalysis};
-use crate::rewrite;
 
 #[derive(Debug)]
 pub struct Liveness {
@@ -27,7 +26,7 @@ impl Liveness {
         let (cfg, aliases) = (facts.cfg(routine), facts.aliases(routine));
         let mut phi_uses: FxHashMap<BlockId, BitSet> = FxHashMap::default();
         for block in cfg.blocks() {
-            for (_, phi) in rewrite::phis(routine, cfg, block) {
+            for (_, phi) in cfg.phis(routine, block) {
                 for (way, place) in phi.args.iter().filter_map(|&(way, arg)| Some((way, aliases.place(arg.var()?)))) {
                     let uses = phi_uses.entry(cfg.source(block, way)).or_default();
                     aliases.overlapping(place).iter().chain([&place]).for_each(|place| _ = uses.insert(place.index()));

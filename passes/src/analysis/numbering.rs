@@ -107,7 +107,7 @@ impl ValueNumbers {
     }
 
     fn number_joins(&mut self, routine: &Routine, cfg: &Cfg, hssa: &Hssa, block: BlockId) {
-        if hssa.merges(block).is_empty() && rewrite::phis(routine, cfg, block).next().is_none() {
+        if hssa.merges(block).is_empty() && cfg.phis(routine, block).next().is_none() {
             return;
         }
         let edges: Vec<_> = cfg.edges_into(block).filter(|edge| cfg.is_reachable(edge.from)).collect();
@@ -116,13 +116,13 @@ impl ValueNumbers {
             let args = edges.iter().map(|edge| hssa.merge_args(merge)[edge.nth as usize]).filter(|&arg| arg != merge);
             found.push((merge, args.map(|arg| self.of_version[arg.index()]).collect::<Option<Vec<_>>>()));
         }
-        for (id, phi) in rewrite::phis(routine, cfg, block) {
+        for (id, phi) in cfg.phis(routine, block) {
             let mut number = |at: usize| match hssa.phi_arg(id, at, phi.args[at].1) {
                 Some(arg) if arg == hssa.defined_by(id) => None,
                 Some(arg) => Some(self.of_version[arg.index()]),
                 None => Some(Some(self.number_of_symbol(phi.args[at].1))),
             };
-            let args = edges.iter().filter_map(|&edge| number(rewrite::arg_index(phi, edge)));
+            let args = edges.iter().filter_map(|&edge| number(phi.arg_index(edge)));
             found.push((hssa.defined_by(id), args.collect()));
         }
         for (version, args) in found {

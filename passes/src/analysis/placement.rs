@@ -7,7 +7,7 @@
 //! 4. *Used*: a computation further on will be replaced by the temporary.
 
 use do10_ir::dataflow::{self, Analysis, Direction, GenKill, Meet, SetProblem, Solution};
-use do10_ir::{BitSet, BlockId, Cfg, Edge, EntityRef, Instr, Routine};
+use do10_ir::{BitSet, BlockId, Cfg, Edge, EntityRef, Routine};
 
 use super::{Available, Expressions, Facts, SetAnalysis, VeryBusy};
 use crate::rewrite;
@@ -92,7 +92,7 @@ fn anticipation(routine: &Routine, facts: Facts, expressions: &Expressions) -> S
         (0..problem.universe).filter(|&index| rewrite::failure(routine, expressions.exprs[index]).is_some()).collect();
     for block in cfg.blocks() {
         let stmts = cfg.stmts(block);
-        let call = stmts.iter().position(|&id| matches!(routine[id].instr, Instr::Call(_)));
+        let call = stmts.iter().position(|&id| routine[id].instr.is_call());
         if call.is_some() || cfg.edges_from(block).any(|edge| loops.is_retreating(edge)) {
             let transfer = &mut problem.transfers[block.index()];
             let before = VeryBusy(expressions).transfer(routine, facts, &stmts[..call.unwrap_or(stmts.len())]);

@@ -108,7 +108,7 @@ pub struct Chain {
 pub fn chains(routine: &Routine, facts: Facts) -> Vec<Chain> {
     let (cfg, aliases, hssa) = (facts.cfg(routine), facts.aliases(routine), facts.hssa(routine));
     let mut chains = Vec::new();
-    for &user in cfg.listing().iter().filter(|&&id| cfg.is_reachable(cfg.block_of(id))) {
+    for user in cfg.reachable_stmts() {
         let instr = &routine[user].instr;
         let mut named = Vec::new();
         instr.each_use(|var| named.push(aliases.place(var)));

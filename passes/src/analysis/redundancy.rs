@@ -230,7 +230,7 @@ impl<'a> Redundancy<'a> {
             _ if self.joined_at(routine, version) != Some(operand.edge.to) => symbol(version),
             Def::Stmt(id) => {
                 let Instr::Phi(phi) = &routine[id].instr else { unreachable!("it is joined at a phi") };
-                let at = rewrite::arg_index(phi, operand.edge);
+                let at = phi.arg_index(operand.edge);
                 self.hssa.phi_arg(id, at, phi.args[at].1).map_or(phi.args[at].1, symbol)
             }
             _ => symbol(self.hssa.merge_args(version)[operand.edge.nth as usize]),
@@ -247,10 +247,8 @@ impl<'a> Redundancy<'a> {
             self.phis.iter().enumerate().map(|(index, phi)| (phi.block, index)).collect();
         let used_in: FxHashMap<BlockId, &Real> =
             self.reals.iter().rev().map(|real| (self.cfg.block_of(real.stmt), real)).collect();
-        let may_fail = match routine[self.reals[0].stmt].instr {
-            Instr::Assign { value, .. } => rewrite::failure(routine, value).is_some(),
-            _ => false,
-        };
+        let may_fail =
+            routine[self.reals[0].stmt].instr.value().and_then(|value| rewrite::failure(routine, value)).is_some();
         // For a Φ that passes the search, the Φs that it hands its value on to unused.
         let search = |index: usize| {
             let (mut work, mut seen, mut heirs) = (vec![self.phis[index].block], BitSet::new(), Vec::new());
@@ -260,7 +258,7 @@ impl<'a> Redundancy<'a> {
                     self.cfg.stmts(block).iter().take_while(|&&id| real.is_none_or(|real| real.stmt != id));
                 if block == self.cfg.exit()
                     || seen.len() > SEARCH
-                    || may_fail && before.any(|&id| matches!(routine[id].instr, Instr::Call(_)))
+                    || may_fail && before.any(|&id| routine[id].instr.is_call())
                 {
                     return None;
                 }

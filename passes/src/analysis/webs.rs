@@ -3,7 +3,7 @@
 //! Two variables interfere if one is assigned while the other is live, unless by a copy from it. Only the variables
 //! that someone might want to merge are compared, so the graph stays small.
 
-use do10_ir::{BitSet, EntityRef, Expr, Instr, Operand, Routine, StmtId, Type, VarId};
+use do10_ir::{BitSet, EntityRef, Instr, Routine, StmtId, Type, VarId};
 use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
@@ -81,11 +81,7 @@ impl Webs {
                 if let Some((dest, family)) =
                     instr.dest().and_then(|dest| Some((dest, families.get(&family_of[dest.index()])?)))
                 {
-                    let source = if let Instr::Assign { value: Expr::Copy(Operand::Var(source)), .. } = instr {
-                        Some(*source)
-                    } else {
-                        None
-                    };
+                    let source = instr.as_copy().map(|(_, source)| source);
                     let others = live.common(family).filter_map(|place| aliases.variable(Place::new(place)));
                     for other in others.filter(|&other| other != dest && Some(other) != source) {
                         for (from, to) in [(dest, other), (other, dest)] {

@@ -1,25 +1,15 @@
 //! Reading and rewriting branches.
 
 use do10_ir::{
-    BinaryOp, BlockId, Branch, Cfg, EntityRef, Expr, Instr, Label, Operand, Position, Routine, StepEditor, StmtId,
+    BinaryOp, BlockId, Branch, Cfg, EntityRef, Expr, Instr, Operand, Position, Routine, StepEditor, StmtId,
     Test, Value,
 };
 
 use crate::analysis::Facts;
 
-/// Where a branch or switch goes when what it tests has this value. `None` is the next statement.
-pub(crate) fn decided(instr: &Instr, value: Value) -> Option<Label> {
-    match (instr, value) {
-        (Instr::Branch(branch), Value::Logical(outcome)) if outcome == branch.when => Some(branch.target),
-        (Instr::Branch(branch), _) => branch.otherwise,
-        (Instr::Switch(switch), Value::Int(n)) => Some(switch.target(n)),
-        _ => unreachable!("only a branch or a switch has a value to decide it"),
-    }
-}
-
 /// Turns a branch or switch whose value is known into a `goto`, or into nothing.
 pub(crate) fn decide(step: &mut StepEditor, id: StmtId, value: Value) {
-    match decided(&step[id].instr, value) {
+    match step[id].instr.decided(value) {
         Some(target) => step.replace(id, Instr::Goto(target)),
         None => step.remove(id),
     }

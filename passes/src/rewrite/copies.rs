@@ -54,7 +54,7 @@ pub(crate) fn reuse(step: &mut StepEditor, id: StmtId, holder: VarId) {
 /// An operand with an expression's value: a new temporary, computed at a position, unless it is known already.
 pub(crate) fn computed(step: &mut StepEditor, at: Position, expr: Expr) -> Operand {
     super::known(step, expr).unwrap_or_else(|| {
-        let temporary = step.temporary(expr.ty(step).expect("it is well typed"));
+        let temporary = step.temporary_for(expr);
         step.insert(at, Instr::assign(temporary, expr));
         temporary.into()
     })

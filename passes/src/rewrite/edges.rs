@@ -35,8 +35,7 @@ impl<'a> Landings<'a> {
 
     fn make(&mut self, step: &mut StepEditor, edges: &[Edge]) -> Position {
         let block = edges[0].to;
-        let jumps: Vec<StmtId> =
-            edges.iter().filter_map(|edge| if let Way::Jump(id) = edge.way { Some(id) } else { None }).collect();
+        let jumps: Vec<StmtId> = edges.iter().filter_map(|edge| edge.way.jump()).collect();
         let goto =
             jumps.iter().copied().find(|&id| matches!(step[id].instr, Instr::Goto(_) | Instr::Return(_) | Instr::Stop));
         let has_phis = self.cfg.stmts(block).first().is_some_and(|&id| step.contains(id) && step[id].instr.is_phi());

@@ -45,7 +45,7 @@ fn run(edit: &mut Editor, cx: &Context) {
     let roots = roots(edit, cx, &post);
     let is_live = mark(edit, cx, &post, roots);
 
-    let dead = cfg.listing().iter().copied().filter(|&id| cfg.is_reachable(cfg.block_of(id)) && !is_live[id.index()]);
+    let dead = cfg.reachable_stmts().filter(|id| !is_live[id.index()]);
     let (phis, others): (Vec<_>, Vec<_>) = dead.partition(|&id| edit[id].instr.is_phi());
     let mut labels: SecondaryMap<BlockId, Option<Label>> = SecondaryMap::new();
     for id in phis.into_iter().rev().chain(others) {
@@ -150,13 +150,10 @@ fn ends(edit: &Editor, cx: &Context, of: LoopId) -> bool {
     let (cfg, loops, aliases, hssa): (&Cfg, _, _, _) = (cx.cfg(edit), cx.loops(edit), cx.aliases(edit), cx.hssa(edit));
     let found = &loops[of];
     let version = |id, operand: Operand| Some(hssa.read(id, aliases.place(operand.var()?)));
-    rewrite::phis(edit, cfg, found.header).take(16).any(|(id, phi)| {
+    cfg.phis(edit, found.header).take(16).any(|(id, phi)| {
         let counter = hssa.defined_by(id);
-        let mut next = found
-            .back_edges
-            .iter()
-            .map(|&edge| rewrite::arg_index(phi, edge))
-            .map(|at| hssa.phi_arg(id, at, phi.args[at].1));
+        let mut next =
+            found.back_edges.iter().map(|&edge| phi.arg_index(edge)).map(|at| hssa.phi_arg(id, at, phi.args[at].1));
         let Ok(Some(next)) = next.all_equal_value() else { return false };
         let Def::Stmt(increment) = hssa.def(next) else { return false };
         let stride = match edit[increment].instr {

@@ -55,11 +55,7 @@ fn run(edit: &mut Editor, cx: &Context) {
         *computation.dest_mut().expect("it assigns the temporary") = dest;
         step.replace(def, computation);
         for id in uses.into_iter().filter(|&id| id != copy) {
-            let mut instr = step[id].instr.clone();
-            instr.each_operand_mut(|operand| {
-                *operand = if *operand == temporary.into() { dest.into() } else { *operand }
-            });
-            step.replace(id, instr);
+            step.replace(id, step[id].instr.substituted(temporary.into(), dest.into()));
         }
         step.remove(copy);
     }

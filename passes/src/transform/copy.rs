@@ -10,14 +10,13 @@
 //! ```
 
 use do10_ir::dataflow::{self, Solution};
-use do10_ir::{BitSet, Editor, EntityRef, Expr, Instr, Operand, StmtId, VarId, because};
+use do10_ir::{BitSet, Editor, EntityRef, Instr, Operand, StmtId, VarId, because};
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::analysis::{Available, Expressions, Place, SetAnalysis};
 use crate::pass::{Context, Pass};
-use crate::rewrite;
 
 pub(crate) const PASS: Pass = Pass {
     name: "copy",
@@ -39,10 +38,7 @@ const HOPS: usize = 8;
 
 pub(super) fn propagate(edit: &mut Editor, cx: &Context, scope: Scope) {
     let cfg = cx.cfg(edit);
-    let is_copy = |&id: &StmtId| match edit[id].instr {
-        Instr::Assign { dest, value: Expr::Copy(Operand::Var(source)) } => dest != source,
-        _ => false,
-    };
+    let is_copy = |&id: &StmtId| edit[id].instr.as_copy().is_some_and(|(dest, source)| dest != source);
     let stmts = cfg.listing().iter().copied().filter(is_copy).collect_vec();
     if stmts.is_empty() {
         return;
@@ -68,8 +64,8 @@ pub(super) fn propagate(edit: &mut Editor, cx: &Context, scope: Scope) {
             copies.universe.step(aliases, id, instr, &mut available);
         }
         for edge in cfg.edges_from(block).filter(|_| scope == Scope::Routine) {
-            for (id, phi) in rewrite::phis(edit, cfg, edge.to) {
-                let at = rewrite::arg_index(phi, edge);
+            for (id, phi) in cfg.phis(edit, edge.to) {
+                let at = phi.arg_index(edge);
                 if phi.args[at].1.var().is_some_and(|var| copies.defining(var, &available).is_some())
                     && let (Instr::Phi(new), used) =
                         changes.entry(id).or_insert_with(|| (edit[id].instr.clone(), Vec::new()))
@@ -94,7 +90,9 @@ struct Copies {
 }
 
 impl Copies {
-    fn new(edit: &Editor, cx: &Context, stmts: Vec<StmtId>) -> Copies {
+    fn new(edit: &Editor, cx: &Context, mut stmts: Vec<StmtId>) -> Copies {
+        // Side by side, the copies into one variable fill only a word or two of a set.
+        stmts.sort_by_cached_key(|&id| edit[id].instr.dest());
         let universe = Expressions::held(edit, cx.facts, stmts.into_iter());
         let mut by_dest: FxHashMap<VarId, BitSet> = FxHashMap::default();
         universe

@@ -12,11 +12,12 @@
 
 use std::cell::LazyCell;
 
-use do10_ir::{BitSet, Editor, EntityRef, Expr, Instr, StmtId, because};
+use do10_ir::{Editor, EntityRef, Expr, Instr, SecondaryMap, StmtId, because};
+use indexmap::IndexSet;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::analysis::{Def, Table, ValueNumbers, Version};
+use crate::analysis::{Def, ValueNumbers, Version};
 use crate::pass::{Context, Pass};
 
 pub(crate) const PASS: Pass = Pass {
@@ -33,16 +34,14 @@ const SEARCH: usize = 256;
 
 fn run(edit: &mut Editor, cx: &Context) {
     let cfg = cx.cfg(edit);
-    let is_store = |&id: &StmtId| matches!(edit[id].instr, Instr::Store { .. }) && cfg.is_reachable(cfg.block_of(id));
-    let stores = cfg.listing().iter().copied().filter(is_store).collect_vec();
+    let stores = cfg.reachable_stmts().filter(|&id| matches!(edit[id].instr, Instr::Store { .. })).collect_vec();
     if stores.is_empty() {
         return;
     }
     let (aliases, hssa, loops) = (cx.aliases(edit), cx.hssa(edit), cx.loops(edit));
     let mut reader: Vec<Option<StmtId>> = vec![None; hssa.count()];
     cfg.listing().iter().rev().for_each(|&id| hssa.reads(id).iter().for_each(|read| reader[read.index()] = Some(id)));
-    let users = hssa.versions().flat_map(|user| hssa.sources(user).iter().map(move |source| (source.as_u32(), user)));
-    let users = Table::new(hssa.count(), &users.collect_vec());
+    let users = hssa.users();
 
     // The versions whose contents may be read at all.
     let mut is_read = reader.iter().map(Option::is_some).collect_vec();
@@ -60,32 +59,42 @@ fn run(edit: &mut Editor, cx: &Context) {
         aliases.each_read(id, &edit[id].instr, |place| _ = read_by_phi.insert(place, id));
     }
 
-    let numbers = LazyCell::new(|| ValueNumbers::new(edit, cx.facts));
-    let address = |id: StmtId| match edit[id].instr {
-        Instr::Store { base, offset, .. } => Some(numbers.key(aliases, hssa, id, Expr::load(base, offset))),
-        _ => None,
-    };
+    let addresses = LazyCell::new(|| {
+        let (numbers, mut addresses) =
+            (ValueNumbers::new(edit, cx.facts), SecondaryMap::<StmtId, Option<usize>>::new());
+        let mut known = IndexSet::<Expr, FxBuildHasher>::default();
+        for &id in &stores {
+            if let Instr::Store { base, offset, .. } = edit[id].instr {
+                addresses[id] = Some(known.insert_full(numbers.key(aliases, hssa, id, Expr::load(base, offset))).0);
+            }
+        }
+        addresses
+    });
     let closes_cycle = |block| cfg.edges_into(block).any(|edge| loops.is_retreating(edge));
-    let verdict = |id: StmtId| {
+    let mut seen_by = vec![None; hssa.count()];
+    let mut verdict = |id: StmtId| {
         let Instr::Store { base, .. } = edit[id].instr else { return Err(None) };
         if let Some(&phi) = read_by_phi.get(&aliases.home(base)) {
             return Err(Some(phi));
         }
         let mut work = hssa.writes(id).filter(|&made| hssa.place(made) == aliases.home(base)).collect_vec();
-        let (mut seen, mut overwritten) = (BitSet::new(), Vec::new());
+        let (mut seen, mut overwritten) = (0, Vec::new());
         while let Some(version) = work.pop() {
+            if !is_read[version.index()] || seen_by[version.index()].replace(id) == Some(id) {
+                continue;
+            }
+            seen += 1;
             match hssa.def(version) {
-                _ if !is_read[version.index()] || !seen.insert(version.index()) => {}
-                Def::Chi(other, _) if other != id && address(other) == address(id) => overwritten.push(other),
+                Def::Chi(other, _) if other != id && addresses[other] == addresses[id] => overwritten.push(other),
                 Def::Merge { block, .. } if block == cfg.exit() || closes_cycle(block) => return Err(None),
-                _ if reader[version.index()].is_some() || seen.len() > SEARCH => return Err(reader[version.index()]),
+                _ if reader[version.index()].is_some() || seen > SEARCH => return Err(reader[version.index()]),
                 _ => work.extend(&users[version.index()]),
             }
         }
         Ok(overwritten)
     };
 
-    for (id, verdict) in stores.into_iter().map(|id| (id, verdict(id))).collect_vec() {
+    for (id, verdict) in stores.iter().map(|&id| (id, verdict(id))).collect_vec() {
         match verdict {
             Ok(at) if at.is_empty() => edit.step(because!("never-read", "nothing reads that memory again")).remove(id),
             Ok(at) => edit

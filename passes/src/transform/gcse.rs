@@ -76,7 +76,7 @@ fn run(edit: &mut Editor, cx: &Context) {
             value,
             sources = sources.clone()
         ));
-        let temporary = step.temporary(value.ty(&step).expect("it is well typed"));
+        let temporary = step.temporary_for(value);
         sources.iter().for_each(|&id| rewrite::save_in_temporary(&mut step, id, temporary));
         redundant.iter().for_each(|&id| rewrite::reuse(&mut step, id, temporary));
     }

@@ -63,8 +63,8 @@ fn run(edit: &mut Editor, cx: &Context) {
             }
         }
         for edge in cfg.edges_from(block) {
-            for (id, phi) in rewrite::phis(edit, cfg, edge.to) {
-                let at = rewrite::arg_index(phi, edge);
+            for (id, phi) in cfg.phis(edit, edge.to) {
+                let at = phi.arg_index(edge);
                 let leader = hssa
                     .phi_arg(id, at, phi.args[at].1)
                     .filter(|&arg| walk.numbers.fixed(walk.numbers.of(arg)).is_none())

@@ -63,7 +63,7 @@ fn run(edit: &mut Editor, cx: &Context) {
             value,
             branch
         ));
-        let temporary = step.temporary(value.ty(&step).expect("it is well typed"));
+        let temporary = step.temporary_for(value);
         step.insert_from(step[found[0]].span, Position::Before(branch), Instr::assign(temporary, value));
         for id in found {
             rewrite::reuse(&mut step, id, temporary);
@@ -90,7 +90,7 @@ fn first_computations(edit: &mut Editor, cx: &Context, stmts: &[StmtId], fork: B
         if region.insert(edge.to.index()) {
             let first = first_in(edge.to);
             let mut before = cfg.stmts(edge.to).iter().take_while(|&&id| Some(id) != first);
-            may_not_arrive |= before.any(|&id| matches!(edit[id].instr, Instr::Call(_)));
+            may_not_arrive |= before.any(|&id| edit[id].instr.is_call());
             match first {
                 Some(id) => found.push(id),
                 None => work.extend(cfg.edges_from(edge.to)),

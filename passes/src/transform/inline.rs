@@ -16,14 +16,14 @@
 use std::cmp::Reverse;
 
 use do10_ir::{
-    AreaKind, Call, Cfg, Editor, Expr, Instr, Operand, Position, Routine, RoutineKind, SecondaryMap, StepEditor,
-    StmtId, Storage, Value, VarId, Variable, because, interface,
+    AreaKind, Call, Cfg, Editor, Expr, Instr, Label, Operand, Position, Routine, RoutineKind, SecondaryMap, StepEditor,
+    StmtId, Storage, VarId, Variable, because,
 };
 use itertools::Itertools;
 use smol_str::format_smolstr;
 
 use crate::pass::{Context, Needs, Pass};
-use crate::rewrite::Duplicate;
+use crate::rewrite::{Duplicate, relying_on_zero, zeroed};
 
 pub(crate) const PASS: Pass = Pass {
     name: "inline",
@@ -48,9 +48,9 @@ fn run(edit: &mut Editor, cx: &Context) {
         return;
     }
     let (cfg, loops) = (cx.cfg(edit), cx.loops(edit));
-    let sites = cfg.listing().iter().filter(|&&id| cfg.is_reachable(cfg.block_of(id)));
-    let sites = sites
-        .filter_map(|&id| if let Instr::Call(call) = &edit[id].instr { Some((id, (**call).clone())) } else { None });
+    let sites = cfg
+        .reachable_stmts()
+        .filter_map(|id| if let Instr::Call(call) = &edit[id].instr { Some((id, (**call).clone())) } else { None });
     for (id, call) in sites.sorted_by_key(|&(id, _)| Reverse(loops.depth(cfg.block_of(id)))).collect_vec() {
         let (name, callee) = (call.callee, &cx.program[call.callee]);
         // The only call's copy takes the place of the routine, so the program hardly grows.
@@ -133,24 +133,18 @@ fn expand(step: &mut StepEditor, id: StmtId, call: &Call, callee: &Routine) {
         });
     }
 
-    let mut unset = interface::read_before_assigned(callee);
     for instr in callee.instrs() {
         let mut mentioned = instr.dest().into_iter().collect_vec();
-        instr.each_operand(|operand| match operand {
-            Operand::Var(var) => mentioned.push(var),
-            Operand::Addr(var) => {
+        instr.each_operand(|operand| {
+            if let Operand::Var(var) | Operand::Addr(var) = operand {
                 mentioned.push(var);
-                unset.push(var);
             }
-            Operand::Const(_) => {}
         });
         for var in mentioned {
             bindings[var].get_or_insert_with(|| Binding::Var(adopt(step, &callee[var])));
         }
     }
-    for var in
-        unset.into_iter().unique().filter(|var| callee[*var].storage == Storage::Local && !callee.params.contains(var))
-    {
+    for var in relying_on_zero(callee) {
         if let Some(Binding::Var(copy)) = bindings[var] {
             let zero = zeroed(step, copy);
             step.insert(at, zero);
@@ -160,49 +154,20 @@ fn expand(step: &mut StepEditor, id: StmtId, call: &Call, callee: &Routine) {
     let cfg = Cfg::new(callee);
     let body = Duplicate::new(callee, &cfg, cfg.blocks().filter(|&block| cfg.is_reachable(block)));
     let body = body.ending_with(cfg.exit(), Instr::Return(None), step[id].span);
-    body.put(
-        step,
-        at,
-        None,
-        |_| None,
-        |step, instr, after| {
-            let (mut instrs, instr) = bound(step, &bindings, callee, instr);
-            match (instr, call.dest) {
-                (Instr::Return(value), dest) => {
-                    instrs.extend(
-                        dest.map(|dest| value.map_or_else(|| zeroed(step, dest), |value| Instr::copy(dest, value))),
-                    );
-                    instrs.push(Instr::Goto(after));
-                }
-                (mut instr, _) => {
-                    let Some(dest) = instr.dest_mut() else { return [instrs, vec![instr]].concat() };
-                    let store = match bindings[*dest].expect("every variable is bound") {
-                        Binding::Var(var) => {
-                            *dest = var;
-                            None
-                        }
-                        Binding::At(base) => {
-                            *dest = step.temporary(callee[*dest].ty);
-                            Some(Instr::Store { base, offset: None, value: (*dest).into() })
-                        }
-                    };
-                    instrs.extend([instr].into_iter().chain(store));
-                }
-            }
-            instrs
-        },
-    );
+    body.put(step, at, None, |_| None, |step, instr, after| translated(step, &bindings, call, callee, instr, after));
     step.remove(id);
 }
 
-/// A statement with the caller's operands, and the loads that it needs first.
-fn bound(
+/// What one of the callee's statements becomes: loads, the statement with the caller's operands, and perhaps a store.
+fn translated(
     step: &mut StepEditor,
     bindings: &SecondaryMap<VarId, Option<Binding>>,
+    call: &Call,
     callee: &Routine,
     mut instr: Instr,
-) -> (Vec<Instr>, Instr) {
-    let mut loads = Vec::new();
+    after: Label,
+) -> Vec<Instr> {
+    let mut instrs = Vec::new();
     instr.each_operand_mut(|operand| {
         let (Operand::Var(var) | Operand::Addr(var)) = *operand else { return };
         *operand = match (*operand, bindings[var].expect("every variable is bound")) {
@@ -210,13 +175,29 @@ fn bound(
             (_, Binding::Var(own)) => Operand::Addr(own),
             (Operand::Var(_), Binding::At(address)) => {
                 let loaded = step.temporary(callee[var].ty);
-                loads.push(Instr::assign(loaded, Expr::Deref(address)));
+                instrs.push(Instr::assign(loaded, Expr::Deref(address)));
                 loaded.into()
             }
             (_, Binding::At(address)) => address,
         };
     });
-    (loads, instr)
+    if let Instr::Return(value) = instr {
+        instrs.extend(call.dest.map(|dest| value.map_or_else(|| zeroed(step, dest), |value| Instr::copy(dest, value))));
+        instrs.push(Instr::Goto(after));
+        return instrs;
+    }
+    let mut store = None;
+    if let Some(dest) = instr.dest_mut() {
+        match bindings[*dest].expect("every variable is bound") {
+            Binding::Var(own) => *dest = own,
+            Binding::At(base) => {
+                *dest = step.temporary(callee[*dest].ty);
+                store = Some(Instr::Store { base, offset: None, value: (*dest).into() });
+            }
+        }
+    }
+    instrs.extend([instr].into_iter().chain(store));
+    instrs
 }
 
 /// The caller's copy of one of the callee's variables, under the same name if that is free.
@@ -231,10 +212,4 @@ fn adopt(step: &mut StepEditor, variable: &Variable) -> VarId {
         Some(_) => step.unused_name(step.vars().len() as u64, |n| format_smolstr!("{}_{n}", variable.name)),
     };
     step.declare(Variable { name, version_of: None, ..variable.clone() })
-}
-
-/// No constant is an address, so a null one comes from a variable that is never assigned.
-pub(super) fn zeroed(step: &mut StepEditor, var: VarId) -> Instr {
-    let ty = step[var].ty;
-    if ty.is_address() { Instr::copy(var, step.temporary(ty)) } else { Instr::copy(var, Value::zero(ty)) }
 }

@@ -10,7 +10,7 @@
 //! L: x = 1
 //! ```
 
-use do10_ir::{BitSet, BlockId, Branch, Cfg, Editor, EntityRef, Expr, Instr, Label, Position, StmtId, Way, because};
+use do10_ir::{BitSet, BlockId, Branch, Cfg, Editor, EntityRef, Instr, Label, Position, StmtId, Way, because};
 use itertools::Itertools;
 
 use crate::pass::{Context, Needs, Pass};
@@ -41,16 +41,11 @@ fn run(edit: &mut Editor, cx: &Context) {
 
 fn decide(edit: &mut Editor, cfg: &Cfg) {
     for &id in cfg.listing() {
-        let tested = match &edit[id].instr {
-            Instr::Branch(branch) => branch.test.expr(),
-            Instr::Switch(switch) => Some(Expr::Copy(switch.value)),
-            Instr::Nop => {
-                edit.step(because!("nop", "it does nothing")).remove(id);
-                continue;
-            }
-            _ => continue,
-        };
-        if let Some(value) = tested.and_then(rewrite::fold) {
+        if edit[id].instr == Instr::Nop {
+            edit.step(because!("nop", "it does nothing")).remove(id);
+        } else if !matches!(edit[id].instr, Instr::Branch(_) | Instr::Switch(_)) {
+            continue;
+        } else if let Some(value) = edit[id].instr.tested().and_then(rewrite::fold) {
             rewrite::decide(&mut edit.step(because!("decided", "what it tests is always {value}", value)), id, value);
         } else if let Ok(only) = cfg.succs(cfg.block_of(id)).all_equal_value() {
             let target = cfg.label(only).expect("the jump names it");

@@ -81,7 +81,7 @@ fn run(edit: &mut Editor, cx: &Context) {
                 at = redundant.clone()
             ))
         };
-        let (temporary, span) = (step.temporary(value.ty(&step).expect("it is well typed")), step[redundant[0]].span);
+        let (temporary, span) = (step.temporary_for(value), step[redundant[0]].span);
         for &edge in &edges {
             let at = landings.on(&mut step, &[edge]);
             step.insert_from(span, at, Instr::assign(temporary, value));

@@ -8,7 +8,7 @@
 //! z = b + c    =>    z = b + c
 //! ```
 
-use do10_ir::{BitSet, Editor, EntityRef, Expr, Instr, Operand, Phi, StmtId, VarId, because};
+use do10_ir::{BitSet, Editor, EntityRef, Instr, Phi, StmtId, VarId, because};
 
 use crate::analysis::{Aliases, Liveness};
 use crate::pass::{Context, Pass};
@@ -47,8 +47,7 @@ pub(super) fn sweep(
             Liveness::step_back(aliases, id, instr, live);
             continue;
         };
-        if !live.contains(aliases.place(dest).index()) || *instr == Instr::assign(dest, Expr::Copy(Operand::Var(dest)))
-        {
+        if !live.contains(aliases.place(dest).index()) || instr.as_copy() == Some((dest, dest)) {
             dead.push((id, dest));
             continue;
         }

@@ -170,8 +170,7 @@ impl Search<'_> {
 /// The last statement that comes before every way out of the loop, every way round it, and anything that may not end.
 fn last_sure(edit: &Editor, cx: &Context, of: LoopId) -> Option<StmtId> {
     let (cfg, loops, dominators) = (cx.cfg(edit), cx.loops(edit), cx.dominators(edit));
-    let call_in =
-        |block: BlockId| cfg.stmts(block).iter().copied().find(|&id| matches!(edit[id].instr, Instr::Call(_)));
+    let call_in = |block: BlockId| cfg.stmts(block).iter().copied().find(|&id| edit[id].instr.is_call());
     let is_hazard = |&block: &BlockId| {
         call_in(block).is_some()
             || cfg.edges_from(block).any(|edge| loops.is_retreating(edge) || loops.innermost(edge.to) != Some(of))

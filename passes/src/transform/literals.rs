@@ -46,7 +46,7 @@ fn run(edit: &mut Editor, cx: &Context) {
     let mut uses: IndexMap<Value, Vec<StmtId>, FxBuildHasher> = IndexMap::default();
     // `x = 5` is a load already, and it is kept in mind since it may serve the others.
     let mut loaded: IndexMap<Value, Vec<StmtId>, FxBuildHasher> = IndexMap::default();
-    for &id in cfg.listing().iter().filter(|&&id| cfg.is_reachable(cfg.block_of(id))) {
+    for id in cfg.reachable_stmts() {
         match edit[id].instr {
             Instr::Assign { value: Expr::Copy(Operand::Const(value)), .. } => loaded.entry(value).or_default().push(id),
             ref instr => instr.each_operand(|operand| {
@@ -133,7 +133,5 @@ fn cheapest(edit: &Editor, cx: &Context, frequency: &[f64], uses: Vec<StmtId>) -
 }
 
 fn put(step: &mut StepEditor, id: StmtId, value: Value, holder: VarId) {
-    let mut instr = step[id].instr.clone();
-    instr.each_operand_mut(|operand| *operand = if *operand == value.into() { holder.into() } else { *operand });
-    step.replace(id, instr);
+    step.replace(id, step[id].instr.substituted(value.into(), holder.into()));
 }

@@ -13,7 +13,7 @@
 //! x = t1 * t2          x = r1 * r2
 //! ```
 
-use do10_ir::{Editor, Instr, Operand, Position, SecondaryMap, StepEditor, Type, VarId, Variable, because};
+use do10_ir::{Editor, Instr, Position, SecondaryMap, StepEditor, Type, VarId, Variable, because};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smol_str::{SmolStr, format_smolstr};
@@ -79,9 +79,7 @@ fn run(edit: &mut Editor, cx: &Context) {
         for (slot, scratch) in loads.into_iter().unique().zip(count - Allocation::SCRATCH + 1..=count) {
             let register = registers.get_for(&mut step, scratch, slot);
             step.insert(Position::Before(id), Instr::copy(register, slot));
-            instr.each_operand_mut(|operand| {
-                *operand = if *operand == Operand::Var(slot) { register.into() } else { *operand }
-            });
+            instr = instr.substituted(slot.into(), register.into());
         }
         if let Some((slot, dest)) = store.zip(instr.dest_mut()) {
             *dest = registers.get_for(&mut step, count, slot);

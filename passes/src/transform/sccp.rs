@@ -12,7 +12,7 @@
 //!    goto L
 //! ```
 
-use do10_ir::{BlockId, Cfg, Editor, Expr, Instr, Phi, Position, because};
+use do10_ir::{BlockId, Cfg, Editor, Instr, Phi, Position, because};
 use itertools::{EitherOrBoth, Itertools};
 
 use super::constant;
@@ -41,12 +41,7 @@ fn run(edit: &mut Editor, cx: &Context) {
     let (reached, unreached): (Vec<_>, Vec<_>) = cfg.blocks().partition(|&block| constants.is_reached(block));
     reached.iter().for_each(|&block| prune_phis(edit, cfg, &constants, block));
     for id in reached.into_iter().filter_map(|block| cfg.last(block)) {
-        let tested = match &edit[id].instr {
-            Instr::Branch(branch) => branch.test.expr(),
-            Instr::Switch(switch) => Some(Expr::Copy(switch.value)),
-            _ => None,
-        };
-        if let Some(value) = tested.and_then(rewrite::fold) {
+        if let Some(value) = edit[id].instr.tested().and_then(rewrite::fold) {
             rewrite::decide(&mut edit.step(because!("decided", "what it tests is always {value}", value)), id, value);
         }
     }
@@ -60,7 +55,7 @@ fn run(edit: &mut Editor, cx: &Context) {
 
 /// Drops the arguments for edges that cannot run. With one way in left, the phis are plain copies.
 fn prune_phis(edit: &mut Editor, cfg: &Cfg, constants: &Constants, block: BlockId) {
-    let phis = rewrite::phis(edit, cfg, block).map(|(id, phi)| (id, phi.clone())).collect_vec();
+    let phis = cfg.phis(edit, block).map(|(id, phi)| (id, phi.clone())).collect_vec();
     let dead = cfg
         .edges_into(block)
         .filter(|&edge| !constants.is_executable(edge))

@@ -15,7 +15,7 @@
 //! ```
 
 use do10_ir::{
-    BlockId, Cfg, Edge, Editor, EntityRef, Instr, Operand, Phi, Position, SecondaryMap, StmtId, VarId, Variable, Way,
+    BlockId, Cfg, Edge, Editor, EntityRef, Instr, Operand, Phi, Position, SecondaryMap, StmtId, VarId, Variable,
     because,
 };
 use itertools::Itertools;
@@ -23,7 +23,6 @@ use smol_str::format_smolstr;
 
 use crate::analysis::{Aliases, Def, Form, Hssa, Table, Version};
 use crate::pass::{Context, Options, Pass};
-use crate::rewrite;
 
 pub(crate) const PASS: Pass = Pass {
     name: "ssa",
@@ -86,7 +85,7 @@ fn wanted(edit: &Editor, cfg: &Cfg, aliases: &Aliases, hssa: &Hssa) -> Vec<bool>
 }
 
 fn has_phi(edit: &Editor, cfg: &Cfg, block: BlockId, var: VarId) -> bool {
-    rewrite::phis(edit, cfg, block).any(|(_, phi)| phi.dest == var)
+    cfg.phis(edit, block).any(|(_, phi)| phi.dest == var)
 }
 
 /// A new statement, with the version that it defines and those that it reads.
@@ -126,9 +125,7 @@ impl Builder<'_> {
 
     fn copy_results(&mut self, edit: &mut Editor) {
         let exit = self.cfg.exit();
-        let leaving = |edge: &Edge| {
-            if let Way::Jump(id) = edge.way { Some(id).filter(|&id| edit[id].instr.targets().is_empty()) } else { None }
-        };
+        let leaving = |edge: &Edge| edge.way.jump().filter(|&id| edit[id].instr.targets().is_empty());
         let ways = self.cfg.edges_into(exit).map(|edge| (edge.way, leaving(&edge))).collect_vec();
         let mut copies = Vec::new();
         for &merge in self.hssa.merges(exit).iter().sorted_by_key(|&&merge| self.variable(merge)) {

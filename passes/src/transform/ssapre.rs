@@ -14,7 +14,7 @@
 //! ```
 
 use do10_ir::{
-    BlockId, Cfg, Edge, Editor, Expr, Instr, Operand, Phi, Position, SecondaryMap, StepEditor, StmtId, Type, VarId,
+    BlockId, Cfg, Edge, Editor, Expr, Instr, Operand, Phi, Position, SecondaryMap, StepEditor, StmtId, VarId,
     because,
 };
 use indexmap::{IndexMap, IndexSet};
@@ -75,7 +75,7 @@ fn run(edit: &mut Editor, cx: &Context) {
 fn expressions(edit: &Editor, cx: &Context) -> Vec<Vec<StmtId>> {
     let (cfg, hssa) = (cx.cfg(edit), cx.hssa(edit));
     let mut found: IndexMap<Expr, Vec<StmtId>, FxBuildHasher> = IndexMap::default();
-    for &id in cfg.listing().iter().filter(|&&id| cfg.is_reachable(cfg.block_of(id))) {
+    for id in cfg.reachable_stmts() {
         if let Instr::Assign { value, .. } = edit[id].instr
             && !value.is_copy()
         {
@@ -172,13 +172,9 @@ fn explain(edit: &mut Editor, cfg: &Cfg, graph: &Redundancy, motion: &Motion) {
     }
 }
 
-fn result_type(edit: &Editor, motion: &Motion) -> Type {
-    motion.value.ty(edit).expect("it is well typed")
-}
-
 /// Each phi starts with itself for every argument.
 fn place_phis(edit: &mut Editor, cfg: &Cfg, motion: &Motion) -> Vec<(StmtId, VarId)> {
-    let (ty, value) = (result_type(edit, motion), motion.value);
+    let value = motion.value;
     let place = |&(block, _): &(BlockId, _)| {
         let mut step = edit.step(because!(
             "finalise",
@@ -186,7 +182,7 @@ fn place_phis(edit: &mut Editor, cfg: &Cfg, motion: &Motion) -> Vec<(StmtId, Var
             value,
             block = cfg.name(block).to_string()
         ));
-        let dest = step.temporary(ty);
+        let dest = step.temporary_for(value);
         let args = cfg.edges_into(block).map(|edge| (edge.way, dest.into())).collect();
         (step.insert(cfg.top(block), Instr::Phi(Phi { dest, args })), dest)
     };
@@ -200,7 +196,7 @@ fn move_code(
     phis: &[(StmtId, VarId)],
     is_single: &dyn Fn(VarId) -> bool,
 ) {
-    let (ty, value) = (result_type(edit, motion), motion.value);
+    let value = motion.value;
     let redundant = || motion.reloads.iter().map(|reload| reload.0).collect_vec();
     let mut step = match motion.phis.iter().flat_map(|phi| &phi.1).any(|operand| operand.1.is_err()) {
         true => edit.step(because!(
@@ -226,7 +222,7 @@ fn move_code(
                     (Some(var), ..) | (_, _, Some(var)) => return var,
                     (_, Some(&earlier), _) => holder = earlier,
                     _ => {
-                        let temporary = step.temporary(ty);
+                        let temporary = step.temporary_for(value);
                         rewrite::save_in_temporary(step, id, temporary);
                         return *saved[id].insert(temporary);
                     }
@@ -240,7 +236,7 @@ fn move_code(
         let mut values = Vec::new();
         for &(edge, supply) in operands {
             values.push(supply.map(|holder| held_in(&mut step, holder)).unwrap_or_else(|expr| {
-                let (at, temporary): (Position, _) = (landings.on(&mut step, &[edge]), step.temporary(ty));
+                let (at, temporary): (Position, _) = (landings.on(&mut step, &[edge]), step.temporary_for(value));
                 step.insert_from(span, at, Instr::assign(temporary, expr));
                 temporary
             }));

@@ -16,12 +16,10 @@
 
 use do10_ir::{
     Arg, BinaryOp, Call, Editor, Expr, Instr, Operand, Position, StmtId, Storage, Type, VarId, Variable, because,
-    interface,
 };
 use itertools::Itertools;
 use smol_str::format_smolstr;
 
-use super::inline;
 use crate::pass::{Context, Needs, Pass};
 use crate::rewrite;
 
@@ -125,7 +123,7 @@ fn is_changed_by(edit: &Editor, cx: &Context, id: StmtId, var: VarId) -> bool {
     // Assigning a local by name cannot touch what an earlier call passed in.
     let is_own = edit[id].instr.dest().is_some_and(|dest| dest != var && edit[dest].storage == Storage::Local);
     let mut changed = false;
-    if !is_own || matches!(edit[id].instr, Instr::Call(_)) {
+    if !is_own || edit[id].instr.is_call() {
         cx.aliases(edit).each_write(id, &edit[id].instr, |place| changed |= place == cx.aliases(edit).place(var));
     }
     changed
@@ -191,15 +189,7 @@ fn make_loop(edit: &mut Editor, tails: &[Tail], rebound: &[usize], accumulates: 
         )),
     };
     let (stmts, params) = (step.stmts().collect_vec(), step.params.clone());
-    let mut unset = interface::read_before_assigned(&step);
-    step.instrs().for_each(|instr| {
-        instr.each_operand(|operand| unset.extend(if let Operand::Addr(var) = operand { Some(var) } else { None }))
-    });
-    let unset = unset
-        .into_iter()
-        .unique()
-        .filter(|var| step[*var].storage == Storage::Local && !params.contains(var))
-        .collect_vec();
+    let unset = rewrite::relying_on_zero(&step);
     let top = step.label_at(Position::Start);
 
     let mut homes = params.clone();
@@ -237,7 +227,7 @@ fn make_loop(edit: &mut Editor, tails: &[Tail], rebound: &[usize], accumulates: 
             };
             let mut copies =
                 rewrite::sequential(&mut step, &rebound.iter().map(|&nth| (homes[nth], value(nth))).collect_vec());
-            copies.extend(unset.iter().map(|&var| inline::zeroed(&mut step, var)));
+            copies.extend(unset.iter().map(|&var| rewrite::zeroed(&mut step, var)));
             for copy in copies {
                 step.insert(Position::Before(id), copy);
             }

@@ -48,11 +48,11 @@ fn run(edit: &mut Editor, cx: &Context) {
     }
 
     let mut copies = Vec::new();
-    for block in cfg.blocks().filter(|&block| rewrite::phis(edit, cfg, block).next().is_some()) {
+    for block in cfg.blocks().filter(|&block| cfg.phis(edit, block).next().is_some()) {
         for edge in cfg.edges_into(block).filter(|edge| cfg.is_reachable(edge.from)) {
             let named = |operand: Operand| operand.var().map_or(operand, |var| webs.name(var).into());
-            let phis = rewrite::phis(edit, cfg, block)
-                .map(|(_, phi)| (webs.name(phi.dest), named(phi.args[rewrite::arg_index(phi, edge)].1)));
+            let phis =
+                cfg.phis(edit, block).map(|(_, phi)| (webs.name(phi.dest), named(phi.args[phi.arg_index(edge)].1)));
             let moves = phis.filter(|&(dest, source)| source != dest.into()).collect_vec();
             if !moves.is_empty() {
                 copies.push((edge, may_precede_branch(edit, cx, &webs, edge, &moves), moves));
@@ -62,7 +62,7 @@ fn run(edit: &mut Editor, cx: &Context) {
 
     // Upwards, so that no block needs a `nop` for the sake of a phi below it.
     for block in cfg.blocks().rev() {
-        let phis = rewrite::phis(edit, cfg, block).map(|(id, _)| id).collect_vec();
+        let phis = cfg.phis(edit, block).map(|(id, _)| id).collect_vec();
         let mut step = match phis.is_empty() {
             true => continue,
             false if copies.binary_search_by_key(&block, |copy| copy.0.to).is_ok() => edit.step(because!(
@@ -107,7 +107,7 @@ fn run(edit: &mut Editor, cx: &Context) {
         }
     }
     for &id in cfg.listing() {
-        if let Instr::Assign { dest, value: Expr::Copy(Operand::Var(source)) } = edit[id].instr
+        if let Some((dest, source)) = edit[id].instr.as_copy()
             && dest == source
             && webs.is_shared(dest)
         {
@@ -160,7 +160,7 @@ fn may_precede_branch(edit: &Editor, cx: &Context, webs: &Webs, edge: Edge, move
     edit[branch].instr.each_use(&mut need);
     for other in cfg.edges_from(edge.from).filter(|other| *other != edge) {
         liveness.live_in(other.to).iter().filter_map(|place| aliases.variable(Place::new(place))).for_each(&mut need);
-        rewrite::phis(edit, cfg, other.to)
+        cfg.phis(edit, other.to)
             .flat_map(|(_, phi)| [Some(phi.dest), phi.arg(other.way).and_then(Operand::var)])
             .flatten()
             .for_each(&mut need);

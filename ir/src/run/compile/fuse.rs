@@ -72,11 +72,7 @@ pub fn fuse(
 /// The statement that does what `user` does once `var` has been given `value`.
 fn merged(user: &Instr, var: VarId, value: Expr) -> Option<Instr> {
     match (value, user) {
-        (Expr::Copy(source), _) => {
-            let mut merged = user.clone();
-            merged.each_operand_mut(|operand| *operand = if operand.var() == Some(var) { source } else { *operand });
-            Some(merged)
-        }
+        (Expr::Copy(source), _) => Some(user.substituted(var.into(), source)),
         (
             Expr::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul, ..),
             &Instr::Assign { dest, value: Expr::Copy(_) },

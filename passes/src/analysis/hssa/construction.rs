@@ -4,7 +4,6 @@ use do10_ir::{BlockId, Cfg, Edge, EntityRef, Operand, Routine, StmtId};
 
 use super::{Def, Form, Hssa, Version};
 use crate::analysis::{Aliases, Facts, Place, Table};
-use crate::rewrite;
 
 impl Hssa {
     pub fn new(routine: &Routine, facts: Facts, form: Form) -> Hssa {
@@ -60,7 +59,7 @@ impl Hssa {
     fn rename(&mut self, routine: &Routine, facts: Facts) {
         let (cfg, aliases, dominators) = (facts.cfg(routine), facts.aliases(routine), facts.dominators(routine));
         for &block in dominators.preorder() {
-            for (id, phi) in rewrite::phis(routine, cfg, block) {
+            for (id, phi) in cfg.phis(routine, block) {
                 let start = self.reads.len() as u32;
                 let on_entry = |arg: Operand| Version(aliases.place(arg.var().unwrap_or(phi.dest)).as_u32());
                 self.reads.extend(phi.args.iter().map(|&(_, arg)| on_entry(arg)));
@@ -125,8 +124,8 @@ impl Hssa {
             let start = self.merge_args[merge.index() - self.first_merge].start as usize;
             self.reads[start + edge.nth as usize] = current[self.versions[merge].0.index()];
         }
-        for (id, phi) in rewrite::phis(routine, facts.cfg(routine), edge.to) {
-            let at = self.stmts[id.index()].0.start as usize + rewrite::arg_index(phi, edge);
+        for (id, phi) in facts.cfg(routine).phis(routine, edge.to) {
+            let at = self.stmts[id.index()].0.start as usize + phi.arg_index(edge);
             self.reads[at] = current[self.versions[self.reads[at]].0.index()];
         }
     }
@@ -169,7 +168,7 @@ fn definition_sites(routine: &Routine, facts: Facts, form: Form) -> Table<BlockI
             });
         }
         for edge in cfg.edges_from(block) {
-            let args = rewrite::phis(routine, cfg, edge.to).map(|(_, phi)| phi.args[rewrite::arg_index(phi, edge)].1);
+            let args = cfg.phis(routine, edge.to).map(|(_, phi)| phi.args[phi.arg_index(edge)].1);
             for seen_at in args.filter_map(Operand::var).map(|var| aliases.place(var).index()) {
                 read(&mut seen[seen_at], block);
                 // Entry has no statements to have assigned it.
