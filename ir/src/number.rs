@@ -19,6 +19,9 @@ impl From<u32> for Number {
 
 impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if self.letters == 0 && f.width().is_none_or(|_| f.align().is_some()) {
+            return self.line.fmt(f);
+        }
         let mut letters = String::new();
         let mut rest = self.letters;
         while rest > 0 {

@@ -58,7 +58,11 @@ impl<'a> Speller<'a> {
             Expr::Binary(crate::BinaryOp::Pow, a, b) if spelt(a).to_string().starts_with('-') => {
                 write!(f, "({}) ** {}", spelt(a), spelt(b))
             }
-            Expr::Binary(op, a, b) if op.is_infix() => write!(f, "{} {} {}", spelt(a), op.spelling(), spelt(b)),
+            Expr::Binary(op, a, b) if op.is_infix() => {
+                spelt(a).fmt(f)?;
+                [" ", op.spelling(), " "].into_iter().try_for_each(|piece| f.write_str(piece))?;
+                spelt(b).fmt(f)
+            }
             Expr::Binary(op, a, b) => write!(f, "{}({}, {})", op.spelling(), spelt(a), spelt(b)),
             Expr::Deref(base) => write!(f, "*{}", spelt(base)),
             Expr::Index(base, offset) => match base {
@@ -86,7 +90,8 @@ impl<'a> Speller<'a> {
     fn write_stmt(&self, f: &mut Formatter, id: StmtId) -> fmt::Result {
         let instr = &self.routine[id].instr;
         if let Some(dest) = instr.dest() {
-            write!(f, "{} = ", self.routine[dest].name)?;
+            f.write_str(&self.routine[dest].name)?;
+            f.write_str(" = ")?;
         }
         match instr {
             Instr::Assign { value, .. } => self.expr(*value).fmt(f),

@@ -213,6 +213,19 @@ impl Code<'_> {
 }
 
 impl Op {
+    /// The conditional jump that is taken exactly when this one is not.
+    pub fn negated(self) -> Option<Op> {
+        Some(match self {
+            Op::If(a, jump) => Op::Unless(a, jump),
+            Op::Unless(a, jump) => Op::If(a, jump),
+            Op::IfEq(a, b, jump) => Op::IfNe(a, b, jump),
+            Op::IfNe(a, b, jump) => Op::IfEq(a, b, jump),
+            Op::IfLt(a, b, jump) => Op::IfLe(b, a, jump),
+            Op::IfLe(a, b, jump) => Op::IfLt(b, a, jump),
+            _ => return None,
+        })
+    }
+
     pub fn jump_mut(&mut self) -> Option<&mut Jump> {
         match self {
             Op::Goto(jump) | Op::If(_, jump) | Op::Unless(_, jump) => Some(jump),

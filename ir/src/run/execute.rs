@@ -35,6 +35,18 @@ impl State<'_> {
                     registers[if SMALL { usize::from($register as u16) } else { $register as usize }]
                 };
             }
+            // A test for the likeliest next operation costs less than going round the loop for it.
+            macro_rules! then {
+                ($($next:pat => $action:expr),*) => {
+                    match ops.as_slice() {
+                        $(&[$next, ..] => {
+                            ops.next();
+                            $action
+                        })*
+                        _ => {}
+                    }
+                };
+            }
             macro_rules! attempt {
                 ($result:expr) => {
                     match $result {
@@ -102,12 +114,21 @@ impl State<'_> {
             match *ops.next().expect("a routine ends with a return") {
                 Op::Copy(to, a) => r!(to) = r!(a),
                 Op::CopyNarrow(to, a) => r!(to) = narrow!(r!(a)),
-                Op::Add(to, a, b) => r!(to) = binary!(Add, Int, a, b),
+                Op::Add(to, a, b) => {
+                    r!(to) = binary!(Add, Int, a, b);
+                    then!(Op::IfLt(a, b, jump) => jump_if!(binary!(Lt, Int, a, b) != 0, jump));
+                }
                 Op::Sub(to, a, b) => r!(to) = binary!(Sub, Int, a, b),
-                Op::Mul(to, a, b) => r!(to) = binary!(Mul, Int, a, b),
+                Op::Mul(to, a, b) => {
+                    r!(to) = binary!(Mul, Int, a, b);
+                    then!(Op::Add(to, a, b) => r!(to) = binary!(Add, Int, a, b));
+                }
                 Op::Div(to, a, b) => r!(to) = binary!(Div, Int, a, b),
                 Op::Mod(to, a, b) => r!(to) = binary!(Mod, Int, a, b),
-                Op::AddNarrow(to, a, b) => r!(to) = narrow!(binary!(Add, Int, a, b)),
+                Op::AddNarrow(to, a, b) => {
+                    r!(to) = narrow!(binary!(Add, Int, a, b));
+                    then!(Op::IfLe(a, b, jump) => jump_if!(binary!(Le, Int, a, b) != 0, jump));
+                }
                 Op::SubNarrow(to, a, b) => r!(to) = narrow!(binary!(Sub, Int, a, b)),
                 Op::MulNarrow(to, a, b) => r!(to) = narrow!(binary!(Mul, Int, a, b)),
                 Op::Eq(to, a, b) => r!(to) = binary!(Eq, Int, a, b),

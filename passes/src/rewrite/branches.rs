@@ -1,8 +1,7 @@
 //! Reading and rewriting branches.
 
 use do10_ir::{
-    BinaryOp, BlockId, Branch, Cfg, EntityRef, Expr, Instr, Operand, Position, Routine, StepEditor, StmtId,
-    Test, Value,
+    BinaryOp, BlockId, Branch, Cfg, EntityRef, Expr, Instr, Operand, Position, Routine, StepEditor, StmtId, Test, Value,
 };
 
 use crate::analysis::Facts;

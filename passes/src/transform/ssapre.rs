@@ -14,8 +14,7 @@
 //! ```
 
 use do10_ir::{
-    BlockId, Cfg, Edge, Editor, Expr, Instr, Operand, Phi, Position, SecondaryMap, StepEditor, StmtId, VarId,
-    because,
+    BlockId, Cfg, Edge, Editor, Expr, Instr, Operand, Phi, Position, SecondaryMap, StepEditor, StmtId, VarId, because,
 };
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;

@@ -46,20 +46,25 @@ pub fn fuse(
         }
     }
 
-    // A variable that is read once, soon after it is assigned.
+    // A value that is read once, soon after it is assigned.
+    let (mut later_uses, mut uses) = (SecondaryMap::<VarId, u32>::new(), Vec::new());
     for block in cfg.blocks() {
         let stmts = cfg.stmts(block);
         let instrs = &mut instrs[cfg.position(stmts[0])..][..stmts.len()];
-        for at in 0..instrs.len() {
+        for instr in instrs.iter().rev() {
+            uses.push(instr.dest().map_or(0, |dest| std::mem::take(&mut later_uses[dest])));
+            instr.each_use(|var| later_uses[var] += 1);
+        }
+        for (at, uses) in uses.drain(..).rev().enumerate() {
             let Instr::Assign { dest, value } = *instrs[at] else { continue };
-            let is_private = usage[dest].is_plain && !usage[dest].exposed && usage[dest].uses == 1;
+            let is_private = usage[dest].is_plain && !usage[dest].exposed && uses == 1;
             if !is_private || !always_fits(dest, value) || !value.vars().all(|var| usage[var].is_plain) {
                 continue;
             }
             let spoils = |instr: &Instr| instr.dest().is_some_and(|var| var == dest || value.vars().any(|v| v == var));
             let next = instrs[at + 1..].iter_mut().take(REACH).find(|instr| instr.uses(dest) || spoils(instr));
             if let Some(user) = next.filter(|user| user.uses(dest))
-                && let Some(merged) = merged(user, dest, value)
+                && let Some(merged) = merged(routine, user, dest, value)
             {
                 *user = Cow::Owned(merged);
                 instrs[at] = Cow::Owned(Instr::Nop);
@@ -70,7 +75,7 @@ pub fn fuse(
 }
 
 /// The statement that does what `user` does once `var` has been given `value`.
-fn merged(user: &Instr, var: VarId, value: Expr) -> Option<Instr> {
+fn merged(routine: &Routine, user: &Instr, var: VarId, value: Expr) -> Option<Instr> {
     match (value, user) {
         (Expr::Copy(source), _) => Some(user.substituted(var.into(), source)),
         (
@@ -82,6 +87,13 @@ fn merged(user: &Instr, var: VarId, value: Expr) -> Option<Instr> {
         {
             Some(Instr::Branch(Branch { test: Test::Compare(op, a, b), ..branch }))
         }
+        (Expr::Binary(BinaryOp::Add, base, offset), _) if base.ty(routine).is_address() => match *user {
+            Instr::Assign { dest, value: Expr::Deref(_) } => Some(Instr::assign(dest, Expr::Index(base, offset))),
+            Instr::Store { offset: None, value, .. } if value != var.into() => {
+                Some(Instr::Store { base, offset: Some(offset), value })
+            }
+            _ => None,
+        },
         _ => None,
     }
 }

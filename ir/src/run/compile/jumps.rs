@@ -16,7 +16,22 @@ impl Compiler<'_, '_> {
         if target.index() == self.cfg.block_of(id).index() + 1 {
             self.phis(target, Way::Jump(id));
         } else {
+            self.repeat_test(target, id);
             self.jump(Op::Goto(UNRESOLVED), target, id);
+        }
+    }
+
+    /// Going back to a block that only tests, makes that test here, which saves a jump on every trip but the last.
+    fn repeat_test(&mut self, header: BlockId, id: StmtId) {
+        let start = self.starts[header] as usize;
+        if header < self.cfg.block_of(id)
+            && self.cfg.phis(self.routine, header).next().is_none()
+            && let Some(mut stay) = self.code.ops.get(start).and_then(|test| test.negated())
+            && self.code.origins[start].stmt == self.cfg.last(header)
+        {
+            let correction = self.origin.counted as i32 - self.cfg.position(self.cfg.stmts(header)[0]) as i32;
+            *stay.jump_mut().expect("it is a jump") = Jump { to: start as u32 + 1, correction };
+            self.emit(stay);
         }
     }
 

@@ -12,7 +12,6 @@ pub struct Usage {
     pub exposed: bool,
     /// The first block assigns it before any use.
     pub assigned_first: bool,
-    pub uses: u32,
     pub assignments: u32,
     last_assigned_in: Option<BlockId>,
 }
@@ -28,7 +27,7 @@ pub fn usage(routine: &Routine, cfg: &Cfg) -> SecondaryMap<VarId, Usage> {
             instr.each_operand(|operand| {
                 if let Operand::Var(var) | Operand::Addr(var) = operand {
                     let usage = &mut usage[var];
-                    (usage.mentioned, usage.uses) = (true, usage.uses + 1);
+                    usage.mentioned = true;
                     usage.address_taken |= operand == Operand::Addr(var);
                     usage.exposed |= usage.address_taken || instr.is_phi() || usage.last_assigned_in != Some(block);
                 }
