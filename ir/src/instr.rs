@@ -143,10 +143,12 @@ pub enum Item {
 }
 
 impl Operand {
+    #[inline]
     pub fn var(self) -> Option<VarId> {
         if let Operand::Var(var) = self { Some(var) } else { None }
     }
 
+    #[inline]
     pub fn constant(self) -> Option<Value> {
         if let Operand::Const(value) = self { Some(value) } else { None }
     }
@@ -155,6 +157,7 @@ impl Operand {
         if let Operand::Const(Value::Int(n)) = self { Some(n) } else { None }
     }
 
+    #[inline]
     pub fn ty(self, routine: &Routine) -> Type {
         match self {
             Operand::Var(var) => routine[var].ty,
@@ -189,6 +192,7 @@ impl Expr {
     }
 
     /// The address that a load reads through.
+    #[inline]
     pub fn base(self) -> Option<Operand> {
         if let Expr::Deref(base) | Expr::Index(base, _) = self { Some(base) } else { None }
     }

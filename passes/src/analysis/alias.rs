@@ -33,7 +33,7 @@ pub enum Precision {
 #[derive(Debug)]
 pub struct Aliases {
     /// Memory comes first. This has an address of each place there, and the others that it may overlap.
-    memory: Vec<(Operand, Vec<Place>)>,
+    memory: Vec<(Operand, Places)>,
     places: Vec<Place>,
     variables: Vec<Option<VarId>>,
     /// For each address variable, the place that a load or store through it goes to.
@@ -42,10 +42,12 @@ pub struct Aliases {
     at_exit: BitSet,
 }
 
+type Places = smallvec::SmallVec<[Place; 4]>;
+
 #[derive(Debug)]
 struct CallPlaces {
-    reads: Vec<Place>,
-    writes: Vec<Place>,
+    reads: Places,
+    writes: Places,
 }
 
 impl Aliases {

@@ -10,6 +10,7 @@ use std::cell::OnceCell;
 
 use do10_ir::{BlockId, Cfg, EntityRef};
 use petgraph::visit::{Dfs, Reversed, Walker};
+use smallvec::SmallVec;
 
 use super::Table;
 
@@ -52,8 +53,8 @@ impl Dominators {
         let preds = Table::new(size, &edges.iter().map(|&(from, to)| (to.as_u32(), from)).collect::<Vec<_>>());
         let idoms = immediate_dominators(size, root, &succs, &preds);
 
-        let blocks = (0..size).map(BlockId::new);
-        let pairs: Vec<_> = blocks.filter_map(|block| Some((idoms[block.index()]?.as_u32(), block))).collect();
+        let mut pairs = Vec::with_capacity(size);
+        pairs.extend((0..size).map(BlockId::new).filter_map(|block| Some((idoms[block.index()]?.as_u32(), block))));
         let children = Table::new(size, &pairs);
         let (mut preorder, mut stack) = (Vec::with_capacity(size), vec![root]);
         while let Some(block) = stack.pop() {
@@ -71,6 +72,10 @@ impl Dominators {
     /// `None` for the root, and for a block that the root does not reach.
     pub fn idom(&self, block: BlockId) -> Option<BlockId> {
         self.idoms[block.index()]
+    }
+
+    pub(crate) fn ways_in(&self, block: BlockId) -> usize {
+        self.preds[block.index()].len()
     }
 
     pub fn children(&self, block: BlockId) -> &[BlockId] {
@@ -106,23 +111,24 @@ impl Dominators {
     }
 
     pub fn frontier(&self, block: BlockId) -> &[BlockId] {
-        &self.frontiers.get_or_init(|| self.find_frontiers())[block.index()]
+        &self.frontiers.get_or_init(|| self.find_frontiers(|_| true))[block.index()]
     }
 
     /// The iterated frontier of some blocks, each member with the block whose frontier brought it in.
     /// `seen` marks the members, and the search goes on from one only if it returns true for it.
-    pub(crate) fn iterate_frontier(&self, mut work: Vec<BlockId>, mut seen: impl FnMut(BlockId, BlockId) -> bool) {
+    pub(crate) fn iterate_frontier(&self, blocks: &[BlockId], mut seen: impl FnMut(BlockId, BlockId) -> bool) {
+        let mut work = SmallVec::<[BlockId; 32]>::from_slice(blocks);
         while let Some(block) = work.pop() {
-            work.extend(self.frontier(block).iter().filter(|&&join| seen(join, block)));
+            work.extend(self.frontier(block).iter().copied().filter(|&join| seen(join, block)));
         }
     }
 
-    /// Walks up from each predecessor of a join (Cooper, Harvey and Kennedy).
-    fn find_frontiers(&self) -> Table<BlockId> {
-        let mut pairs = Vec::new();
+    /// Walks up from each predecessor of each wanted join (Cooper, Harvey and Kennedy).
+    pub(crate) fn find_frontiers(&self, is_wanted: impl Fn(&BlockId) -> bool) -> Table<BlockId> {
+        let mut pairs = Vec::with_capacity(2 * self.idoms.len());
         let mut latest = vec![None; self.idoms.len()];
         let in_tree = |block: &BlockId| self.dominates(*block, *block);
-        for join in (0..self.idoms.len()).map(BlockId::new).filter(in_tree) {
+        for join in (0..self.idoms.len()).map(BlockId::new).filter(in_tree).filter(is_wanted) {
             for pred in self.preds[join.index()].iter().copied().filter(in_tree) {
                 for runner in self.dominators_of(pred).take_while(|&runner| Some(runner) != self.idom(join)) {
                     if latest[runner.index()].replace(join) == Some(join) {
@@ -143,7 +149,8 @@ fn immediate_dominators(
     preds: &Table<BlockId>,
 ) -> Vec<Option<BlockId>> {
     // Below, blocks go by their depth-first numbers.
-    let (mut number, mut block_at, mut parent) = (vec![None; size], Vec::new(), Vec::new());
+    let mut number = vec![None; size];
+    let (mut block_at, mut parent) = (Vec::with_capacity(size), Vec::with_capacity(size));
     let mut stack = vec![(root, 0)];
     while let Some((block, from)) = stack.pop() {
         if number[block.index()].is_none() {

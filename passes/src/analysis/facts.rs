@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use do10_ir::{Cfg, EntityRef, Program, Routine, RoutineId};
+use do10_ir::{BlockId, Cfg, EntityRef, Program, Routine, RoutineId, StmtId};
 
 use super::{Aliases, Dominators, Form, Hssa, InLoops, Liveness, Loops, Occurrences, PointsTo, Precision};
 
@@ -40,6 +40,7 @@ struct Contents {
     hssa: OnceCell<Hssa>,
     occurrences: OnceCell<Occurrences>,
     in_loops: OnceCell<InLoops>,
+    first_calls: OnceCell<Vec<Option<StmtId>>>,
 }
 
 impl Analyses {
@@ -97,6 +98,14 @@ impl<'a> Facts<'a> {
 
     pub(crate) fn in_loops(self, routine: &Routine) -> &'a InLoops {
         self.get(routine, &self.cache.contents.in_loops, || InLoops::new(routine, self))
+    }
+
+    /// The first call in a block, if it comes before `stmt` or no statement is given. It may never return.
+    pub(crate) fn call_before(self, routine: &Routine, block: BlockId, stmt: Option<StmtId>) -> Option<StmtId> {
+        let cfg = self.cfg(routine);
+        let first_call = |block| cfg.stmts(block).iter().copied().find(|&id| routine[id].instr.is_call());
+        let calls = self.get(routine, &self.cache.contents.first_calls, || cfg.nodes().map(first_call).collect());
+        calls[block.index()].filter(|&call| stmt.is_none_or(|stmt| cfg.position(call) < cfg.position(stmt)))
     }
 
     #[inline]

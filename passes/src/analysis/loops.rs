@@ -8,6 +8,7 @@ use std::ops::Index;
 
 use do10_ir::{BitSet, BlockId, Cfg, Edge, EntityRef, PrimaryMap};
 use petgraph::unionfind::UnionFind;
+use smallvec::SmallVec;
 
 use super::{Dominators, Table};
 
@@ -22,9 +23,9 @@ pub struct Loop {
     pub parent: Option<LoopId>,
     /// 1 for an outermost loop.
     pub depth: usize,
-    pub back_edges: Vec<Edge>,
-    pub entries: Vec<Edge>,
-    pub exits: Vec<Edge>,
+    pub back_edges: SmallVec<[Edge; 2]>,
+    pub entries: SmallVec<[Edge; 2]>,
+    pub exits: SmallVec<[Edge; 2]>,
     /// One past the last loop inside it.
     pub(super) end: usize,
 }
@@ -48,9 +49,10 @@ impl Loops {
                 let is_back = dominators.dominates(edge.to, edge.from);
                 if is_back { &mut found.back_edges } else { &mut found.entries }.push(edge);
             }
-            let left: Vec<_> = loops.around(edge.from).take_while(|&id| !loops.contains(id, edge.to)).collect();
-            for id in left {
+            let mut around = loops.innermost(edge.from);
+            while let Some(id) = around.filter(|&id| !loops.contains(id, edge.to)) {
                 loops.loops[id].exits.push(edge);
+                around = loops[id].parent;
             }
         }
         loops
@@ -78,7 +80,7 @@ impl Loops {
             }
         }
 
-        let (mut order, mut own) = (vec![u32::MAX; cfg.size()], Vec::new());
+        let (mut order, mut own) = (vec![u32::MAX; cfg.size()], Vec::with_capacity(cfg.size()));
         for (place, &block) in cfg.reverse_postorder().iter().enumerate() {
             order[block.index()] = place as u32;
             let id = innermost[block.index()].or_else(|| innermost[enclosing[block.index()]?.index()]);
@@ -158,8 +160,9 @@ fn enclosing_headers(cfg: &Cfg, dominators: &Dominators) -> Vec<Option<BlockId>>
     let mut enclosing = vec![None; cfg.size()];
     let mut shrunk = UnionFind::<usize>::new(cfg.size());
     let mut outermost: Vec<BlockId> = cfg.nodes().collect();
+    let mut work = Vec::new();
     for &header in dominators.preorder().iter().rev() {
-        let mut work: Vec<_> = cfg.preds(header).filter(|&pred| dominators.dominates(header, pred)).collect();
+        work.extend(cfg.preds(header).filter(|&pred| dominators.dominates(header, pred)));
         while let Some(block) = work.pop() {
             let block = outermost[shrunk.find_mut(block.index())];
             if block != header {

@@ -6,6 +6,7 @@
 
 use do10_ir::{BlockId, Cfg, EntityRef, Expr, Instr, Operand, PrimaryMap, Routine, StmtId, Type, VarId};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::{Aliases, Def, Facts, Hssa, Version};
 use crate::rewrite;
@@ -21,13 +22,16 @@ pub struct ValueNumbers {
     fixed: PrimaryMap<ValueNumber, Option<Operand>>,
     /// The keys are expressions whose "variables" are value numbers.
     computed: FxHashMap<(Expr, Option<ValueNumber>), ValueNumber>,
-    joined: FxHashMap<(BlockId, Vec<ValueNumber>), ValueNumber>,
+    /// The merges and phis of the block in hand, by their arguments.
+    joined: FxHashMap<Arguments, ValueNumber>,
 }
+
+type Arguments = SmallVec<[ValueNumber; 4]>;
 
 impl ValueNumbers {
     pub fn new(routine: &Routine, facts: Facts) -> ValueNumbers {
         let (cfg, aliases, hssa) = (facts.cfg(routine), facts.aliases(routine), facts.hssa(routine));
-        let (fixed, joined) = Default::default();
+        let (fixed, joined) = (PrimaryMap::with_capacity(hssa.count()), FxHashMap::default());
         let computed = FxHashMap::with_capacity_and_hasher(routine.len(), Default::default());
         let mut numbers = ValueNumbers { of_version: vec![None; hssa.count()], fixed, computed, joined };
         for version in hssa.versions().take_while(|&version| hssa.def(version) == Def::Entry) {
@@ -110,11 +114,11 @@ impl ValueNumbers {
         if hssa.merges(block).is_empty() && cfg.phis(routine, block).next().is_none() {
             return;
         }
-        let edges: Vec<_> = cfg.edges_into(block).filter(|edge| cfg.is_reachable(edge.from)).collect();
-        let mut found = Vec::new();
+        let edges: SmallVec<[_; 4]> = cfg.edges_into(block).filter(|edge| cfg.is_reachable(edge.from)).collect();
+        let mut found = SmallVec::<[_; 8]>::new();
         for &merge in hssa.merges(block) {
             let args = edges.iter().map(|edge| hssa.merge_args(merge)[edge.nth as usize]).filter(|&arg| arg != merge);
-            found.push((merge, args.map(|arg| self.of_version[arg.index()]).collect::<Option<Vec<_>>>()));
+            found.push((merge, args.map(|arg| self.of_version[arg.index()]).collect::<Option<Arguments>>()));
         }
         for (id, phi) in cfg.phis(routine, block) {
             let mut number = |at: usize| match hssa.phi_arg(id, at, phi.args[at].1) {
@@ -125,11 +129,13 @@ impl ValueNumbers {
             let args = edges.iter().filter_map(|&edge| number(phi.arg_index(edge)));
             found.push((hssa.defined_by(id), args.collect()));
         }
+        self.joined.clear();
+        self.joined.shrink_to(64 + found.len());
         for (version, args) in found {
             self.of_version[version.index()] = Some(match args {
                 Some(args) if args.iter().all(|&arg| arg == args[0]) => args[0],
                 Some(args) if args.len() == edges.len() => {
-                    *self.joined.entry((block, args)).or_insert_with(|| self.fixed.push(None))
+                    *self.joined.entry(args).or_insert_with(|| self.fixed.push(None))
                 }
                 _ => self.fixed.push(None),
             });

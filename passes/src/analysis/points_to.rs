@@ -128,7 +128,11 @@ impl PointsTo {
         }
         let within = |objects: &BitSet| match PointsTo::is_unknown(objects) {
             true => reachable.clone(),
-            false => reachable.common(objects).collect(),
+            false => {
+                let mut both = reachable.clone();
+                both.intersect_with(objects);
+                both
+            }
         };
         let Effects { reads, writes } = &self.effects[call.callee.index()];
         Effects { reads: within(reads), writes: within(writes) }

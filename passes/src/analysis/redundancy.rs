@@ -13,6 +13,7 @@
 use do10_ir::{BitSet, BlockId, Cfg, Edge, EntityRef, Expr, Instr, Operand, Routine, StmtId, VarId};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::{Aliases, Def, Dominators, Facts, Hssa, Loops, Version};
 use crate::rewrite;
@@ -20,8 +21,11 @@ use crate::rewrite;
 /// A Φ is taken not to be down-safe if this many blocks do not show that it is.
 const SEARCH: usize = 64;
 
-/// An expression that would need more Φs than this for each occurrence gets none, and loses only full redundancies.
+/// An expression that would need more Φs than this for each occurrence gets none, and only its full redundancies go.
 const MOST_PHIS: usize = 16;
+
+/// A Φ counts as one more for each so many of its operands.
+const WIDE: usize = 16;
 
 /// An expression whose "variables" are versions, and the version of the memory that it loads.
 type Value = (Expr, Option<Version>);
@@ -46,7 +50,7 @@ pub(crate) struct BigPhi {
     pub(crate) block: BlockId,
     /// Fixed by the first occurrence that it could serve.
     value: Option<Value>,
-    pub(crate) operands: Vec<PhiOperand>,
+    pub(crate) operands: SmallVec<[PhiOperand; 2]>,
     pub(crate) down_safe: bool,
     can_be_available: bool,
     later: bool,
@@ -81,8 +85,11 @@ impl<'a> Redundancy<'a> {
             stmts.iter().map(|&stmt| Real { stmt, value: graph.value_of(routine, stmt), same_as: None }).collect();
         graph.insert_phis(routine);
         graph.rename(routine);
-        graph.find_down_safe(routine);
-        graph.find_available();
+        // A Φ that no occurrence could use is neither safe nor available.
+        if graph.phis.iter().any(|phi| phi.value.is_some()) {
+            graph.find_down_safe(routine, facts);
+            graph.find_available();
+        }
         graph
     }
 
@@ -131,11 +138,12 @@ impl<'a> Redundancy<'a> {
         let operands = self.reals.iter().flat_map(|real| versions(real.value));
         let joins = operands.filter_map(|version| self.joined_at(routine, version)).collect_vec();
         let mut blocks: BitSet = joins.iter().map(|block| block.index()).collect();
-        let defining = self.reals.iter().map(|real| self.cfg.block_of(real.stmt)).chain(joins).collect();
-        let mut room = MOST_PHIS * self.reals.len();
-        self.dominators.iterate_frontier(defining, |join, _| {
+        let defining = self.reals.iter().map(|real| self.cfg.block_of(real.stmt)).chain(joins).collect_vec();
+        let width = |block: BlockId| self.dominators.ways_in(block) / WIDE;
+        let mut room = (MOST_PHIS * self.reals.len()).saturating_sub(blocks.iter().map(BlockId::new).map(width).sum());
+        self.dominators.iterate_frontier(&defining, |join, _| {
             let is_new = room > 0 && join != self.cfg.exit() && blocks.insert(join.index());
-            room -= usize::from(is_new);
+            room = room.saturating_sub(if is_new { 1 + width(join) } else { 0 });
             is_new
         });
         if room == 0 {
@@ -160,7 +168,7 @@ impl<'a> Redundancy<'a> {
             Made(Source),
             Operand(usize, usize),
         }
-        let mut events = Vec::new();
+        let mut events = Vec::with_capacity(3 * self.phis.len() + self.reals.len());
         for (index, phi) in self.phis.iter().enumerate() {
             events.push((phi.block, 0, Event::Made(Source::Phi(index))));
             events.extend(
@@ -242,7 +250,7 @@ impl<'a> Redundancy<'a> {
         )
     }
 
-    fn find_down_safe(&mut self, routine: &Routine) {
+    fn find_down_safe(&mut self, routine: &Routine, facts: Facts) {
         let phi_at: FxHashMap<BlockId, usize> =
             self.phis.iter().enumerate().map(|(index, phi)| (phi.block, index)).collect();
         let used_in: FxHashMap<BlockId, &Real> =
@@ -254,12 +262,8 @@ impl<'a> Redundancy<'a> {
             let (mut work, mut seen, mut heirs) = (vec![self.phis[index].block], BitSet::new(), Vec::new());
             while let Some(block) = work.pop() {
                 let real = used_in.get(&block);
-                let mut before =
-                    self.cfg.stmts(block).iter().take_while(|&&id| real.is_none_or(|real| real.stmt != id));
-                if block == self.cfg.exit()
-                    || seen.len() > SEARCH
-                    || may_fail && before.any(|&id| routine[id].instr.is_call())
-                {
+                let may_not_arrive = || facts.call_before(routine, block, real.map(|real| real.stmt)).is_some();
+                if block == self.cfg.exit() || seen.len() > SEARCH || may_fail && may_not_arrive() {
                     return None;
                 }
                 if let Some(real) = real {
@@ -298,15 +302,14 @@ impl<'a> Redundancy<'a> {
     }
 
     fn find_available(&mut self) {
-        let feeding = |(index, phi): (usize, &BigPhi)| {
-            phi.operands
-                .iter()
-                .filter_map(
-                    |operand| if let Some(Source::Phi(from)) = operand.source { Some((from, index)) } else { None },
-                )
-                .collect_vec()
-        };
-        let feeds = self.phis.iter().enumerate().flat_map(feeding).collect_vec();
+        let mut feeds = Vec::new();
+        for (index, phi) in self.phis.iter().enumerate() {
+            for operand in &phi.operands {
+                if let Some(Source::Phi(from)) = operand.source {
+                    feeds.push((from, index));
+                }
+            }
+        }
 
         let has_gap = |phi: &BigPhi| !phi.down_safe && phi.operands.iter().any(|operand| operand.source.is_none());
         let into_unsafe = feeds.iter().copied().filter(|&(_, to)| !self.phis[to].down_safe).collect_vec();

@@ -13,8 +13,8 @@
 //! ```
 
 use do10_ir::{
-    BinaryOp, BlockId, Cfg, Edge, EdgeKind, Editor, EntityRef, Expr, Instr, Label, Operand, Position, SecondaryMap,
-    StmtId, Type, because,
+    BinaryOp, BitSet, BlockId, Cfg, Edge, EdgeKind, Editor, EntityRef, Expr, Instr, Label, Operand, Position,
+    SecondaryMap, StmtId, Type, because,
 };
 use itertools::Itertools;
 
@@ -37,6 +37,8 @@ enum Live {
     Stmt(StmtId),
     Version(Version),
     Block(BlockId),
+    /// Which way control enters the block, as a phi there needs.
+    WayInto(BlockId),
 }
 
 fn run(edit: &mut Editor, cx: &Context) {
@@ -102,23 +104,29 @@ fn roots(edit: &mut Editor, cx: &Context, post: &Dominators) -> Vec<Live> {
 
 fn mark(edit: &Editor, cx: &Context, post: &Dominators, mut work: Vec<Live>) -> Vec<bool> {
     let (cfg, hssa) = (cx.cfg(edit), cx.hssa(edit));
-    let (mut stmts, mut versions, mut blocks) =
-        (vec![false; edit.capacity()], vec![false; hssa.count()], vec![false; cfg.size()]);
+    let [mut stmts, mut versions, mut blocks, mut ways] =
+        [edit.capacity(), hssa.count(), cfg.size(), cfg.size()].map(|size| vec![false; size]);
     let is_new = |seen: &mut bool| !std::mem::replace(seen, true);
+    // Many jumps back to one label would make the frontiers huge, but those jumps are live already.
+    let roots: BitSet = work
+        .iter()
+        .filter_map(|&live| if let Live::Stmt(id) = live { Some(id.index()) } else { None })
+        .sorted_unstable()
+        .collect();
+    let in_doubt =
+        |&branch: &BlockId| cfg.is_reachable(branch) && cfg.last(branch).is_some_and(|id| !roots.contains(id.index()));
+    let controllers = post.find_frontiers(in_doubt);
     while let Some(live) = work.pop() {
         match live {
             Live::Stmt(id) if is_new(&mut stmts[id.index()]) => {
                 work.extend(hssa.reads(id).iter().map(|&read| Live::Version(read)));
                 work.push(Live::Block(cfg.block_of(id)));
-                // A phi's value depends on the way in.
-                for pred in cfg
-                    .preds(cfg.block_of(id))
-                    .take_while(|_| edit[id].instr.is_phi())
-                    .filter(|&pred| cfg.is_reachable(pred))
-                {
-                    work.push(
-                        cfg.last(pred).filter(|&last| edit[last].instr.is_jump()).map_or(Live::Block(pred), Live::Stmt),
-                    );
+                work.extend(edit[id].instr.is_phi().then_some(Live::WayInto(cfg.block_of(id))));
+            }
+            Live::WayInto(block) if is_new(&mut ways[block.index()]) => {
+                for pred in cfg.preds(block).filter(|&pred| cfg.is_reachable(pred)) {
+                    let jump = cfg.last(pred).filter(|&last| edit[last].instr.is_jump());
+                    work.push(jump.map_or(Live::Block(pred), Live::Stmt));
                 }
             }
             Live::Version(version) if is_new(&mut versions[version.index()]) => {
@@ -130,13 +138,7 @@ fn mark(edit: &Editor, cx: &Context, post: &Dominators, mut work: Vec<Live>) -> 
                 });
             }
             Live::Block(block) if is_new(&mut blocks[block.index()]) => {
-                work.extend(
-                    post.frontier(block)
-                        .iter()
-                        .filter(|&&branch| cfg.is_reachable(branch))
-                        .filter_map(|&branch| cfg.last(branch))
-                        .map(Live::Stmt),
-                );
+                work.extend(controllers[block.index()].iter().filter_map(|&branch| cfg.last(branch)).map(Live::Stmt));
             }
             _ => {}
         }

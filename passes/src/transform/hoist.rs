@@ -89,8 +89,7 @@ fn first_computations(edit: &mut Editor, cx: &Context, stmts: &[StmtId], fork: B
         may_not_arrive |= loops.is_retreating(edge);
         if region.insert(edge.to.index()) {
             let first = first_in(edge.to);
-            let mut before = cfg.stmts(edge.to).iter().take_while(|&&id| Some(id) != first);
-            may_not_arrive |= before.any(|&id| edit[id].instr.is_call());
+            may_not_arrive |= cx.call_before(edit, edge.to, first).is_some();
             match first {
                 Some(id) => found.push(id),
                 None => work.extend(cfg.edges_from(edge.to)),

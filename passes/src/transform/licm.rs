@@ -17,6 +17,7 @@
 //! ```
 
 use do10_ir::{BlockId, Editor, Expr, Instr, SecondaryMap, StmtId, VarId, because};
+use smallvec::SmallVec;
 
 use crate::analysis::LoopId;
 use crate::pass::{Context, Needs, Pass};
@@ -38,13 +39,15 @@ fn run(edit: &mut Editor, cx: &Context) {
     let mut moves = Vec::new();
     // Reverse postorder meets a definition before its uses, so one sweep finds chains of invariants.
     for &block in cfg.reverse_postorder().iter().filter(|&&block| loops.depth(block) > 0) {
+        let around: SmallVec<[LoopId; 8]> = loops.around(block).collect();
         for &id in cfg.stmts(block) {
             let Instr::Assign { dest, value } = edit[id].instr else { continue };
-            let outermost = loops.around(block).take_while(|&of| search.may_leave(edit, id, dest, value, of)).last();
-            if let Some(of) = outermost {
+            // What may leave a loop may leave those inside it, so the outermost can be found by halving.
+            let mut may_leave = |&of: &LoopId| search.may_leave(edit, id, dest, value, of);
+            if may_leave(&around[0]) {
+                let of = around[around[1..].partition_point(may_leave)];
                 search.left[id] = Some(of);
-                let is_sure = loops.innermost(block) == Some(of) && search.is_sure_to_run(edit, id, of);
-                moves.push((id, dest, value, of, is_sure));
+                moves.push((id, dest, value, of, of == around[0] && search.is_sure_to_run(edit, id, of)));
             }
         }
     }
@@ -170,7 +173,7 @@ impl Search<'_> {
 /// The last statement that comes before every way out of the loop, every way round it, and anything that may not end.
 fn last_sure(edit: &Editor, cx: &Context, of: LoopId) -> Option<StmtId> {
     let (cfg, loops, dominators) = (cx.cfg(edit), cx.loops(edit), cx.dominators(edit));
-    let call_in = |block: BlockId| cfg.stmts(block).iter().copied().find(|&id| edit[id].instr.is_call());
+    let call_in = |block: BlockId| cx.call_before(edit, block, None);
     let is_hazard = |&block: &BlockId| {
         call_in(block).is_some()
             || cfg.edges_from(block).any(|edge| loops.is_retreating(edge) || loops.innermost(edge.to) != Some(of))

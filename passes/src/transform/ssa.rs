@@ -19,6 +19,7 @@ use do10_ir::{
     because,
 };
 use itertools::Itertools;
+use smallvec::{SmallVec, smallvec};
 use smol_str::format_smolstr;
 
 use crate::analysis::{Aliases, Def, Form, Hssa, Table, Version};
@@ -89,7 +90,7 @@ fn has_phi(edit: &Editor, cfg: &Cfg, block: BlockId, var: VarId) -> bool {
 }
 
 /// A new statement, with the version that it defines and those that it reads.
-type Added = (StmtId, Option<Version>, Vec<Version>);
+type Added = (StmtId, Option<Version>, SmallVec<[Version; 4]>);
 
 struct Builder<'a> {
     cfg: &'a Cfg,
@@ -118,7 +119,7 @@ impl Builder<'_> {
                 ));
                 let args = self.cfg.edges_into(block).map(|edge| (edge.way, var.into())).collect();
                 let id = step.insert(self.cfg.top(block), Instr::Phi(Phi { dest: var, args }));
-                self.added.push((id, Some(merge), self.hssa.merge_args(merge).to_vec()));
+                self.added.push((id, Some(merge), self.hssa.merge_args(merge).into()));
             }
         }
     }
@@ -153,7 +154,7 @@ impl Builder<'_> {
             let id = edit
                 .step(because!("result", "{var} is a result, so its last version must be copied back to it", var))
                 .insert(at, Instr::copy(var, var));
-            self.added.push((id, None, vec![version]));
+            self.added.push((id, None, smallvec![version]));
         }
     }
 

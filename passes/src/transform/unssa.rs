@@ -176,18 +176,19 @@ fn may_precede_branch(edit: &Editor, cx: &Context, webs: &Webs, edge: Edge, move
 }
 
 fn rename(edit: &mut Editor, webs: &Webs) {
-    let mentions = Mentions::new(edit);
-    for (name, others) in webs.shared() {
+    let (mentions, namesakes) = (Mentions::new(edit), webs.namesakes(edit));
+    for name in edit.vars().keys().filter(|name| !namesakes[name.index()].is_empty()) {
+        let others = &namesakes[name.index()];
         let mut step = edit.step(because!(
             "coalesce",
             "{others} can be called {name}, since no two of them are ever needed at once",
-            others = others.clone(),
+            others = others.to_vec(),
             name
         ));
         if webs.is_widened(name) {
             step.widen(name);
         }
-        for old in others {
+        for &old in others {
             mentions.rename(&mut step, old, name);
         }
     }

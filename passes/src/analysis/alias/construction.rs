@@ -2,9 +2,9 @@
 
 use do10_ir::{BitSet, BlockId, Cfg, EntityRef, Expr, Instr, Operand, Routine, RoutineKind, Storage, Type, VarId};
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Aliases, CallPlaces, Place, Precision};
+use super::{Aliases, CallPlaces, Place, Places, Precision};
 use crate::analysis::{Facts, Object, PointsTo};
 
 /// A place in memory, with what the levels of precision go by.
@@ -56,18 +56,29 @@ impl Aliases {
     }
 
     fn relate(&mut self, routine: &Routine, facts: Facts, memory: &[Memory]) {
-        let mut holders: FxHashMap<usize, Vec<Place>> = FxHashMap::default();
+        // Places are looked up by their objects, except the few that may be any of a great many.
+        let mut holders = FxHashMap::<usize, Places>::with_capacity_and_hasher(memory.len(), FxBuildHasher);
+        let (mut visible, mut broad) = (BitSet::new(), Vec::new());
         for entry in memory {
-            entry.objects.iter().for_each(|object| holders.entry(object).or_default().push(entry.place));
+            visible.union_with(entry.objects);
+            if PointsTo::is_unknown(entry.objects) || entry.objects.len() > 32 {
+                broad.push(entry);
+            } else {
+                entry.objects.iter().for_each(|object| holders.entry(object).or_default().push(entry.place));
+            }
         }
-        let visible: BitSet = holders.keys().copied().sorted_unstable().collect();
-        let all = || memory.iter().map(|entry| entry.place).collect::<Vec<_>>();
-        let unknown = memory.iter().filter(|entry| PointsTo::is_unknown(entry.objects)).map(|e| e.place).collect_vec();
-        let holding = |objects: &BitSet| -> Vec<Place> {
-            let found = objects.common(&visible).flat_map(|object| holders[&object].iter().copied());
-            found.chain(unknown.iter().copied()).sorted_unstable().dedup().collect()
+        let indexed: BitSet = holders.keys().copied().sorted_unstable().collect();
+        let all = || memory.iter().map(|entry| entry.place).collect::<Places>();
+        let holding = |objects: &BitSet| {
+            let meets = |entry: &&&Memory| PointsTo::is_unknown(entry.objects) || entry.objects.intersects(objects);
+            let mut found = broad.iter().filter(meets).map(|entry| entry.place).collect::<Places>();
+            objects.common(&indexed).for_each(|object| found.extend_from_slice(&holders[&object]));
+            found.sort_unstable();
+            found.dedup();
+            found
         };
 
+        self.memory.reserve(memory.len());
         for entry in memory {
             let is_unknown = PointsTo::is_unknown(entry.objects);
             let mut others = if is_unknown { all() } else { holding(&facts.points_to.touched(entry.objects)) };
@@ -76,7 +87,7 @@ impl Aliases {
                 let suspects = memory.iter().filter(|other| (entry.indirect || other.indirect) && typed(other));
                 others = others.into_iter().merge(suspects.map(|other| other.place)).dedup().collect();
             }
-            others.retain(|&other| other != entry.place);
+            others.retain(|other| *other != entry.place);
             self.memory.push((entry.address, others));
         }
 
@@ -157,7 +168,7 @@ fn scan(routine: &Routine, facts: Facts) -> Scan {
     // A slide's `*p = …` may change any variable, if nothing shows what p is.
     let all_named =
         facts.precision == Precision::Everything || routine.inputs.iter().any(|&var| routine[var].ty.is_address());
-    let (mut in_memory, mut by_life): (_, [Vec<VarId>; 3]) = (Vec::new(), Default::default());
+    let (mut in_memory, mut by_life) = (Vec::with_capacity(16), [0, 16, routine.len()].map(Vec::with_capacity));
     for (var, variable) in routine.vars().iter() {
         let is_shared = !variable.is_scalar() || variable.storage != Storage::Local;
         match mentioned[var.index()] {

@@ -1,6 +1,6 @@
 //! Building the versions: merges at the iterated dominance frontier, then renaming down the dominator tree.
 
-use do10_ir::{BlockId, Cfg, Edge, EntityRef, Operand, Routine, StmtId};
+use do10_ir::{BlockId, Cfg, Edge, EntityRef, Operand, PrimaryMap, Routine, StmtId};
 
 use super::{Def, Form, Hssa, Version};
 use crate::analysis::{Aliases, Facts, Place, Table};
@@ -8,8 +8,10 @@ use crate::analysis::{Aliases, Facts, Place, Table};
 impl Hssa {
     pub fn new(routine: &Routine, facts: Facts, form: Form) -> Hssa {
         let aliases = facts.aliases(routine);
+        let mut versions = PrimaryMap::with_capacity(aliases.count() + 2 * routine.len());
+        (0..aliases.count()).for_each(|place| _ = versions.push((Place::new(place), Def::Entry)));
         let mut hssa = Hssa {
-            versions: (0..aliases.count()).map(|place| (Place::new(place), Def::Entry)).collect(),
+            versions,
             merges: Table::new(0, &[]),
             merge_args: Vec::new(),
             first_merge: aliases.count(),
@@ -24,12 +26,12 @@ impl Hssa {
     fn place_merges(&mut self, routine: &Routine, facts: Facts, form: Form) {
         let (cfg, aliases, dominators) = (facts.cfg(routine), facts.aliases(routine), facts.dominators(routine));
         let sites = definition_sites(routine, facts, form);
-        let (mut merges, mut visited) = (Vec::new(), vec![None; cfg.size()]);
+        let (mut merges, mut visited) = (Vec::with_capacity(cfg.size()), vec![None; cfg.size()]);
         for place in (0..aliases.count()).map(Place::new).filter(|place| !sites[place.index()].is_empty()) {
             let mut add = |block: BlockId, cause| {
                 merges.push((block.as_u32(), self.versions.push((place, Def::Merge { block, cause }))))
             };
-            dominators.iterate_frontier(sites[place.index()].to_vec(), |join, cause| {
+            dominators.iterate_frontier(&sites[place.index()], |join, cause| {
                 let is_new = visited[join.index()].replace(place) != Some(place) && join != cfg.exit();
                 // A version that is dead at a join reaches no use beyond it either, so the search can stop there.
                 let wanted = is_new
@@ -48,6 +50,7 @@ impl Hssa {
         self.merges = Table::new(cfg.size(), &merges);
 
         let ways_in: Vec<usize> = cfg.nodes().map(|block| cfg.preds(block).count()).collect();
+        self.merge_args.reserve(merges.len());
         for &(block, merge) in &merges {
             let start = self.reads.len() as u32;
             self.reads.extend(std::iter::repeat_n(merge, ways_in[block as usize]));
@@ -68,7 +71,7 @@ impl Hssa {
         }
 
         let mut current: Vec<Version> = (0..aliases.count()).map(Version::new).collect();
-        let mut undo: Vec<(Place, Version)> = Vec::new();
+        let mut undo: Vec<(Place, Version)> = Vec::with_capacity(routine.len());
         let mut path: Vec<(BlockId, usize)> = Vec::new();
         for &block in dominators.preorder() {
             while let Some((_, mark)) = path.pop_if(|(above, _)| !dominators.dominates(*above, block)) {
