@@ -1,5 +1,6 @@
 //! Each analysis against its definition, by brute force on small random flow graphs.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 
 use do10_ir::{BitSet, BlockId, Cfg, EntityRef, Expr, Instr, Program, Routine, StmtId, VarId, dataflow};
@@ -21,7 +22,11 @@ fn random_program(seed: u64) -> Program {
             _ => format!("{line}. {x} = {y} - {z}\n"),
         };
     }
-    do10_lang::read(&Source::new("random.tac", &text), Language::Tac, &Options::default()).unwrap().program
+    read(Language::Tac, &text)
+}
+
+fn read(language: Language, text: &str) -> Program {
+    do10_lang::read(&Source::new("p", text), language, &Options::default()).unwrap().program
 }
 
 fn for_each_graph(check: impl Fn(&Routine, Facts, &Cfg)) {
@@ -185,9 +190,51 @@ fn a_loop_is_what_reaches_a_back_edge_without_passing_the_header() {
             assert_eq!(found.iter().copied().collect::<BTreeSet<_>>(), expected);
             let exits = cfg.edges().filter(|edge| expected.contains(&edge.from) && !expected.contains(&edge.to));
             assert_eq!(
-                loops.headed_by(header).map_or(Vec::new(), |id| loops[id].exits.clone()),
+                loops.headed_by(header).map_or(Vec::new(), |id| loops[id].exits.to_vec()),
                 exits.collect::<Vec<_>>()
             );
         }
     });
+}
+
+/// Which blocks lie on some path to a point, and how many transfers it took to find out.
+struct Passed(dataflow::Direction, Cell<usize>);
+
+impl dataflow::Analysis for Passed {
+    type Fact = BitSet;
+
+    fn direction(&self) -> dataflow::Direction {
+        self.0
+    }
+
+    fn boundary(&self) -> BitSet {
+        BitSet::new()
+    }
+
+    fn initial(&self) -> BitSet {
+        BitSet::new()
+    }
+
+    fn meet(&self, fact: &mut BitSet, other: &BitSet) {
+        fact.union_with(other);
+    }
+
+    fn transfer(&self, block: BlockId, fact: &mut BitSet) {
+        self.1.set(self.1.get() + 1);
+        fact.insert(block.index());
+    }
+}
+
+#[test]
+fn a_deep_nest_settles_in_a_few_visits_to_each_block() {
+    let opening: String = (0..90).map(|n| format!("do i{n} = 1, n\n")).collect();
+    let program = read(Language::FreeForm, &(opening + &"k = k + 1\nend do\n".repeat(90)));
+    let cfg = Cfg::new(&program[program.entry().unwrap()]);
+    for direction in [dataflow::Direction::Forward, dataflow::Direction::Backward] {
+        let passed = Passed(direction, Cell::new(0));
+        let solution = dataflow::solve(&cfg, &passed);
+        assert!(passed.1.get() < 7 * cfg.size(), "{} visits to {} blocks", passed.1.get(), cfg.size());
+        let by_rounds = dataflow::rounds(&cfg, &passed).pop().unwrap();
+        assert!(cfg.nodes().all(|block| solution.exit(block) == by_rounds.exit(block)));
+    }
 }

@@ -30,6 +30,26 @@ fn each_case_gives_its_snapshot_and_keeps_its_meaning() {
     }
 }
 
+/// Alias analysis keeps pointers with a great many targets apart from the others.
+#[test]
+fn a_pointer_to_any_of_many_variables_may_change_each_and_no_other() {
+    let choices: String = (1..=40).map(|n| format!("if k < {n} goto L; p = &v{n}\n")).collect();
+    let text = format!("results x, y\nq = &w; p = &v0\n{choices}L: v40 = 1; *q = 2; *p = 3; x = v40; y = w");
+    let folder = Folder::with("p.tac", &text);
+    let optimised = folder.do10(&["opt", "p.tac", "-O2", "--final"]).ok();
+    assert!(optimised.contains("x = v40") && optimised.contains("y = 2"), "{optimised}");
+    assert_eq!(folder.do10(&["run", "p.tac", "-O2", "--set", "k=40"]).ok(), "x = 3\ny = 2\n");
+}
+
+#[test]
+fn a_partial_redundancy_goes_even_at_a_wide_join() {
+    let arms: String = (1..=60).map(|n| format!("if k = {n} goto L\n")).collect();
+    let text = format!("results x, y\nif k = 0 goto L\nx = a * b\n{arms}L: y = a * b");
+    let folder = Folder::with("p.tac", &text);
+    let optimised = folder.do10(&["opt", "p.tac", "-p", "ssapre,unssa", "--final", "--check"]).ok();
+    assert!(!optimised.contains("y = a * b"), "{optimised}");
+}
+
 #[test]
 fn every_pass_has_a_case() {
     let cases = cases();

@@ -145,6 +145,14 @@ fn the_limit_on_steps_is_exact() {
         assert_fails(outcome, 1, &format!("executed: {limit}\n"));
     }
     assert_fails(run("tac", "L: goto L", "--max-steps 1000"), 1, "limit of 1000 steps");
+
+    let tested_first = "results (none)\nL: if i >= 3 goto E; i = i + 1; print i; goto L\nE: print 0";
+    for limit in 0..=14 {
+        let outcome = run("tac", tested_first, &format!("--max-steps {limit} --count"));
+        assert_eq!(outcome.stdout.lines().count(), [3, 7, 11, 14].iter().filter(|&&step| step <= limit).count());
+        assert!(outcome.stderr.contains(&format!("executed: {limit}\n")), "{outcome:?}");
+        assert_eq!(outcome.status, i32::from(limit < 14));
+    }
 }
 
 #[test]
@@ -181,6 +189,16 @@ fn bril_prints_and_counts_in_its_own_way() {
     assert_eq!(outcome.stderr, "executed: 4\n");
     assert_eq!(run("bril", text, "-- -0 false").ok(), "-0.00000000000000000 NaN 0.00000000000000000 false\n");
     assert_fails(run("bril", text, "-- 1"), 2, "takes x, b");
+}
+
+#[test]
+fn a_bril_name_may_hold_one_address_after_another() {
+    let text = "@main {\n one: int = const 1;\n two: int = const 2;\n p: ptr<int> = alloc two;\n store p two;\n\
+                q: ptr<int> = ptradd p one; store q one;\n q: ptr<int> = ptradd p one; a: int = load q;\n\
+                q: ptr<int> = ptradd p one; p: ptr<int> = id p; b: int = load q; c: int = load q;\n\
+                q: ptr<int> = id p; d: int = load q;\n print a b c d; free p;\n}";
+    let outcome = run("bril", text, "--count");
+    assert_eq!((&*outcome.stdout, &*outcome.stderr), ("1 1 1 2\n", "executed: 16\n"));
 }
 
 #[test]

@@ -116,14 +116,16 @@ fn passes(folder: &Folder) {
 fn run(folder: &Folder) {
     heading("Kernel | `do10 run` | Statements a second | Lua 5.4 | Ratio");
     let kernels = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/bench/kernels");
-    for name in ["series", "recursion", "sieve"] {
-        for file in [format!("{name}.tac"), format!("{name}.lua")] {
-            folder.write(&file, std::fs::read(kernels.join(&file)).unwrap());
+    for file in ["leibniz.tac", "harmonic.bril", "pi.f90", "ackermann.bril", "sieve.tac", "matrix.f90", "fibonacci.f90"]
+    {
+        let twin = format!("{}.lua", file.split('.').next().unwrap());
+        for file in [file, &twin] {
+            folder.write(file, std::fs::read(kernels.join(file)).unwrap());
         }
-        let counted = folder.do10(&["run", &format!("{name}.tac"), "--count"]).stderr;
+        let counted = folder.do10(&["run", file, "--count"]).stderr;
         let executed: f64 = counted.rsplit(' ').next().and_then(|count| count.trim().parse().ok()).expect("a count");
-        let ours = do10(folder, &format!("run {name}.tac"));
-        let lua = beside(folder, &format!("lua5.4 {name}.lua"), ours);
-        println!("| {name} | {ours} | {:.0} million | {lua} |", executed / ours.milliseconds / 1e3);
+        let ours = do10(folder, &format!("run {file}"));
+        let lua = beside(folder, &format!("lua5.4 {twin}"), ours);
+        println!("| `{file}` | {ours} | {:.0} million | {lua} |", executed / ours.milliseconds / 1e3);
     }
 }

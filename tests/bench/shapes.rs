@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 pub type Shape = fn(usize, &mut Rng) -> String;
 
-pub const SHAPES: [(&str, Shape); 9] = [
+pub const SHAPES: [(&str, Shape); 11] = [
     ("loops in one routine", |size, rng| routine("big", &loops(size, rng))),
     ("small routines", |size, rng| repeat(size / 43, |n| routine(&format!("s{n}"), &loops(40, rng)))),
     ("one huge block", block),
@@ -12,6 +12,8 @@ pub const SHAPES: [(&str, Shape); 9] = [
     ("many variables live", live),
     ("many exits to one label", exits),
     ("a GO TO mesh", mesh),
+    ("many jumps back to one label", restarts),
+    ("one wide SELECT CASE", cases),
     ("a ladder of IFs", ladder),
     ("a long call chain", chain),
 ];
@@ -75,6 +77,17 @@ fn mesh(size: usize, rng: &mut Rng) -> String {
         format!("{} k{own} = k{a} + m*{factor}\nq(k{own}) = total\nif (k{b} > n) go to {target}\n", n + 1)
     };
     routine("big", &(repeat(20, |n| format!("k{n} = m\n")) + &repeat(labels, node)))
+}
+
+fn restarts(size: usize, rng: &mut Rng) -> String {
+    let check = |n: usize| format!("k = k + p({})*m\nif (k < {}) go to 1\n", n + 1, rng.u32(2..900));
+    routine("big", &format!("k = 0\n1 n = n + 1\n{}total = k\n", repeat(size / 2, check)))
+}
+
+fn cases(size: usize, rng: &mut Rng) -> String {
+    let arm = |n: usize| format!("case ({n})\nk = p(i)*{} + m\nq(k) = total + n\n", rng.u32(2..90));
+    let choice = format!("select case (p(i))\n{}end select\n", repeat(size / 3, arm));
+    routine("big", &format!("k = 0\ndo i = 1, n\n{choice}total = total + k\nend do\n"))
 }
 
 fn ladder(size: usize, rng: &mut Rng) -> String {

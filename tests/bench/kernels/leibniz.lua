@@ -1,4 +1,4 @@
--- An alternating series in double precision.
+-- Leibniz's series for a quarter of pi, in double precision.
 local sign, k, total = 1.0, 1.0, 0.0
 for _ = 1, 20000000 do
     total = total + sign / k

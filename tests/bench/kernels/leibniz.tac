@@ -1,4 +1,4 @@
-// An alternating series in double precision.
+// Leibniz's series for a quarter of pi, in double precision.
 results (none)
    sign = 1.0d0; k = 1.0d0; total = 0.0d0
 L: t1 = sign / k; total = total + t1; sign = -sign; k = k + 2.0d0
