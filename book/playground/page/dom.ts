@@ -49,17 +49,12 @@ export function sentence(error: unknown): Child[] {
   return text(`${words}.`.split("`").map((piece, n) => [n % 2 ? "code" : "prose", piece]));
 }
 
-const SIGNS: Record<Mark, string> = { same: "", added: "+", removed: "−", moved: ">", changed: "~" };
+const SIGNS: Record<Mark, string> = { same: " ", added: "+", removed: "−", moved: ">", changed: "~" };
 
-function line({ stmt, label, code, mark }: Line): HTMLElement {
-  const sign = h("span", { className: "sign", title: mark === "same" ? "" : mark }, SIGNS[mark]);
-  const row = h(
-    "div",
-    { className: `line ${mark}` },
-    sign,
-    h("span", { className: "label" }, label),
-    h("code", {}, code),
-  );
+function line({ stmt, label, code, mark }: Line, labelWidth: number): HTMLElement {
+  const margin = h("span", {}, ` ${SIGNS[mark]}${label.padStart(labelWidth)} `);
+  const row = h("div", { className: `line ${mark}` }, margin, mark === "removed" ? h("del", {}, code) : code);
+  if (mark !== "same") row.title = mark;
   if (stmt !== null) row.dataset.stmts = String(stmt);
   return row;
 }
@@ -68,9 +63,12 @@ const RUN = 12;
 
 /** A listing's lines, in runs that the browser lays out only when they come into view. */
 export function runs(lines: Line[]): HTMLElement[] {
+  const labelWidth = lines.some(({ label }) => label)
+    ? lines.reduce((most, { label }) => Math.max(most, label.length), 5)
+    : 0;
   return Array.from({ length: Math.ceil(lines.length / RUN) }, (_, n) => {
     const some = lines.slice(n * RUN, (n + 1) * RUN);
-    const run = h("div", { className: "run" }, ...some.map(line));
+    const run = h("div", { className: "run" }, ...some.map((each) => line(each, labelWidth)));
     const columns = Math.max(...some.map(({ code }) => code.length));
     run.style.containIntrinsicSize = `${columns}ch ${some.length}lh`;
     return run;

@@ -116,10 +116,13 @@ class Page implements App {
     window.onhashchange = () => this.open();
   }
 
-  /** Changes that come while the worker is busy are shown together once it has answered. */
-  async #refresh(): Promise<void> {
+  #refresh(): void {
+    if (!this.#busy) this.#catchUp();
     this.#showControls();
-    if (this.#busy) return;
+  }
+
+  /** Changes that come while the worker is busy are shown together once it has answered. */
+  async #catchUp(): Promise<void> {
     this.#busy = true;
     const main = byId("main", "main");
     main.ariaBusy = "true";
