@@ -95,7 +95,7 @@ impl Comparison {
 
     /// Splits the rows into those to show and, as `Err`, the lengths of unchanged runs that can be left out.
     /// `context` rows stay on each side of a change.
-    pub fn folded(&self, context: usize) -> Vec<Result<&Row, usize>> {
+    pub(crate) fn folded(&self, context: usize) -> Vec<Result<&Row, usize>> {
         if context >= self.rows.len() {
             return self.rows.iter().map(Ok).collect();
         }

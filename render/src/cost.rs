@@ -1,4 +1,4 @@
-//! What a trip round each loop costs.
+//! How long a program is, and what a trip round each of its loops costs.
 
 use do10_ir::{BinaryOp, Cfg, Expr, Instr, Number, Program, RoutineId};
 use do10_passes::analysis::{Dominators, Loops};
@@ -12,6 +12,11 @@ pub struct LoopCost {
     pub depth: usize,
     pub statements: usize,
     pub multiplications: usize,
+}
+
+/// How many statements these routines have in all.
+pub fn size(program: &Program, routines: &[RoutineId]) -> usize {
+    routines.iter().map(|&routine| program[routine].len()).sum()
 }
 
 /// Outer loops come before the loops inside them.

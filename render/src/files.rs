@@ -45,10 +45,5 @@ fn pictures(graphs: &[[Graph; 2]]) -> Result<[Picture; 2], TooLarge> {
             side.push((pair[0].name.clone(), picture));
         }
     }
-    Ok(sides.map(together))
-}
-
-/// Several routines' pictures in a row, under their names. One alone needs no name.
-pub(crate) fn together(mut pictures: Vec<(String, Picture)>) -> Picture {
-    if pictures.len() == 1 { pictures.remove(0).1 } else { Picture::beside(pictures) }
+    Ok(sides.map(Picture::together))
 }

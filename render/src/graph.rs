@@ -75,6 +75,11 @@ impl Graph {
         all
     }
 
+    /// Whether its nodes are blocks of code in listing order.
+    pub(crate) fn is_flow(&self) -> bool {
+        self.nodes.iter().any(|node| !node.lines.is_empty())
+    }
+
     /// The flow graph of a routine whose statements, in listing order, are these lines.
     pub(crate) fn marked_flow(routine: &Routine, cfg: &Cfg, lines: impl IntoIterator<Item = Line>) -> Graph {
         let dominators = Dominators::new(cfg);
@@ -97,6 +102,12 @@ impl Graph {
             Edge { from, to, label: edge_label(routine, cfg, edge), back, retreating, faint }
         });
         Graph { name: routine.name.to_string(), nodes: nodes.collect(), edges: edges.collect() }
+    }
+}
+
+impl Node {
+    pub(crate) fn round(title: impl Into<String>) -> Node {
+        Node { title: title.into(), shape: NodeShape::Round, ..Node::default() }
     }
 }
 

@@ -40,10 +40,10 @@ pub mod views;
 pub mod why;
 
 pub use comparison::{Comparison, Row};
-pub use cost::{LoopCost, loop_costs};
+pub use cost::{LoopCost, loop_costs, size};
 pub use format::Terminal;
 pub use graph::{Edge, Graph, Node, NodeShape};
-pub use line::{Line, Mark, lines, size};
+pub use line::{Line, Mark, lines};
 pub use part::Part;
 pub use report::{Report, inlined_away};
 pub use sentence::{Change, Sentence, SentenceKind};

@@ -38,11 +38,6 @@ pub fn lines(program: &Program, routine: RoutineId) -> Vec<Line> {
     program[routine].stmts().map(line).collect()
 }
 
-/// How many statements these routines have in all.
-pub fn size(program: &Program, routines: &[RoutineId]) -> usize {
-    routines.iter().map(|&routine| program[routine].len()).sum()
-}
-
 /// The index of the line of the source that a statement came from, if it came from one.
 pub(crate) fn source_line(source: &str, span: Span) -> Option<usize> {
     Some(source.get(..span.range().start).filter(|_| span != Span::default())?.matches('\n').count())
@@ -64,7 +59,7 @@ impl Mark {
     pub const CHANGES: [Mark; 4] = [Mark::Added, Mark::Removed, Mark::Changed, Mark::Moved];
 
     /// Its sign and its name.
-    pub fn legend(self) -> &'static str {
+    pub(crate) fn legend(self) -> &'static str {
         match self {
             Mark::Same => "  same",
             Mark::Added => "+ added",

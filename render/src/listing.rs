@@ -4,7 +4,6 @@
 //! which needs no `version` line, and any change that an older do10 would misread must add one.
 
 use std::borrow::Cow;
-use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::iter::repeat_n;
@@ -16,7 +15,8 @@ use do10_ir::{
 };
 use itertools::Itertools;
 
-use crate::line::width_of;
+use crate::line::{Line, lines, width_of};
+use crate::text::natural_order;
 
 /// Past this many columns, a list goes on in a line of its own.
 const WIDTH: usize = 100;
@@ -76,6 +76,11 @@ pub fn header(program: &Program, id: RoutineId) -> Vec<String> {
         }
     }
     lines
+}
+
+/// A routine's statements, under its declarations.
+pub(crate) fn declared_lines(program: &Program, routine: RoutineId) -> Vec<Line> {
+    header(program, routine).into_iter().map(Line::plain).chain(lines(program, routine)).collect()
 }
 
 fn write_statements(text: &mut String, program: &Program, id: RoutineId) {
@@ -263,15 +268,6 @@ fn wrapped(opening: &str, items: impl IntoIterator<Item = impl AsRef<str>>) -> V
         }
     }
     lines
-}
-
-/// Puts `t9` ahead of `t10`.
-pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {
-    fn key(name: &str) -> impl Iterator<Item = (bool, usize, &[u8])> {
-        let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
-        runs.map(|run| if run[0].is_ascii_digit() { (false, run.len(), run) } else { (true, 0, run) })
-    }
-    key(a).cmp(key(b))
 }
 
 /// A name in backquotes, if the reader would otherwise take it for something else.

@@ -24,4 +24,9 @@ impl Part {
     pub fn prose(words: &str) -> Part {
         Part::Prose(Text::markup(words))
     }
+
+    /// A table under a heading, which is also its title in JSON.
+    pub(crate) fn titled(heading: impl Into<Text>, table: Table) -> [Part; 2] {
+        [Part::Heading(heading.into()), Part::Table(table)]
+    }
 }

@@ -6,8 +6,9 @@ use do10_ir::{Action, Edit, Program, Record, RoutineId, RoutineKind, Step, StmtI
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use crate::listing::declared_lines;
 use crate::sentence::told;
-use crate::views::declared_lines;
+use crate::stage::passes_other_than;
 use crate::{Cell, Comparison, Mark, Part, SentenceKind, Stage, Table, Text, counted, loop_costs, size, stages};
 
 /// A comparison of up to this many rows is shown whole.
@@ -116,9 +117,7 @@ impl Summary<'_> {
         let sides = [&record.original, result];
         let [before, after] = sides.map(|program| size(program, routines));
         let mut parts = vec![Part::Title("Summary".into())];
-        let names = record.passes.iter().map(|pass| pass.name.as_str()).unique();
-        let idle: Vec<Text> =
-            names.filter(|name| !self.busy.contains(name)).map(|name| Text::new().code(name)).collect();
+        let idle = passes_other_than(record, &self.busy);
         let statements = counted(before, "statement");
         let verdict = match (record.passes.is_empty(), self.table.rows.is_empty()) {
             (true, _) => format!("No pass was run, so the program keeps its {statements}."),

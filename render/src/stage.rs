@@ -6,6 +6,7 @@ use std::rc::Rc;
 use do10_ir::{Cfg, Edit, PassRecord, Program, Record, RoutineId};
 use do10_passes::Pass;
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use crate::sentence::told;
 use crate::{Comparison, Graph, Line, Sentence, Text};
@@ -22,7 +23,6 @@ pub struct Stage<'r> {
 
 /// The smallest change that can be listed: one step, or a few where one jumps to a label that a later one places.
 pub struct Frame {
-    pub routine: RoutineId,
     /// Indices into the pass's steps, and so into [`Stage::sentences`].
     pub steps: Range<usize>,
     pub comparison: Comparison,
@@ -43,6 +43,12 @@ pub fn stages(record: &Record) -> impl Iterator<Item = Stage<'_>> {
         });
         Stage { pass, number, before, after: program.clone() }
     })
+}
+
+/// The names of the passes that ran and are not among these, each once.
+pub(crate) fn passes_other_than(record: &Record, known: &FxHashSet<&str>) -> Vec<Text> {
+    let names = record.passes.iter().map(|pass| pass.name.as_str()).unique();
+    names.filter(|name| !known.contains(name)).map(|name| Text::new().code(name)).collect()
 }
 
 impl Stage<'_> {
@@ -130,7 +136,7 @@ impl Stage<'_> {
         let before = program.clone();
         self.apply(program, routine, steps.clone());
         let comparison = Comparison::new(&before, program, routine, &self.pass.steps[steps.clone()]);
-        Frame { routine, steps, comparison }
+        Frame { steps, comparison }
     }
 
     fn apply(&self, program: &mut Program, routine: RoutineId, steps: Range<usize>) {

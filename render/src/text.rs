@@ -1,5 +1,6 @@
 //! Styled text.
 
+use std::cmp::Ordering;
 use std::fmt::{self, Display, Write};
 
 /// A few words or a paragraph, with no line breaks.
@@ -129,4 +130,13 @@ impl From<String> for Text {
 /// `1 statement`, `2 statements`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Puts `t9` ahead of `t10`.
+pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {
+    fn key(name: &str) -> impl Iterator<Item = (bool, usize, &[u8])> {
+        let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+        runs.map(|run| if run[0].is_ascii_digit() { (false, run.len(), run) } else { (true, 0, run) })
+    }
+    key(a).cmp(key(b))
 }

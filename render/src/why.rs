@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 
 use crate::line::source_line;
 use crate::sentence::{stmts_of, told};
+use crate::stage::passes_other_than;
 use crate::{Part, Sentence, SentenceKind, Stage, Style, Text, stages};
 
 /// A statement of a routine, and the number that the user knows it by.
@@ -136,8 +137,7 @@ impl<'r> History<'r> {
             Some(last) if last == (first, code) => "In the end it is unchanged.".into(),
             Some((number, code)) => Text::from(format!("In the end it is {number}, ")).code(code).prose("."),
         };
-        let names = record.passes.iter().map(|pass| pass.name.as_str()).unique();
-        let silent = names.filter(|name| !self.spoke.contains(name)).map(|name| Text::new().code(name)).collect_vec();
+        let silent = passes_other_than(record, &self.spoke);
         parts.push(Part::Prose(match silent.is_empty() {
             true => ending,
             false => ending.prose(" ").then(Text::list(silent)).prose(" had nothing to say about it."),

@@ -6,7 +6,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
 use do10_ir::run::{self, Cause, Machine};
-use do10_ir::{Dialect, Program, RoutineKind, Span};
+use do10_ir::{Program, RoutineKind, Span};
 use do10_lang::{Diagnostic, Language, Source};
 use do10_render::bril;
 
@@ -64,12 +64,9 @@ pub fn run(args: Args, console: &mut Console) -> Outcome {
     let entry = loaded.program.entry().ok_or_else(|| nothing_to_run(&loaded))?;
     args.pipeline.run(0, &mut loaded.program)?;
     let Loaded { mut program, source, language, .. } = loaded;
-    if args.count && program.dialect == Dialect::Bril && program[entry].kind == RoutineKind::Main {
-        // What counts is what Bril would execute, and exporting adds constants and drops needless jumps.
-        let is_as_written = matches!(language, Language::Bril | Language::BrilJson) && !args.pipeline.is_chosen();
-        if !is_as_written && let Ok(exported) = bril::shaped(&program) {
-            program = exported;
-        }
+    let is_as_written = matches!(language, Language::Bril | Language::BrilJson) && !args.pipeline.is_chosen();
+    if args.count && !is_as_written {
+        program = bril::for_counting(program);
     }
 
     let given = given(&program[entry], &args.arguments, &args.set)?;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::ErrorKind;
 
 use do10_ir::run::{Cause, Datum, Machine, Place, parse_value, with_caller};
-use do10_ir::{Dialect, Program, Routine, RoutineId, RoutineKind, Shape, Span, VarId};
+use do10_ir::{Program, Routine, RoutineId, RoutineKind, Shape, Span, VarId};
 use do10_lang::Language;
 use do10_render::bril;
 use serde::Deserialize;
@@ -31,7 +31,7 @@ pub struct Request {
 impl Request {
     pub fn reply(&self) -> Reply {
         let (loaded, entry) = runnable(&self.setup, self.setup.load()?)?;
-        self.recipes.iter().map(|recipe| self.run(&loaded, entry, &optimised(&loaded, entry, recipe)?)).collect()
+        self.recipes.iter().map(|recipe| self.run(&loaded, entry, &optimised(&loaded, recipe)?)).collect()
     }
 
     fn run(&self, loaded: &Loaded, entry: RoutineId, program: &Program) -> Reply {
@@ -106,9 +106,8 @@ pub fn inputs(routine: &Routine) -> impl Iterator<Item = VarId> {
 }
 
 /// Optimised Bril is counted as Bril would execute it, as `do10 run --count` does.
-fn optimised(loaded: &Loaded, entry: RoutineId, recipe: &Recipe) -> Reply<Program> {
+fn optimised(loaded: &Loaded, recipe: &Recipe) -> Reply<Program> {
     let program = recipe.applied(&loaded.program)?;
     let is_as_written = matches!(loaded.language, Language::Bril | Language::BrilJson) && recipe.pipeline()?.is_empty();
-    let is_exported = program.dialect == Dialect::Bril && program[entry].kind == RoutineKind::Main && !is_as_written;
-    Ok(is_exported.then(|| bril::shaped(&program).ok()).flatten().unwrap_or(program))
+    Ok(if is_as_written { program } else { bril::for_counting(program) })
 }

@@ -53,6 +53,13 @@ pub fn shaped(program: &Program) -> Result<Program, Inexpressible> {
     Ok(shaped)
 }
 
+/// What to run in order to count as Bril would: writing Bril out adds constants and drops needless jumps.
+/// A program that did not come from Bril, or cannot go back, is counted as it is listed.
+pub fn for_counting(program: Program) -> Program {
+    let has_main = program.entry().is_some_and(|entry| program[entry].kind == RoutineKind::Main);
+    if program.dialect == Dialect::Bril && has_main { shaped(&program).unwrap_or(program) } else { program }
+}
+
 fn without_phis(program: &Program) -> Cow<'_, Program> {
     let mut program = Cow::Borrowed(program);
     if program.routines.values().any(Routine::has_phis) {

@@ -25,7 +25,7 @@ pub fn page(parts: &[Part]) -> String {
 }
 
 /// Text that LaTeX will print as it is. A character that pdflatex has no glyph for is given by its code point.
-pub fn escape(text: &str) -> String {
+pub(crate) fn escape(text: &str) -> String {
     let mut out = String::new();
     let mut previous = '\0';
     for c in printable(text).chars() {

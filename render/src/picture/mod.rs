@@ -68,7 +68,7 @@ impl Picture {
     }
 
     /// A bar for each interval, beside the listing.
-    pub fn intervals(lines: &[Line], intervals: &[Interval]) -> Picture {
+    pub(crate) fn intervals(lines: &[Line], intervals: &[Interval]) -> Picture {
         Picture::around(intervals::intervals(lines, intervals, SMALLEST))
     }
 
@@ -86,6 +86,11 @@ impl Picture {
             x += width + GAP;
         }
         Picture::around(items)
+    }
+
+    /// Several routines' pictures in a row, under their names. One alone needs no name.
+    pub(crate) fn together(mut pictures: Vec<(String, Picture)>) -> Picture {
+        if pictures.len() == 1 { pictures.remove(0).1 } else { Picture::beside(pictures) }
     }
 
     pub fn svg(&self) -> String {
@@ -169,13 +174,6 @@ impl Picture {
     /// A warning, if PNG and PDF cannot show some of its characters.
     pub fn undrawn(&self) -> Option<String> {
         primitive::undrawn(&primitives(&self.items), |span, c| span.font.glyph(c).is_some())
-    }
-}
-
-impl Graph {
-    /// Whether its nodes are blocks of code in listing order.
-    pub(crate) fn is_flow(&self) -> bool {
-        self.nodes.iter().any(|node| !node.lines.is_empty())
     }
 }
 

@@ -3,10 +3,9 @@
 use do10_ir::StmtId;
 
 use super::Picture;
-use super::geometry::{Rect, longest, rect};
+use super::geometry::{Rect, longest};
 use super::ink::Theme;
-use super::paragraph::Span;
-use super::primitive::{Primitive, text_start};
+use super::primitive::{Primitive, text_bounds};
 use super::svg::Svg;
 
 /// A shape, a line or a line of text.
@@ -40,8 +39,7 @@ fn bounds(primitive: &Primitive) -> Rect {
         Primitive::Rect { rect, .. } | Primitive::Hotspot { rect, .. } => *rect,
         Primitive::Line(line) => line.bounds(),
         Primitive::Text { at, align, spans } => {
-            let (start, height) = (text_start(*at, *align, spans), longest(spans.iter().map(|span| span.size)));
-            rect(start.x, start.y - height, spans.iter().map(Span::width).sum(), height)
+            text_bounds(*at, *align, spans, longest(spans.iter().map(|span| span.size)))
         }
     }
 }

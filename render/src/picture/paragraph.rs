@@ -10,7 +10,7 @@ use crate::{Style, Text};
 /// No code is ever set smaller than this.
 pub const SMALLEST: f32 = 14.0;
 /// How far a bulleted paragraph is indented.
-pub const BULLET_INDENT: f32 = 16.0;
+const BULLET_INDENT: f32 = 16.0;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Span {

@@ -1,6 +1,7 @@
 //! Items taken apart into rectangles, lines and single lines of text, for formats that lay nothing out.
 
 use do10_ir::StmtId;
+use itertools::Itertools;
 
 use super::geometry::{Point, Rect, Segment, point, rect, rounded_path};
 use super::ink::Ink;
@@ -165,9 +166,14 @@ pub fn text_start(at: Point, align: Align, spans: &[Span]) -> Point {
     }
 }
 
+/// The room that a line of text takes above its baseline, up to this height.
+pub fn text_bounds(at: Point, align: Align, spans: &[Span], height: f32) -> Rect {
+    let start = text_start(at, align, spans);
+    rect(start.x, start.y - height, spans.iter().map(Span::width).sum(), height)
+}
+
 /// The characters that fail a test, each named once in a warning.
 pub fn undrawn(primitives: &[Primitive], drawn: impl Fn(&Span, char) -> bool) -> Option<String> {
-    use itertools::Itertools;
     const MOST_NAMED: usize = 8;
     let spans = primitives.iter().flat_map(Primitive::spans);
     let missing: Vec<char> = spans.flat_map(|span| span.text.chars().filter(|&c| !drawn(span, c))).unique().collect();

@@ -3,10 +3,10 @@
 use itertools::Itertools;
 
 use super::Deck;
-use crate::picture::geometry::{Rect, rect};
+use crate::picture::geometry::Rect;
 use crate::picture::item::Item;
 use crate::picture::paragraph::SMALLEST;
-use crate::picture::primitive::{Primitive, text_start};
+use crate::picture::primitive::{Primitive, text_bounds};
 
 impl Deck {
     /// Each place where the layout breaks its promises: that nothing leaves a slide's margins or its own shape, that
@@ -35,9 +35,7 @@ impl Deck {
                 if spans.iter().any(|span| span.font.code && span.size < SMALLEST) {
                     fault(format!("`{text}` is too small"));
                 }
-                let (start, height) = (text_start(at, align, &spans), 0.7 * spans[0].size);
-                lines
-                    .push((rect(start.x, start.y - height, spans.iter().map(|span| span.width()).sum(), height), text));
+                lines.push((text_bounds(at, align, &spans, 0.7 * spans[0].size), text));
             }
             for ((_, a), (_, b)) in lines.iter().tuple_combinations().filter(|(a, b)| a.0.overlaps(b.0)) {
                 fault(format!("`{a}` and `{b}` overlap"));

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{Context, Sheet, alphabetical};
-use crate::{Cell, Edge, Graph, Node, NodeShape, Part, Table, Text};
+use crate::{Cell, Edge, Graph, Node, Part, Table, Text};
 
 pub(super) fn alias(cx: &Context) -> Sheet {
     let aliases = cx.facts.aliases(cx.routine);
@@ -64,7 +64,7 @@ pub(super) fn alias(cx: &Context) -> Sheet {
     let points_to = Some(("Points-to sets", &pointers)).filter(|_| cx.settings.precision == Precision::PointsTo);
     let tables = [Some(("Places in memory", &sets)), points_to, Some(("Statements that touch memory", &effects))];
     let tables = tables.into_iter().flatten().filter(|(_, table)| !table.rows.is_empty());
-    let parts = tables.flat_map(|(title, table)| [Part::Heading(title.into()), Part::Table(table.clone())]).collect();
+    let parts = tables.flat_map(|(title, table)| Part::titled(title, table.clone())).collect();
     let caption = "Two places may alias if they may share storage; `*p` is whatever `p` points to. A variable that is \
                    not listed can be reached only by its own name.";
     Sheet::showing(caption, parts, sets)
@@ -78,8 +78,7 @@ fn points_to_graph(cx: &Context, arrows: &[[String; 2]]) -> Graph {
     let index: FxHashMap<&str, usize> = titles.iter().copied().zip(0..).collect();
     let edges = arrows.iter().map(|[from, to]| Edge { from: index[&**from], to: index[&**to], ..Edge::default() });
     let titles = if titles.is_empty() { vec!["no pointers"] } else { titles };
-    let nodes =
-        titles.into_iter().map(|title| Node { title: title.into(), shape: NodeShape::Round, ..Node::default() });
+    let nodes = titles.into_iter().map(Node::round);
     Graph { name: cx.routine.name.to_string(), nodes: nodes.collect(), edges: edges.collect() }
 }
 

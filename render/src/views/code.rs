@@ -1,16 +1,11 @@
 //! The code itself: its listing, leaders and blocks.
 
-use do10_ir::{EntityRef, Program, RoutineId};
+use do10_ir::EntityRef;
 use itertools::Itertools;
 
 use super::{Context, Make, Sheet};
-use crate::listing::header;
-use crate::{Cell, Graph, Line, Part, Table, Text, lines};
-
-/// A routine's statements, under its declarations.
-pub(crate) fn declared_lines(program: &Program, routine: RoutineId) -> Vec<Line> {
-    header(program, routine).into_iter().map(Line::plain).chain(lines(program, routine)).collect()
-}
+use crate::listing::declared_lines;
+use crate::{Cell, Graph, Line, Part, Table, Text};
 
 pub(super) fn tac(cx: &Context) -> Sheet {
     let lines = declared_lines(cx.program, cx.id);

@@ -5,10 +5,11 @@ use std::cell::{OnceCell, RefCell, RefMut};
 use do10_ir::dataflow::Direction;
 use do10_ir::text::Speller;
 use do10_ir::{BlockId, Cfg, Program, Routine, RoutineId, StmtId, Type, VarId, Variable};
-use do10_passes::analysis::Facts;
+use do10_passes::analysis::{Facts, Version};
 use itertools::Itertools;
 
 use super::Settings;
+use crate::text::natural_order;
 use crate::{Cell, Graph, Part, Table};
 
 /// A line of facts on a graph wraps at about this many characters.
@@ -66,6 +67,18 @@ impl Context<'_> {
         self.cfg.is_reachable(self.cfg.block_of(id))
     }
 
+    /// Whether the statement reads this version by its variable's name, and not through a pointer or a call.
+    pub(super) fn names(&self, id: StmtId, version: Version) -> bool {
+        let place = self.facts.hssa(self.routine).place(version);
+        self.facts.aliases(self.routine).variable(place).is_some_and(|var| self.routine[id].instr.uses(var))
+    }
+
+    /// The version that the statement assigns by name. One that is never reached has none.
+    pub(super) fn assigned(&self, id: StmtId) -> Option<Version> {
+        let assigns = self.routine[id].instr.dest().is_some() && self.is_reachable(id);
+        assigns.then(|| self.facts.hssa(self.routine).defined_by(id))
+    }
+
     pub(super) fn flow_graph(&self) -> Graph {
         Graph::marked_flow(self.routine, self.cfg, crate::lines(self.program, self.id))
     }
@@ -120,12 +133,12 @@ pub(super) fn round_by_round(tables: Vec<Table>, direction: Direction) -> Vec<Pa
             _ if round + 1 == tables.len() => format!("Round {round}, after which nothing can change"),
             _ => format!("Round {round}"),
         };
-        parts.extend([Part::Heading(title.into()), Part::Table(table)]);
+        parts.extend(Part::titled(title, table));
     }
     parts
 }
 
 /// With `t2` before `t10`.
 pub(super) fn alphabetical<S: AsRef<str>>(names: impl Iterator<Item = S>) -> Vec<S> {
-    names.sorted_by(|a, b| crate::listing::natural_order(a.as_ref(), b.as_ref())).collect()
+    names.sorted_by(|a, b| natural_order(a.as_ref(), b.as_ref())).collect()
 }

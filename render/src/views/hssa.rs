@@ -1,6 +1,6 @@
 //! HSSA (Chow, Chan, Liu, Lo and Streich), built up step by step.
 
-use do10_ir::{BitSet, BlockId, EntityRef, Instr, Operand, StmtId, Variable};
+use do10_ir::{BitSet, BlockId, EntityRef, Operand, StmtId, Variable};
 use do10_passes::analysis::{Aliases, Def, Hssa, Place, ValueNumber, ValueNumbers, Version};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -38,7 +38,7 @@ pub(super) fn hssa(cx: &Context) -> Sheet {
         ];
         for (step, title) in steps {
             form.step = step;
-            parts.extend([Part::Heading(title.into()), Part::Table(form.table())]);
+            parts.extend(Part::titled(title, form.table()));
         }
         parts.push(Part::Heading("Step 5: value numbers, by hashing each operation with its operands' numbers".into()));
     }
@@ -85,10 +85,8 @@ impl Form<'_> {
                 table.push([cx.block(block), Cell::Empty, Cell::list(at_exit), none(), Cell::Empty]);
             }
             for (&id, line) in cx.cfg.stmts(block).iter().zip(spelt.by_ref()) {
-                let made =
-                    cx.routine[id].instr.dest().filter(|_| cx.is_reachable(id)).map(|_| self.hssa.defined_by(id));
                 let [mu, chi] = [self.mus(id), self.chis(id)].map(Cell::list);
-                table.push([Cell::prose(cx.number(id)), Cell::code(line.code), mu, chi, value(made)]);
+                table.push([Cell::prose(cx.number(id)), Cell::code(line.code), mu, chi, value(cx.assigned(id))]);
             }
         }
         if numbers.is_some() { table } else { table.without(&["value"]) }
@@ -140,10 +138,8 @@ impl Form<'_> {
     }
 
     fn mus(&self, id: StmtId) -> Vec<String> {
-        let instr: &Instr = &self.cx.routine[id].instr;
-        let is_named =
-            |version: Version| self.aliases.variable(self.hssa.place(version)).is_some_and(|var| instr.uses(var));
-        let unnamed = self.hssa.reads(id).iter().filter(|&&version| !instr.is_phi() && !is_named(version));
+        let is_phi = self.cx.routine[id].instr.is_phi();
+        let unnamed = self.hssa.reads(id).iter().filter(|&&version| !is_phi && !self.cx.names(id, version));
         self.cx.members(unnamed).unique().map(|&version| format!("μ({})", self.name(version))).collect()
     }
 

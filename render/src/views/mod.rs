@@ -14,11 +14,11 @@ mod values;
 
 use std::cell::OnceCell;
 
+use do10_ir::dataflow::Direction;
 use do10_ir::text::Speller;
 use do10_ir::{Cfg, Program, RoutineId, RoutineKind};
 use do10_passes::analysis::{Analyses, Precision};
 
-pub(crate) use code::declared_lines;
 pub use context::Context;
 use context::{alphabetical, round_by_round, stand_in};
 pub use syntax::{Token, Tree};
@@ -172,7 +172,7 @@ impl View {
 /// The sheets drawn side by side, or `None` if the view has no picture.
 pub fn picture(sheets: &[Sheet]) -> Option<Result<Picture, TooLarge>> {
     let drawn = sheets.iter().map(|sheet| Some(sheet.picture()?.map(|picture| (sheet.name.clone(), picture))));
-    drawn.collect::<Option<Result<_, _>>>().map(|pictures| pictures.map(crate::files::together))
+    drawn.collect::<Option<Result<_, _>>>().map(|pictures| pictures.map(Picture::together))
 }
 
 impl Sheet {
@@ -188,6 +188,13 @@ impl Sheet {
 
     fn showing(caption: &str, parts: Vec<Part>, rows: Table) -> Sheet {
         Sheet { caption: Text::markup(caption), parts, rows, ..Sheet::default() }
+    }
+
+    /// Shows the rounds that lead to its table, and then that.
+    fn with_rounds(self, rounds: Vec<Table>, direction: Direction) -> Sheet {
+        let mut parts = round_by_round(rounds, direction);
+        parts.extend(Part::titled("The answer", self.rows.clone()));
+        Sheet { parts, ..self }
     }
 
     fn with_graph(self, graph: Graph) -> Sheet {

@@ -8,7 +8,7 @@ use do10_passes::analysis::{
 use itertools::Itertools;
 use smol_str::{SmolStr, ToSmolStr};
 
-use super::{Context, Sheet, round_by_round};
+use super::{Context, Sheet};
 use crate::{Cell, Part, Table};
 
 pub(super) fn reach(cx: &Context) -> Sheet {
@@ -95,8 +95,7 @@ fn sheet(
             let initial = members.cell(&dataflow::Analysis::initial(&problem));
             tables[0].rows.iter_mut().for_each(|row| row[2..].fill(initial.clone()));
         }
-        let answer = [Part::Heading("The answer".into()), Part::Table(sheet.rows.clone())];
-        sheet.parts = round_by_round(tables, analysis.direction()).into_iter().chain(answer).collect();
+        sheet = sheet.with_rounds(tables, analysis.direction());
     }
     sheet
 }
@@ -109,7 +108,7 @@ pub(super) fn lcm(cx: &Context) -> Sheet {
         for (block, [top, bottom]) in cx.cfg.nodes().zip(ends) {
             table.push([cx.block(block), members.cell(top), members.cell(bottom)]);
         }
-        [Part::Heading(title.into()), Part::Table(table)]
+        Part::titled(title, table)
     };
     let [anticipated, available, used] = [&placement.anticipated, &placement.available, &placement.used]
         .map(|solution| cx.cfg.nodes().map(|block| [solution.entry(block), solution.exit(block)]).collect());
@@ -136,7 +135,7 @@ pub(super) fn lcm(cx: &Context) -> Sheet {
         node.below = redundant.iter().map(|name| format!("redundant: {name}")).collect();
         moves.push([cx.block(block), Cell::set(inserted), Cell::set(redundant)]);
     }
-    parts.extend([Part::Heading("The motion".into()), Part::Table(moves.clone())]);
+    parts.extend(Part::titled("The motion", moves.clone()));
     let caption = "Lazy code motion computes each expression as late as it can while no path computes it twice. The \
                    sets hold only expressions that some block computes before it changes their operands, or repeats.";
     Sheet::showing(caption, parts, moves).with_graph(graph)

@@ -5,8 +5,8 @@ use do10_ir::{BitSet, BlockId, Cfg, Edge, EntityRef};
 use do10_passes::analysis::{Dominators, natural_loop};
 use itertools::Itertools;
 
-use super::{Context, Sheet, round_by_round};
-use crate::{Cell, Graph, Node, NodeShape, Part, Table, Text};
+use super::{Context, Sheet};
+use crate::{Cell, Graph, Node, Part, Table, Text};
 
 /// Whole sets of dominators grow as the square of the number of blocks, so past this many only the tree is given.
 const MOST_BLOCKS_FOR_SETS: usize = 200;
@@ -49,8 +49,7 @@ fn tree(
             frontier,
         ]);
 
-        let title = cx.cfg.name(block).to_string();
-        graph.nodes.push(Node { title, shape: NodeShape::Round, below, faint: !in_tree, ..Node::default() });
+        graph.nodes.push(Node { below, faint: !in_tree, ..Node::round(cx.cfg.name(block).to_string()) });
         graph.edges.extend(idom.map(|idom| crate::Edge {
             from: idom.index(),
             to: block.index(),
@@ -60,8 +59,7 @@ fn tree(
     let mut sheet =
         Sheet::new(caption, if is_small { table } else { table.without(&["dominators"]) }).with_graph(graph);
     if cx.settings.steps {
-        let answer = [Part::Heading("The answer".into()), Part::Table(sheet.rows.clone())];
-        sheet.parts = by_hand(cx, direction, headings[1]).into_iter().chain(answer).collect();
+        sheet = sheet.with_rounds(by_hand(cx, direction, headings[1]), direction);
     }
     let outside = cx.blocks(cx.cfg.nodes().filter(|&block| !dominators.dominates(block, block)));
     if !outside.is_empty() {
@@ -71,7 +69,7 @@ fn tree(
 }
 
 /// The rounds of `D[B] = {B} ∪ ∩ D[P]`, as one solves it on paper (Aho et al., algorithm 9.38).
-fn by_hand(cx: &Context, direction: Direction, heading: &'static str) -> Vec<Part> {
+fn by_hand(cx: &Context, direction: Direction, heading: &'static str) -> Vec<Table> {
     let itself = |block: BlockId| BitSet::from_iter([block.index()]);
     let forward = direction == Direction::Forward;
     let boundary = itself(if forward { Cfg::ENTRY } else { cx.cfg.exit() });
@@ -85,7 +83,7 @@ fn by_hand(cx: &Context, direction: Direction, heading: &'static str) -> Vec<Par
         }
         table
     });
-    round_by_round(tables.collect(), direction)
+    tables.collect()
 }
 
 pub(super) fn loops(cx: &Context) -> Sheet {

@@ -3,7 +3,7 @@
 use do10_ir::Span;
 
 use super::Sheet;
-use crate::{Cell, Edge, Graph, Line, Node, NodeShape, Part, Table};
+use crate::{Cell, Edge, Graph, Line, Node, Part, Table};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Token {
@@ -46,7 +46,7 @@ pub(super) fn tree(root: &Tree) -> Sheet {
         let optional = [ty.map(Cell::code), parent.map(Cell::prose)].map(|cell| cell.unwrap_or(Cell::Empty));
         table.push([Cell::prose(index), Cell::code(&tree.label)].into_iter().chain(optional));
         let below = ty.into_iter().cloned().collect();
-        graph.nodes.push(Node { title: tree.label.clone(), shape: NodeShape::Round, below, ..Node::default() });
+        graph.nodes.push(Node { below, ..Node::round(&tree.label) });
         graph.edges.extend(parent.map(|from| Edge { from, to: index, ..Edge::default() }));
         for (n, child) in tree.children.iter().rev().enumerate() {
             let (branch, rest) = if n == 0 { ("└─ ", "   ") } else { ("├─ ", "│  ") };

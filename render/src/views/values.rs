@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{Context, Sheet, alphabetical};
-use crate::{Cell, Edge, Graph, Node, NodeShape, Part, Table};
+use crate::{Cell, Edge, Graph, Node, Part, Table};
 
 pub(super) fn chains(cx: &Context) -> Sheet {
     let (aliases, hssa) = (cx.facts.aliases(cx.routine), cx.facts.hssa(cx.routine));
@@ -27,7 +27,7 @@ pub(super) fn chains(cx: &Context) -> Sheet {
         def_use.push(cx.stmt(id).into_iter().chain([Cell::set(users.get(&id).into_iter().flatten().dedup())]));
     }
     let parts = [("Use-def chains", &use_def), ("Def-use chains", &def_use)].into_iter();
-    let parts = parts.flat_map(|(title, table)| [Part::Heading(title.into()), Part::Table(table.clone())]).collect();
+    let parts = parts.flat_map(|(title, table)| Part::titled(title, table.clone())).collect();
     let caption = "A chain links a use to the definitions that reach it, or a definition to the uses that it reaches. \
                    Entry stands for the value that a variable starts with, and Exit for a use after the routine ends.";
     Sheet::showing(caption, parts, use_def)
@@ -60,9 +60,8 @@ pub(super) fn sccp(cx: &Context) -> Sheet {
     }
     cx.cfg.nodes().zip(&mut graph.nodes).for_each(|(block, node)| node.faint = !values.constants.is_reached(block));
     let table = values.per_statement();
-    let [first, second] = ["Values", "Edges"].map(|title| Part::Heading(title.into()));
-    Sheet::showing(caption, vec![first, Part::Table(table.clone()), second, Part::Table(edges)], table)
-        .with_graph(graph)
+    let parts = [Part::titled("Values", table.clone()), Part::titled("Edges", edges)].concat();
+    Sheet::showing(caption, parts, table).with_graph(graph)
 }
 
 struct Values<'a> {
@@ -72,18 +71,14 @@ struct Values<'a> {
 
 impl Values<'_> {
     fn per_statement(&self) -> Table {
-        let cx = self.cx;
-        let (aliases, hssa) = (cx.facts.aliases(cx.routine), cx.facts.hssa(cx.routine));
+        let (cx, hssa) = (self.cx, self.cx.facts.hssa(self.cx.routine));
         let columns =
             [("at", "line"), ("text", "statement"), ("reached", "reached"), ("in", "reads"), ("out", "gives")];
         let mut table = Table::new(&columns);
         for &id in cx.cfg.listing() {
-            let instr = &cx.routine[id].instr;
             let reached = self.constants.is_reached(cx.cfg.block_of(id));
-            let is_named =
-                |version: &Version| aliases.variable(hssa.place(*version)).is_some_and(|var| instr.uses(var));
-            let read = hssa.reads(id).iter().copied().filter(is_named).filter(|_| reached);
-            let made = instr.dest().filter(|_| cx.is_reachable(id)).map(|_| hssa.defined_by(id));
+            let read = hssa.reads(id).iter().copied().filter(|&version| reached && cx.names(id, version));
+            let made = cx.assigned(id);
             table.push(cx.stmt(id).into_iter().chain([Cell::Truth(reached), self.cell(read), self.cell(made)]));
         }
         table
@@ -146,7 +141,7 @@ pub(super) fn dag(cx: &Context) -> Sheet {
             };
             let names = node.holders.iter().map(|&var| cx.routine[var].name.to_string()).collect_vec();
             let below = Vec::from_iter((!names.is_empty()).then(|| names.join(", ")));
-            graph.nodes.push(Node { title: label.clone(), shape: NodeShape::Round, below, ..Node::default() });
+            graph.nodes.push(Node { below, ..Node::round(&label) });
             for (nth, &child) in node.children.iter().enumerate() {
                 // A layout may not keep operands in their order.
                 let label = if node.children.len() > 1 { (nth + 1).to_string() } else { String::new() };
@@ -165,7 +160,7 @@ pub(super) fn dag(cx: &Context) -> Sheet {
             graph.edges.extend(roots.map(|root| Edge { from, to: base + root, faint: true, ..Edge::default() }));
         }
         all.rows.extend(table.rows.iter().cloned());
-        parts.extend([Part::Heading(cx.cfg.name(block).to_string().into()), Part::Table(table.without(&["at"]))]);
+        parts.extend(Part::titled(cx.cfg.name(block).to_string(), table.without(&["at"])));
     }
     let caption = "A block's DAG has one node for each value, so a node computed twice is a common subexpression. A \
                    leaf `x₀` is `x` as the block found it, or as a store or call left it.";

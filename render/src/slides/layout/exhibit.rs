@@ -38,8 +38,7 @@ impl Companion {
     /// The ways to show a whole routine, from the best.
     pub fn all(graph: &Graph) -> Vec<Companion> {
         let code = [Companion::Graph(graph.clone()), Companion::Listing(Listing::of_blocks(graph))];
-        let outlines = [graph::outline(graph)].into_iter().chain(graph::bare_outlines(graph).take(1));
-        code.into_iter().chain(outlines.map(Companion::Graph)).collect()
+        code.into_iter().chain(graph::outlines(graph).map(Companion::Graph)).collect()
     }
 
     pub fn block(node: &Node) -> Companion {

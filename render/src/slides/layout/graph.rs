@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::{SIZES, fits};
 use crate::picture::Picture;
 use crate::picture::geometry::Rect;
-use crate::{Edge, Graph, Line, Node, NodeShape};
+use crate::{Edge, Graph, Line, Node};
 
 /// The least room between rows that shows an arrow and its label.
 const TIGHT: f32 = 19.0;
@@ -34,8 +34,13 @@ pub fn largest<const N: usize>(graphs: [&Graph; N], area: Rect) -> Option<[Pictu
     SIZES.iter().find_map(|&size| drawn(graphs, size, area))
 }
 
+/// The whole graph in outline: with its edges' labels, then without.
+pub fn outlines(graph: &Graph) -> impl Iterator<Item = Graph> {
+    [outline(graph)].into_iter().chain(bare_outlines(graph).take(1))
+}
+
 /// Each block with the range of its statements' numbers in place of its code.
-pub fn outline(graph: &Graph) -> Graph {
+fn outline(graph: &Graph) -> Graph {
     let node = |node: &Node| {
         let numbers = [node.lines.first(), node.lines.last()].into_iter().flatten().filter_map(|line| line.number);
         let line =
@@ -77,7 +82,7 @@ pub fn part(graph: &Graph, nodes: RangeInclusive<usize>) -> Graph {
     let kept = edges.iter().flat_map(|edge| [edge.from, edge.to]).chain(nodes.clone()).sorted().dedup().collect_vec();
     let mut part = restricted(graph, &kept, edges);
     for (node, _) in part.nodes.iter_mut().zip(&kept).filter(|(_, n)| !nodes.contains(n)) {
-        *node = Node { title: node.title.clone(), shape: NodeShape::Round, ..Node::default() };
+        *node = Node::round(&node.title);
     }
     part
 }

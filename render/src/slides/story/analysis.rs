@@ -61,8 +61,7 @@ fn gen_and_kill_first(sheet: &mut Sheet) {
     {
         sheet.parts.truncate(sheet.parts.len() - 2);
         let first = sheet.parts.iter().position(|part| matches!(part, Part::Heading(_))).unwrap_or(0);
-        let own =
-            [Part::Heading("What each block does".into()), Part::Table(sheet.rows.clone().without(&["in", "out"]))];
+        let own = Part::titled("What each block does", sheet.rows.clone().without(&["in", "out"]));
         sheet.parts.splice(first..first, own);
     }
 }

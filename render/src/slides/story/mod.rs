@@ -2,9 +2,11 @@
 
 mod analysis;
 mod facts;
+mod flow;
 mod passes;
 mod program;
 mod result;
+mod source;
 
 use std::rc::Rc;
 
