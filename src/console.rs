@@ -1,27 +1,13 @@
-//! Where results and messages go, and how a command ends.
+//! Where results and messages go.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
-use std::path::Path;
-use std::process::ExitCode;
+use std::io::{self, BufWriter, StdoutLock, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use do10_lang::{Diagnostic, Source};
 use do10_render::{Part, Terminal};
 
-pub type Outcome<T = ()> = Result<T, Failure>;
-
-#[derive(Debug)]
-pub enum Failure {
-    /// The command worked, and has said that the answer is no: status 1.
-    Negative,
-    /// Bad input or usage: status 2.
-    Refused(String),
-    /// Bad input that has been reported already.
-    Reported,
-    /// Standard output could not be written.
-    Output(io::Error),
-}
+use crate::failure::Outcome;
 
 /// Standard output, buffered. What goes through [`Write`] is written byte for byte.
 pub struct Console {
@@ -74,34 +60,5 @@ pub fn diagnose(source: &Source, diagnostics: &[Diagnostic]) {
     for diagnostic in diagnostics {
         let colour = AutoStream::choice(&io::stderr()) != ColorChoice::Never;
         message(diagnostic.render(source, colour).trim_end());
-    }
-}
-
-impl Failure {
-    pub fn refused(message: impl Display) -> Failure {
-        Failure::Refused(message.to_string())
-    }
-
-    /// For `map_err`: "cannot read a.f90: …".
-    pub fn file(verb: &str, path: &Path) -> impl FnOnce(io::Error) -> Failure {
-        move |error| Failure::Refused(format!("cannot {verb} {}: {error}", path.display()))
-    }
-
-    pub fn report(self) -> ExitCode {
-        match self {
-            // The reader, such as `head`, has had all that it wants.
-            Failure::Output(error) if error.kind() == ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
-            Failure::Negative => return ExitCode::FAILURE,
-            Failure::Output(error) => message(format_args!("error: cannot write the output: {error}")),
-            Failure::Refused(text) => message(format_args!("error: {text}")),
-            Failure::Reported => {}
-        }
-        ExitCode::from(2)
-    }
-}
-
-impl From<io::Error> for Failure {
-    fn from(error: io::Error) -> Failure {
-        Failure::Output(error)
     }
 }

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use do10_render::files::File;
 use serde_json::{Value, json};
 
-use crate::console::{Failure, Outcome, message};
+use crate::console::message;
+use crate::disk::{is_same, read_if_there};
+use crate::failure::{Failure, Outcome};
 
 /// Names each file that do10 wrote, with a checksum that shows whether it has been edited since.
 const MANIFEST: &str = ".do10-files.json";
@@ -18,7 +19,6 @@ pub fn replace(dir: &Path, files: &[File], input: &Path) -> Outcome {
     fs::create_dir_all(dir).map_err(Failure::file("make the folder", dir))?;
     let earlier = manifest(dir)?;
     let wanted: BTreeMap<&str, u32> = files.iter().map(|file| (&*file.name, checksum(&file.text))).collect();
-    let input = input.canonicalize().ok();
 
     let (mut stale, mut kept) = (Vec::new(), Vec::new());
     for entry in fs::read_dir(dir).map_err(Failure::file("read", dir))? {
@@ -30,7 +30,7 @@ pub fn replace(dir: &Path, files: &[File], input: &Path) -> Outcome {
         }
         let is =
             entry.file_type().is_ok_and(|kind| kind.is_file()).then(|| fs::read(&path).ok().map(checksum)).flatten();
-        let is_input = input.is_some() && path.canonicalize().ok() == input;
+        let is_input = is_same(&path, input);
         if is.is_some() && (is == will_be || is.map(u64::from) == was && !is_input) {
             stale.push(path);
             continue;
@@ -59,23 +59,10 @@ pub fn replace(dir: &Path, files: &[File], input: &Path) -> Outcome {
     Ok(())
 }
 
-/// The first of these paths, counting from 1, at which there is nothing.
-pub fn first_free(path: impl Fn(u32) -> PathBuf) -> PathBuf {
-    (1..).map(path).find(|path| !is_taken(path)).expect("numbers never run out")
-}
-
-/// Even by a link to nothing.
-pub fn is_taken(path: &Path) -> bool {
-    path.symlink_metadata().is_ok()
-}
-
 /// The checksum of each file of the last run.
 fn manifest(dir: &Path) -> Outcome<Value> {
     let path = dir.join(MANIFEST);
-    let bytes = match fs::read(&path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Value::Null),
-        read => read.map_err(Failure::file("read", &path))?,
-    };
+    let Some(bytes) = read_if_there(&path)? else { return Ok(Value::Null) };
     match serde_json::from_slice::<Value>(&bytes) {
         Ok(manifest) if manifest["version"] == 1 => Ok(manifest["files"].clone()),
         _ => Err(Failure::Refused(format!("{} is damaged or from a newer do10; name another folder", path.display()))),

@@ -1,18 +1,17 @@
-//! The arguments that commands share: a program, and a pipeline to put it through.
+//! The arguments that name a program, and the reading of it.
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use do10_ir::{Program, Record, RoutineId};
-use do10_lang::{Diagnostic, Language, Options, Source, limits};
-use do10_passes::Pipeline;
-use do10_passes::analysis::Precision;
+use do10_ir::{Program, RoutineId};
+use do10_lang::{Language, Options, Source, limits};
 use do10_render::inlined_away;
 
-use crate::console::{Failure, Outcome, diagnose};
+use crate::console::diagnose;
+use crate::disk::is_same;
+use crate::failure::{Failure, Outcome};
 
 #[derive(Args)]
 pub struct ProgramArgs {
@@ -27,25 +26,6 @@ pub struct ProgramArgs {
     /// Only this routine
     #[arg(long, value_name = "NAME")]
     pub routine: Option<String>,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Pipeline")]
-pub struct PipelineArgs {
-    /// 0 for no passes, 1 for the classic lecture, 2 for the best that do10 can do
-    #[arg(short = 'O', value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(0..=2))]
-    #[arg(overrides_with = "level")]
-    level: Option<u8>,
-    /// These passes in this order, such as lcse,licm,unssa:naive (`do10 passes` lists them)
-    #[arg(short, long, value_name = "PASSES", conflicts_with = "level")]
-    passes: Vec<String>,
-    /// Switch a pass off
-    #[arg(long, value_name = "PASS", value_delimiter = ',')]
-    no: Vec<String>,
-    /// How precisely to tell what may alias what
-    #[arg(long, value_name = "LEVEL", default_value = "points-to")]
-    #[arg(value_parser = PossibleValuesParser::new(Precision::NAMES.map(|(name, _)| name)).try_map(|name| name.parse::<Precision>()))]
-    pub alias: Precision,
 }
 
 /// A program that was read without errors.
@@ -91,7 +71,7 @@ impl ProgramArgs {
 
     /// Refuses to write over the program.
     pub fn protect(&self, output: &Path) -> Outcome {
-        if output.canonicalize().is_ok_and(|output| self.file.canonicalize().is_ok_and(|input| input == output)) {
+        if is_same(output, &self.file) {
             return Err(Failure::Refused(format!("{} is the program being read; name another file", output.display())));
         }
         Ok(())
@@ -105,7 +85,7 @@ impl ProgramArgs {
             Some((id, _)) => Ok(vec![id]),
             None => {
                 let names: Vec<&str> = program.defined().map(|(_, routine)| routine.name.as_str()).collect();
-                Err(unknown("routine", wanted, &names))
+                Err(Failure::unknown("routine", wanted, &names))
             }
         }
     }
@@ -123,56 +103,13 @@ pub fn read_source(path: &Path, lang: Option<Language>) -> Outcome<(Source, Lang
     // One byte past the limit is enough to refuse a file, however long it is.
     let mut bytes = Vec::new();
     reader.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(Failure::file("read", path))?;
-    let source = Source::decode(&name, &bytes).map_err(|error| reported(&Source::new(&name, ""), &[error]))?;
+    let source = Source::decode(&name, &bytes).map_err(|error| Failure::reported(&Source::new(&name, ""), &[error]))?;
     Ok((source, language))
 }
 
 /// Reads a program from its text, and reports its errors and warnings.
 pub fn read_program(source: &Source, language: Language, options: &Options) -> Outcome<Program> {
-    let reading = do10_lang::read(source, language, options).map_err(|errors| reported(source, &errors))?;
+    let reading = do10_lang::read(source, language, options).map_err(|errors| Failure::reported(source, &errors))?;
     diagnose(source, &reading.warnings);
     Ok(reading.program)
-}
-
-/// Reports errors in a program, for `map_err`.
-pub fn reported(source: &Source, errors: &[Diagnostic]) -> Failure {
-    diagnose(source, errors);
-    Failure::Reported
-}
-
-/// Refuses a name that is not among those known, and offers the nearest or a list.
-pub fn unknown(kind: &str, name: &str, known: &[&str]) -> Failure {
-    const MOST_LISTED: usize = 40;
-    let hint = match do10_lang::suggest(name, known) {
-        Some(near) => format!("did you mean `{near}`?"),
-        None if known.len() > MOST_LISTED => format!("there are {}, …", known[..MOST_LISTED].join(", ")),
-        None => format!("there are {}", known.join(", ")),
-    };
-    Failure::Refused(format!("there is no {kind} `{name}`; {hint}"))
-}
-
-impl PipelineArgs {
-    /// Whether any passes were asked for.
-    pub fn is_chosen(&self) -> bool {
-        self.level > Some(0) || !self.passes.is_empty()
-    }
-
-    /// Puts a program through the pipeline, which is `-O{default}` unless one was asked for.
-    pub fn run(&self, default: u8, program: &mut Program) -> Outcome {
-        self.pipeline(default).map(|pipeline| pipeline.run(program))
-    }
-
-    /// Likewise, and keeps the record.
-    pub fn record(&self, default: u8, program: &mut Program) -> Outcome<Record> {
-        self.pipeline(default).map(|pipeline| pipeline.record(program))
-    }
-
-    pub fn pipeline(&self, default: u8) -> Outcome<Pipeline> {
-        let pipeline = match self.passes.is_empty() {
-            true => Ok(Pipeline::level(self.level.unwrap_or(default))),
-            false => Pipeline::parse(&self.passes.join(",")),
-        };
-        let pipeline = pipeline.and_then(|pipeline| pipeline.without(&self.no.join(",")));
-        Ok(pipeline.map_err(Failure::refused)?.aliasing(self.alias))
-    }
 }

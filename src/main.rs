@@ -2,8 +2,11 @@
 
 mod commands;
 mod console;
+mod disk;
+mod failure;
 mod folder;
 mod input;
+mod pipeline;
 mod sealed;
 
 use std::io::Write;

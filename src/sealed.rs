@@ -5,7 +5,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use crate::folder::first_free;
+use crate::disk::first_free;
 
 /// How a format carries a comment at its end.
 #[derive(Clone, Copy)]

@@ -6,7 +6,8 @@ use clap::CommandFactory;
 use clap_complete::{Generator, Shell};
 
 use crate::Cli;
-use crate::console::{Console, Outcome};
+use crate::console::Console;
+use crate::failure::Outcome;
 
 const EXAMPLES: &str = "\
 Examples:

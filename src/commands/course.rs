@@ -10,7 +10,9 @@ use do10_render::counted;
 use do10_render::format::printable;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::console::{Console, Failure, Outcome, message};
+use crate::console::{Console, message};
+use crate::disk::is_same;
+use crate::failure::{Failure, Outcome};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -229,7 +231,7 @@ fn handouts(lab: &OneLab, out: &Path) -> Outcome<String> {
 fn grade(lab: &OneLab, submissions: &Path, out: &Path, confined: bool, console: &mut Console) -> Outcome {
     let (course, assignment) = lab.open()?;
     fs::create_dir_all(out).map_err(Failure::file("make the folder", out))?;
-    if out.canonicalize().ok() == submissions.canonicalize().ok() {
+    if is_same(out, submissions) {
         return Err(Failure::refused("the results need a folder of their own, apart from the submissions"));
     }
     let class = with_progress("Grading", |progress| course.grade(&assignment, submissions, out, confined, progress))?;

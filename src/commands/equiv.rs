@@ -1,14 +1,13 @@
-//! `do10 equiv`, and the check behind `opt --check`.
+//! `do10 equiv`
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use do10_ir::Record;
 use do10_labs::equiv::{self, Difference, End, Rules, Verdict};
 use do10_lang::{Language, Options};
-use do10_render::{counted, stages};
 
-use crate::console::{Console, Failure, Outcome, message};
+use crate::console::Console;
+use crate::failure::{Failure, Outcome};
 use crate::input::{ProgramArgs, read_program, read_source};
 
 const EXAMPLES: &str = "\
@@ -106,33 +105,4 @@ fn command(args: &Args, difference: &Difference, side: usize, language: Language
 fn quoted(word: &str) -> String {
     let is_plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_=,./+:".contains(c));
     if is_plain { word.into() } else { format!("'{}'", word.replace('\'', "'\\''")) }
-}
-
-/// Checks each pass of a record, and tells the outcome on standard error.
-pub fn check_passes(record: &Record) -> Outcome {
-    let title = |index: usize| format!("`{}` (pass {} of the pipeline)", record.passes[index].name, index + 1);
-    match equiv::check_passes(record) {
-        Ok(equiv::PassCheck { untested: Some((pass, obstacle)), .. }) => {
-            message(format_args!("check: after {}, {}", title(pass), Verdict::CouldNotTest(obstacle)));
-        }
-        Ok(equiv::PassCheck { passes, runs, .. }) => {
-            let passes = if passes == 1 { "1 pass".into() } else { format!("{passes} passes") };
-            message(format_args!(
-                "check: no difference in {}, over the {passes} that changed the program",
-                counted(runs as usize, "run")
-            ));
-            return Ok(());
-        }
-        Err(wrong) => {
-            let stage = stages(record).find(|stage| std::ptr::eq(stage.pass, &record.passes[wrong.pass]));
-            let sentence = stage.map(|stage| stage.sentences().swap_remove(wrong.step).text).unwrap_or_default();
-            message(format_args!(
-                "check: {} goes wrong at its step {}:\n  {sentence}",
-                title(wrong.pass),
-                wrong.step + 1
-            ));
-            message(format_args!("{}\n\nThis is a fault in do10; `--no` switches a pass off.", wrong.evidence));
-        }
-    }
-    Err(Failure::Negative)
 }

@@ -6,8 +6,8 @@ use std::path::Path;
 use do10_lang::Language;
 use do10_render::{Cell, Part, Table, Text};
 
-use crate::console::{Console, Outcome};
-use crate::input::unknown;
+use crate::console::Console;
+use crate::failure::{Failure, Outcome};
 
 /// Each file of book/examples, with its text.
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/examples.rs"));
@@ -40,7 +40,9 @@ pub fn run(args: Args, console: &mut Console) -> Outcome {
         examples().filter(|(file, _)| file.eq_ignore_ascii_case(&name) || stem(file).eq_ignore_ascii_case(&name));
     match named.min_by_key(|(file, _)| !Language::from_path(file).is_some_and(Language::is_fortran)) {
         Some((_, text)) => Ok(console.write_all(text.as_bytes())?),
-        None => Err(unknown("example", stem(&name), &examples().map(|(file, _)| stem(file)).collect::<Vec<_>>())),
+        None => {
+            Err(Failure::unknown("example", stem(&name), &examples().map(|(file, _)| stem(file)).collect::<Vec<_>>()))
+        }
     }
 }
 

@@ -9,8 +9,9 @@ use std::time::Duration;
 use do10_labs::lab::{Conventions, LABS, Lab, Problem, Report, SHEET};
 use do10_render::{Part, Text};
 
-use crate::console::{Console, Failure, Outcome, message};
-use crate::input::{read_source, unknown};
+use crate::console::{Console, message};
+use crate::failure::{Failure, Outcome};
+use crate::input::read_source;
 use folder::LabFolder;
 
 /// `watch` polls, because file events do not arrive on network drives or across WSL.
@@ -168,7 +169,7 @@ fn named(name: &str) -> Outcome<&'static Lab> {
             .iter()
             .copied()
             .find(|lab| lab.name.eq_ignore_ascii_case(name))
-            .ok_or_else(|| unknown("lab", name, &LABS.iter().map(|lab| lab.name).collect::<Vec<_>>())),
+            .ok_or_else(|| Failure::unknown("lab", name, &LABS.iter().map(|lab| lab.name).collect::<Vec<_>>())),
     }
 }
 
@@ -222,7 +223,7 @@ fn hint(folder: &LabFolder, question: Option<String>, level: usize, console: &mu
         Some(name) => *ids
             .iter()
             .find(|id| id.eq_ignore_ascii_case(name.trim_matches(['[', ']'])))
-            .ok_or_else(|| unknown("question", name, &ids))?,
+            .ok_or_else(|| Failure::unknown("question", name, &ids))?,
         None => match report.questions.iter().find(|question| !question.is_perfect()) {
             Some(question) => &question.id,
             None => {

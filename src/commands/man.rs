@@ -7,7 +7,8 @@ use clap::CommandFactory;
 use clap_mangen::Man;
 
 use crate::Cli;
-use crate::console::{Console, Failure, Outcome};
+use crate::console::Console;
+use crate::failure::{Failure, Outcome};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -1,7 +1,7 @@
 //! One file for each command.
 
-mod course;
 mod completions;
+mod course;
 mod equiv;
 mod example;
 mod lab;
@@ -15,7 +15,8 @@ mod why;
 
 use clap::Subcommand;
 
-use crate::console::{Console, Outcome};
+use crate::console::Console;
+use crate::failure::Outcome;
 
 #[derive(Subcommand)]
 pub enum Command {

@@ -1,5 +1,7 @@
 //! `do10 opt`
 
+mod check;
+
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -9,9 +11,11 @@ use do10_lang::Diagnostic;
 use do10_render::format::{json, latex, markdown};
 use do10_render::{Part, Report, bril, counted, files, listing, views};
 
-use crate::console::{Console, Failure, Outcome, message};
+use crate::console::{Console, message};
+use crate::failure::{Failure, Outcome};
 use crate::folder;
-use crate::input::{Loaded, PipelineArgs, ProgramArgs, reported};
+use crate::input::{Loaded, ProgramArgs};
+use crate::pipeline::PipelineArgs;
 
 const EXAMPLES: &str = "\
 The pipeline is -O1 unless you give another.
@@ -75,11 +79,11 @@ pub fn run(args: Args, console: &mut Console) -> Outcome {
     let mut loaded = args.program.load()?;
     let only_final = args.only_final || matches!(args.format, Format::Bril | Format::BrilJson);
     if only_final && args.out.is_none() && !args.check {
-        args.pipeline.run(1, &mut loaded.program)?;
+        args.pipeline.chosen(1)?.run(&mut loaded.program);
         return write_program(&loaded, args.format, console);
     }
 
-    let record = args.pipeline.record(1, &mut loaded.program)?;
+    let record = args.pipeline.chosen(1)?.record(&mut loaded.program);
     // The files come first, so that they are whole even if the reader of the report stops early.
     if let Some(dir) = &args.out {
         let (files, notes) = files::of_passes(&record, &loaded.routines);
@@ -93,7 +97,7 @@ pub fn run(args: Args, console: &mut Console) -> Outcome {
         write_report(&args, &loaded, &record, console)?;
     }
     console.flush()?;
-    if args.check { super::equiv::check_passes(&record) } else { Ok(()) }
+    if args.check { check::check_passes(&record) } else { Ok(()) }
 }
 
 fn write_report(args: &Args, loaded: &Loaded, record: &Record, console: &mut Console) -> Outcome {
@@ -111,7 +115,8 @@ fn write_program(loaded: &Loaded, format: Format, console: &mut Console) -> Outc
     let (Loaded { program, source, .. }, routines) = (loaded, loaded.remaining()?);
     let sheets = || views::TAC.sheets(program, routines, &views::Settings::default());
     let page = || -> Vec<Part> { views::TAC.page(sheets()) };
-    let inexpressible = |why: bril::Inexpressible| reported(source, &[Diagnostic::error(why.span, why.to_string())]);
+    let inexpressible =
+        |why: bril::Inexpressible| Failure::reported(source, &[Diagnostic::error(why.span, why.to_string())]);
     let text = match format {
         Format::Text if loaded.is_whole() => listing::listing(program),
         Format::Text => return console.page(&page()),

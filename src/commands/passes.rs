@@ -5,8 +5,8 @@ use std::io::Write;
 use do10_passes::{Options, PASSES, Pass, Pipeline};
 use do10_render::{Part, Text};
 
-use crate::console::{Console, Outcome};
-use crate::input::unknown;
+use crate::console::Console;
+use crate::failure::{Failure, Outcome};
 
 /// List the passes, or describe one
 #[derive(clap::Args)]
@@ -18,7 +18,7 @@ pub struct Args {
 pub fn run(args: Args, console: &mut Console) -> Outcome {
     if let Some(name) = args.name {
         let known = || PASSES.iter().map(|pass| pass.name).collect::<Vec<_>>();
-        let pass = Pass::named(&name.to_lowercase()).ok_or_else(|| unknown("pass", &name, &known()))?;
+        let pass = Pass::named(&name.to_lowercase()).ok_or_else(|| Failure::unknown("pass", &name, &known()))?;
         return console.page(&description(pass));
     }
     // Scripts take the first word of each line that starts with a small letter.

@@ -10,8 +10,10 @@ use do10_ir::{Program, RoutineKind, Span};
 use do10_lang::{Diagnostic, Language, Source};
 use do10_render::bril;
 
-use crate::console::{Console, Failure, Outcome, diagnose, message};
-use crate::input::{Loaded, PipelineArgs, ProgramArgs, read_program, read_source};
+use crate::console::{Console, diagnose, message};
+use crate::failure::{Failure, Outcome};
+use crate::input::{Loaded, ProgramArgs, read_program, read_source};
+use crate::pipeline::PipelineArgs;
 use given::given;
 
 const EXAMPLES: &str = "\
@@ -62,9 +64,10 @@ pub fn run(args: Args, console: &mut Console) -> Outcome {
         })?;
     }
     let entry = loaded.program.entry().ok_or_else(|| nothing_to_run(&loaded))?;
-    args.pipeline.run(0, &mut loaded.program)?;
+    let pipeline = args.pipeline.chosen(0)?;
+    pipeline.run(&mut loaded.program);
     let Loaded { mut program, source, language, .. } = loaded;
-    let is_as_written = matches!(language, Language::Bril | Language::BrilJson) && !args.pipeline.is_chosen();
+    let is_as_written = matches!(language, Language::Bril | Language::BrilJson) && pipeline.is_empty();
     if args.count && !is_as_written {
         program = bril::for_counting(program);
     }

@@ -11,8 +11,10 @@ use do10_render::format::{dot, json, latex, markdown};
 use do10_render::views::{self, Make, Settings, Sheet, VIEWS, View};
 use do10_render::{Graph, Terminal, listing};
 
-use crate::console::{Console, Failure, Outcome, message};
-use crate::input::{Loaded, PipelineArgs, ProgramArgs, read_source, reported};
+use crate::console::{Console, message};
+use crate::failure::{Failure, Outcome};
+use crate::input::{Loaded, ProgramArgs, read_source};
+use crate::pipeline::PipelineArgs;
 
 const EXAMPLES: &str = "\
 The pipeline is -O0 unless you give another. Every view can be text, json, md or \
@@ -109,21 +111,21 @@ pub fn run(args: Args, console: &mut Console) -> Outcome {
     let sheets = match view.make {
         Make::Tokens(make) => {
             let (source, language) = read_source(&args.program.file, args.program.lang)?;
-            let tokens = fortran::tokens(&source, language).map_err(|errors| reported(&source, &errors))?;
+            let tokens = fortran::tokens(&source, language).map_err(|errors| Failure::reported(&source, &errors))?;
             let tokens =
                 tokens.into_iter().map(|fortran::Token { kind, text, span }| views::Token { kind, text, span });
             vec![make(&source.text, &tokens.collect::<Vec<_>>())]
         }
         Make::Trees(make) => {
             let Loaded { source, language, program, routines } = args.program.load()?;
-            let trees =
-                fortran::syntax_tree(&source, language, args.typed).map_err(|errors| reported(&source, &errors))?;
+            let trees = fortran::syntax_tree(&source, language, args.typed)
+                .map_err(|errors| Failure::reported(&source, &errors))?;
             let wanted = program.defined().zip(trees).filter(|((id, _), _)| routines.binary_search(id).is_ok());
             wanted.map(|(_, tree)| make(&plain(tree))).collect()
         }
         Make::Routine(_) => {
             let mut loaded = args.program.load()?;
-            args.pipeline.run(0, &mut loaded.program)?;
+            args.pipeline.chosen(0)?.run(&mut loaded.program);
             if view.name == views::TAC.name && format == Format::Text && loaded.is_whole() {
                 return args.write(listing::listing(&loaded.program).as_bytes(), console);
             }

@@ -9,8 +9,10 @@ use do10_render::views::{Make, VIEWS, View};
 use do10_render::{counted, size};
 
 use super::show::view_parser;
-use crate::console::{Failure, Outcome, message};
-use crate::input::{Loaded, PipelineArgs, ProgramArgs};
+use crate::console::message;
+use crate::failure::{Failure, Outcome};
+use crate::input::{Loaded, ProgramArgs};
+use crate::pipeline::PipelineArgs;
 use crate::sealed::{self, Seal};
 
 const EXAMPLES: &str = "\
@@ -80,7 +82,7 @@ pub fn run(args: Args) -> Outcome {
     let format = args.format()?;
     let mut loaded = args.program.load()?;
     Deck::can_hold(size(&loaded.program, &loaded.routines)).map_err(|error| args.advice(error, &loaded))?;
-    let record = args.pipeline.record(1, &mut loaded.program)?;
+    let record = args.pipeline.chosen(1)?.record(&mut loaded.program);
 
     let lecture = Lecture {
         title: &args.title(&loaded),

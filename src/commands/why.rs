@@ -5,8 +5,10 @@ use do10_lang::Language;
 use do10_render::why::{self, Subject};
 use do10_render::{Part, Text};
 
-use crate::console::{Console, Failure, Outcome};
-use crate::input::{Loaded, PipelineArgs, ProgramArgs};
+use crate::console::Console;
+use crate::failure::{Failure, Outcome};
+use crate::input::{Loaded, ProgramArgs};
+use crate::pipeline::PipelineArgs;
 
 const EXAMPLES: &str = "\
 The pipeline is -O1 unless you give another.
@@ -35,7 +37,7 @@ pub struct Args {
 
 pub fn run(args: Args, console: &mut Console) -> Outcome {
     let mut loaded = args.program.load()?;
-    let record = args.pipeline.record(1, &mut loaded.program)?;
+    let record = args.pipeline.chosen(1)?.record(&mut loaded.program);
     let (line, text) = (args.line, &loaded.source.text);
     let on_line = match line.letters {
         0 => why::on_source_line(&record, &loaded.routines, text, line.line as usize),

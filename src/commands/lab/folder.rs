@@ -1,7 +1,6 @@
 //! A lab's folder on disk. Nothing here overwrites a student's file without keeping it.
 
 use std::fs;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use do10_labs::code::{self, Files};
@@ -9,8 +8,9 @@ use do10_labs::course::write_new;
 use do10_labs::lab::{PROBLEM, Problem, Report, SHEET};
 use do10_lang::{Language, Source};
 
-use crate::console::{Failure, Outcome, message};
-use crate::folder::{first_free, is_taken};
+use crate::console::message;
+use crate::disk::{first_free, is_taken, read_if_there};
+use crate::failure::{Failure, Outcome};
 
 pub const SOLUTION: &str = "solution.md";
 /// Where replaced files go.
@@ -68,14 +68,11 @@ impl LabFolder {
     pub fn open(path: &Path) -> Outcome<LabFolder> {
         let dir = path.parent().filter(|_| path.is_file()).unwrap_or(path).to_owned();
         let file = dir.join(PROBLEM);
-        let bytes = match fs::read(&file) {
-            Err(error) if error.kind() == ErrorKind::NotFound => {
-                let place = if dir == Path::new(".") { "this".into() } else { dir.display().to_string() };
-                return Err(Failure::Refused(format!(
-                    "{place} is not a lab's folder, since it has no {PROBLEM}; name one, or make one with `do10 lab start N`"
-                )));
-            }
-            read => read.map_err(Failure::file("read", &file))?,
+        let Some(bytes) = read_if_there(&file)? else {
+            let place = if dir == Path::new(".") { "this".into() } else { dir.display().to_string() };
+            return Err(Failure::Refused(format!(
+                "{place} is not a lab's folder, since it has no {PROBLEM}; name one, or make one with `do10 lab start N`"
+            )));
         };
         let problem = Problem::from_json(&text(&bytes));
         let problem = problem.map_err(|error| Failure::Refused(format!("cannot use {}: {error}", file.display())))?;
@@ -88,12 +85,9 @@ impl LabFolder {
 
     pub fn sheet(&self) -> Outcome<Vec<u8>> {
         let path = self.dir.join(SHEET);
-        fs::read(&path).map_err(|error| match error.kind() {
-            ErrorKind::NotFound => {
-                Failure::Refused(format!("{} is missing; `do10 lab reset` writes a blank one", path.display()))
-            }
-            _ => Failure::file("read", &path)(error),
-        })
+        let missing =
+            || Failure::Refused(format!("{} is missing; `do10 lab reset` writes a blank one", path.display()));
+        read_if_there(&path)?.ok_or_else(missing)
     }
 
     pub fn sheet_text(&self) -> Outcome<String> {
@@ -125,12 +119,8 @@ impl LabFolder {
     /// Writes a file. What it held is first kept, unless that is the `worthless` text; this gives the copy.
     pub fn replace(&self, name: &str, text: &str, worthless: &str) -> Outcome<Option<PathBuf>> {
         let path = self.dir.join(name);
-        let old = match fs::read(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => None,
-            read => Some(read.map_err(Failure::file("read", &path))?),
-        };
         let is_work = |old: &Vec<u8>| old != worthless.as_bytes() && old != text.as_bytes();
-        let copy = old.filter(is_work).map(|old| self.keep(name, &old)).transpose()?;
+        let copy = read_if_there(&path)?.filter(is_work).map(|old| self.keep(name, &old)).transpose()?;
         fs::write(&path, text).map_err(Failure::file("write", &path))?;
         Ok(copy)
     }

@@ -3,8 +3,8 @@
 use do10_ir::run::{Datum, Place, parse_value};
 use do10_ir::{Routine, RoutineKind, Shape, Value, VarId};
 
-use crate::console::{Failure, Outcome, message};
-use crate::input::unknown;
+use crate::console::message;
+use crate::failure::{Failure, Outcome};
 
 /// The values of the arguments and of `--set`, with a note on any that are missing or idle.
 pub fn given(routine: &Routine, arguments: &[String], settings: &[String]) -> Outcome<Vec<Datum>> {
@@ -70,9 +70,10 @@ fn variable(routine: &Routine, name: &str) -> Outcome<VarId> {
     let settable = |&var: &VarId| routine.kind == RoutineKind::Fragment || routine.params.contains(&var);
     let any_case = || routine.vars().keys().find(|&var| routine[var].name.eq_ignore_ascii_case(name));
     routine.lookup(name).or_else(any_case).filter(settable).ok_or_else(|| {
-        match &routine.params.iter().chain(&routine.inputs).map(|&var| routine[var].name.as_str()).collect::<Vec<_>>()[..] {
+        let inputs = routine.params.iter().chain(&routine.inputs).map(|&var| routine[var].name.as_str());
+        match &inputs.collect::<Vec<_>>()[..] {
             [] => Failure::Refused(format!("there is no input `{name}`; this fragment has none")),
-            inputs => unknown("input", name, inputs),
+            inputs => Failure::unknown("input", name, inputs),
         }
     })
 }

@@ -1,0 +1,70 @@
+//! How a command fails, and the exit status that says so.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind};
+use std::path::Path;
+use std::process::ExitCode;
+
+use do10_lang::{Diagnostic, Source};
+
+use crate::console::{diagnose, message};
+
+pub type Outcome<T = ()> = Result<T, Failure>;
+
+#[derive(Debug)]
+pub enum Failure {
+    /// The command worked, and has said that the answer is no: status 1.
+    Negative,
+    /// Bad input or usage: status 2.
+    Refused(String),
+    /// Bad input that has been reported already.
+    Reported,
+    /// Standard output could not be written.
+    Output(io::Error),
+}
+
+impl Failure {
+    pub fn refused(message: impl Display) -> Failure {
+        Failure::Refused(message.to_string())
+    }
+
+    /// For `map_err`: "cannot read a.f90: …".
+    pub fn file(verb: &str, path: &Path) -> impl FnOnce(io::Error) -> Failure {
+        move |error| Failure::Refused(format!("cannot {verb} {}: {error}", path.display()))
+    }
+
+    /// Reports errors in a program.
+    pub fn reported(source: &Source, errors: &[Diagnostic]) -> Failure {
+        diagnose(source, errors);
+        Failure::Reported
+    }
+
+    /// Refuses a name that is not among those known, and offers the nearest or a list.
+    pub fn unknown(kind: &str, name: &str, known: &[&str]) -> Failure {
+        const MOST_LISTED: usize = 40;
+        let hint = match do10_lang::suggest(name, known) {
+            Some(near) => format!("did you mean `{near}`?"),
+            None if known.len() > MOST_LISTED => format!("there are {}, …", known[..MOST_LISTED].join(", ")),
+            None => format!("there are {}", known.join(", ")),
+        };
+        Failure::Refused(format!("there is no {kind} `{name}`; {hint}"))
+    }
+
+    pub fn report(self) -> ExitCode {
+        match self {
+            // The reader, such as `head`, has had all that it wants.
+            Failure::Output(error) if error.kind() == ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+            Failure::Negative => return ExitCode::FAILURE,
+            Failure::Output(error) => message(format_args!("error: cannot write the output: {error}")),
+            Failure::Refused(text) => message(format_args!("error: {text}")),
+            Failure::Reported => {}
+        }
+        ExitCode::from(2)
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Failure {
+        Failure::Output(error)
+    }
+}

@@ -1,0 +1,43 @@
+//! The arguments that choose a pipeline.
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use do10_passes::Pipeline;
+use do10_passes::analysis::Precision;
+
+use crate::failure::{Failure, Outcome};
+
+#[derive(Args)]
+#[command(next_help_heading = "Pipeline")]
+pub struct PipelineArgs {
+    /// 0 for no passes, 1 for the classic lecture, 2 for the best that do10 can do
+    #[arg(short = 'O', value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(0..=2))]
+    #[arg(overrides_with = "level")]
+    level: Option<u8>,
+    /// These passes in this order, such as lcse,licm,unssa:naive (`do10 passes` lists them)
+    #[arg(short, long, value_name = "PASSES", conflicts_with = "level")]
+    passes: Vec<String>,
+    /// Switch a pass off
+    #[arg(long, value_name = "PASS", value_delimiter = ',')]
+    no: Vec<String>,
+    /// How precisely to tell what may alias what
+    #[arg(long, value_name = "LEVEL", default_value = "points-to")]
+    #[arg(value_parser = precision_parser())]
+    pub alias: Precision,
+}
+
+impl PipelineArgs {
+    /// The pipeline that was asked for, or else `-O{default}`.
+    pub fn chosen(&self, default: u8) -> Outcome<Pipeline> {
+        let pipeline = match self.passes.is_empty() {
+            true => Ok(Pipeline::level(self.level.unwrap_or(default))),
+            false => Pipeline::parse(&self.passes.join(",")),
+        };
+        let pipeline = pipeline.and_then(|pipeline| pipeline.without(&self.no.join(",")));
+        Ok(pipeline.map_err(Failure::refused)?.aliasing(self.alias))
+    }
+}
+
+fn precision_parser() -> impl TypedValueParser<Value = Precision> {
+    PossibleValuesParser::new(Precision::NAMES.map(|(name, _)| name)).try_map(|name| name.parse::<Precision>())
+}
