@@ -11,6 +11,7 @@ use support::{Folder, installed};
 
 const SUMSQ: &str = include_str!("../book/examples/sumsq.f90");
 const DIVISION: &str = "results s\ns = 0\nif s >= n goto 6\nt1 = 100 / d\ns = s + t1\ngoto 2\n";
+const INLINED: &str = "read *, k\ncall scale(k)\nprint *, k\nend\nsubroutine scale(m)\nm = 2*3*m\nend\n";
 const TWO_ROUTINES: &str = "subroutine f(&x)\nt1 = 2 * 3\nx = t1\nend\nsubroutine g(&y)\nt1 = 4 * 5\ny = t1\nend\n";
 
 fn sumsq() -> Folder {
@@ -61,12 +62,36 @@ fn one_routine_can_be_picked_out() {
 }
 
 #[test]
-fn a_routine_that_was_inlined_away_is_accounted_for() {
-    let folder =
-        Folder::with("a.f90", "read *, k\ncall twice(k)\nprint *, k\nend\nsubroutine twice(m)\nm = 2*m\nend\n");
+fn a_level_keeps_the_routine_that_was_asked_for() {
+    let folder = Folder::with("a.f90", INLINED);
     let ask =
-        |words: &str| folder.do10(&words.split(' ').chain(["a.f90", "-O2", "--routine=twice"]).collect::<Vec<_>>());
-    let advice = "`twice` was inlined at every call, and is gone; add `--no inline`";
+        |words: &str| folder.do10(&words.split(' ').chain(["a.f90", "-O2", "--routine=scale"]).collect::<Vec<_>>());
+    for words in ["opt", "opt --final", "opt --format json", "show cfg"] {
+        let outcome = ask(words);
+        assert!(outcome.stderr.contains("`inline` is switched off, since it would remove `scale`"), "{outcome:?}");
+        assert!(outcome.ok().contains("m = 6 * m"), "{words}");
+    }
+    ask("slides -o a.html").ok();
+    assert!(folder.read("a.html").contains(r#"aria-label="The result""#));
+    let history = folder.do10(&["why", "a.f90", "2", "-O2", "--routine=scale"]).ok();
+    assert!(history.contains("In the end it is 2, `m = 6 * m`"), "{history}");
+}
+
+#[test]
+fn a_routine_that_stays_still_has_its_calls_inlined() {
+    let folder = Folder::with("a.f90", INLINED.replace("read *, k", "subroutine outer(k)"));
+    let outcome = folder.do10(&["opt", "a.f90", "-O2", "--final", "--routine=outer"]);
+    assert_eq!(outcome.stderr, "");
+    assert!(outcome.ok().contains("k = 6 * k"));
+}
+
+#[test]
+fn a_routine_that_was_inlined_away_on_request_is_accounted_for() {
+    let folder = Folder::with("a.f90", INLINED);
+    let ask = |words: &str| {
+        folder.do10(&words.split(' ').chain(["a.f90", "-pinline", "--routine=scale"]).collect::<Vec<_>>())
+    };
+    let advice = "`scale` was inlined at every call, and is gone; add `--no inline`";
     assert!(ask("opt").ok().contains(advice));
     for words in ["opt --final", "show cfg"] {
         assert!(ask(words).stderr.contains(advice), "{words}");

@@ -79,11 +79,11 @@ pub fn run(args: Args, console: &mut Console) -> Outcome {
     let mut loaded = args.program.load()?;
     let only_final = args.only_final || matches!(args.format, Format::Bril | Format::BrilJson);
     if only_final && args.out.is_none() && !args.check {
-        args.pipeline.chosen(1)?.run(&mut loaded.program);
+        args.pipeline.displaying(1, &loaded)?.run(&mut loaded.program);
         return write_program(&loaded, args.format, console);
     }
 
-    let record = args.pipeline.chosen(1)?.record(&mut loaded.program);
+    let record = args.pipeline.displaying(1, &loaded)?.record(&mut loaded.program);
     // The files come first, so that they are whole even if the reader of the report stops early.
     if let Some(dir) = &args.out {
         let (files, notes) = files::of_passes(&record, &loaded.routines);

@@ -125,7 +125,7 @@ pub fn run(args: Args, console: &mut Console) -> Outcome {
         }
         Make::Routine(_) => {
             let mut loaded = args.program.load()?;
-            args.pipeline.chosen(0)?.run(&mut loaded.program);
+            args.pipeline.displaying(0, &loaded)?.run(&mut loaded.program);
             if view.name == views::TAC.name && format == Format::Text && loaded.is_whole() {
                 return args.write(listing::listing(&loaded.program).as_bytes(), console);
             }

@@ -82,7 +82,7 @@ pub fn run(args: Args) -> Outcome {
     let format = args.format()?;
     let mut loaded = args.program.load()?;
     Deck::can_hold(size(&loaded.program, &loaded.routines)).map_err(|error| args.advice(error, &loaded))?;
-    let record = args.pipeline.chosen(1)?.record(&mut loaded.program);
+    let record = args.pipeline.displaying(1, &loaded)?.record(&mut loaded.program);
 
     let lecture = Lecture {
         title: &args.title(&loaded),

@@ -37,7 +37,7 @@ pub struct Args {
 
 pub fn run(args: Args, console: &mut Console) -> Outcome {
     let mut loaded = args.program.load()?;
-    let record = args.pipeline.chosen(1)?.record(&mut loaded.program);
+    let record = args.pipeline.displaying(1, &loaded)?.record(&mut loaded.program);
     let (line, text) = (args.line, &loaded.source.text);
     let on_line = match line.letters {
         0 => why::on_source_line(&record, &loaded.routines, text, line.line as usize),
