@@ -161,6 +161,26 @@ fn every_view_takes_odd_routines_in_every_format() {
 }
 
 #[test]
+fn a_block_that_no_routine_has_is_refused() {
+    let folder = Folder::with("sumsq.f90", SUMSQ);
+    for format in ["text", "svg"] {
+        let outcome = folder.do10(&["show", "dag", "sumsq.f90", "--block", "B9", "--format", format]);
+        assert_eq!((outcome.status, outcome.stdout.as_str()), (2, ""));
+        assert_eq!(outcome.stderr, "error: there is no block B9; `do10 show cfg` lists them\n");
+    }
+    assert!(folder.do10(&["show", "dag", "sumsq.f90", "--block", "Entry"]).stderr.contains("named as in B3"));
+}
+
+#[test]
+fn a_view_of_the_source_says_that_it_ignores_passes() {
+    let folder = Folder::with("sumsq.f90", SUMSQ);
+    let (plain, optimised) =
+        (folder.do10(&["show", "ast", "sumsq.f90"]), folder.do10(&["show", "ast", "sumsq.f90", "-O1"]));
+    assert_eq!((plain.stderr.as_str(), &plain.stdout), ("", &optimised.stdout));
+    assert_eq!(optimised.stderr, "note: passes make no difference to `ast`, which shows the source\n");
+}
+
+#[test]
 fn a_view_past_its_limit_is_refused() {
     let folder = Folder::with("long.tac", "a[i] = 1\n".repeat(2400));
     let outcome = folder.do10(&["show", "reach", "long.tac", "--per", "statement"]);

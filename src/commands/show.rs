@@ -57,7 +57,7 @@ pub struct Args {
     #[arg(value_parser = view_parser(VIEWS.iter().filter(|view| view.overlays)))]
     facts: Option<&'static View>,
     /// For dag: only this block, such as B3
-    #[arg(long, value_parser = |name: &str| name.trim_start_matches(['B', 'b']).parse::<usize>())]
+    #[arg(long, value_parser = block_number)]
     block: Option<usize>,
     /// For intervals: where linear scan puts each variable, given this many registers
     #[arg(long, value_name = "K", value_parser = RangedU64ValueParser::<usize>::new().range(2..=1024))]
@@ -104,10 +104,17 @@ pub fn view_parser(views: impl Iterator<Item = &'static View>) -> impl TypedValu
     names.try_map(|name| views::find(&name).ok_or("there is no such view"))
 }
 
+fn block_number(name: &str) -> Result<usize, &'static str> {
+    name.trim_start_matches(['B', 'b']).parse().map_err(|_| "a block is named as in B3")
+}
+
 pub fn run(args: Args, console: &mut Console) -> Outcome {
     let format = args.format()?;
     let settings = args.settings();
     let view = args.view;
+    if !matches!(view.make, Make::Routine(_)) && !args.pipeline.chosen(0)?.is_empty() {
+        message(format_args!("note: passes make no difference to `{}`, which shows the source", view.name));
+    }
     let sheets = match view.make {
         Make::Tokens(make) => {
             let (source, language) = read_source(&args.program.file, args.program.lang)?;
@@ -135,6 +142,11 @@ pub fn run(args: Args, console: &mut Console) -> Outcome {
 
     if let Some(why) = sheets.iter().find_map(|sheet| sheet.refusal.as_ref()) {
         return Err(Failure::Refused(format!("{why}; try one routine with --routine, or a shorter program")));
+    }
+    if let Some(block) = args.block.filter(|_| view.options.contains(&"--block"))
+        && sheets.iter().all(|sheet| sheet.rows.rows.is_empty())
+    {
+        return Err(Failure::Refused(format!("there is no block B{block}; `do10 show cfg` lists them")));
     }
     let terminal = if args.output.is_some() { Terminal::new(80, false) } else { console.terminal() };
     args.write(&written(view, sheets, format, terminal)?, console)
