@@ -285,3 +285,28 @@ fn an_error_that_a_later_pass_removes_is_still_found() {
     assert_eq!((wrong.pass, wrong.step), (0, 0));
     assert_opens(wrong.evidence, "differs: only the other has a run-time error");
 }
+
+#[test]
+fn what_data_gives_a_fragment_is_no_input() {
+    let table = |values: &str, statement: &str| format!("integer k(4)\ndata k/{values}/\n{statement}\n");
+    let judged = |original: &str, other| verdict_on(("f90", original), other, &[]);
+    let lookup = table("1,2,3,4", "m = k(2)");
+    assert_opens(judged(&lookup, ("tac", "m = 2")), "proved");
+    assert_opens(judged(&lookup, ("tac", "m = k[4]")), "proved");
+    assert_opens(
+        judged(&lookup, ("f90", &table("5,6,7,8", "m = k(2)"))),
+        "differs: m ends up 2 in the original, but 6",
+    );
+    assert_opens(judged(&lookup, ("f90", "integer k(4)\nm = k(2)")), "differs");
+    assert_opens(judged("integer k(4)\nm = k(2)", ("f90", &lookup)), "differs");
+    assert_opens(judged(&table("1,2,3,4", "m = k(i)"), ("tac", "m = i")), "no difference");
+    assert_opens(judged("common k\ndata k/7/\nm = k", ("tac", "m = 7")), "proved");
+    assert_opens(judged("integer k(2)\nequivalence (j, k(2))\ndata k/3,4/\nm = j", ("tac", "m = 4")), "proved");
+
+    let update = table("4*1", "k(1) = n");
+    assert_opens(judged(&update, ("f90", &table("1,1,1,1", "k(1) = n + 0"))), "no difference");
+    assert_opens(judged(&update, ("f90", &table("1,1,1,2", "k(1) = n"))), "could not test");
+
+    let outcome = Folder::with("p.f90", &lookup).do10(&["run", "p.f90"]);
+    assert_eq!((&*outcome.stdout, &*outcome.stderr), ("m = 2\n", ""));
+}

@@ -3,9 +3,10 @@
 use std::ops::Index;
 
 use cranelift_entity::PrimaryMap;
+use itertools::Itertools;
 use smol_str::SmolStr;
 
-use crate::{Routine, RoutineKind, Type, Value};
+use crate::{Routine, RoutineKind, Storage, Type, Value, Variable};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct RoutineId(u32);
@@ -57,6 +58,13 @@ pub struct Initial {
     pub count: u64,
 }
 
+impl Initial {
+    /// The offset just past the last copy.
+    pub fn end(&self) -> u64 {
+        self.offset + self.count * self.ty.size()
+    }
+}
+
 impl Program {
     /// The fragment or main program, where a run starts. A library of subroutines has none.
     pub fn entry(&self) -> Option<RoutineId> {
@@ -66,6 +74,23 @@ impl Program {
     /// The routines that have a body, in the file's order.
     pub fn defined(&self) -> impl Iterator<Item = (RoutineId, &Routine)> {
         self.routines.iter().filter(|(_, routine)| routine.kind != RoutineKind::External)
+    }
+
+    /// What DATA puts in a variable before the run, by offset within the variable. Equal neighbours come as one.
+    pub fn data(&self, variable: &Variable) -> Vec<Initial> {
+        let Storage::Area { area, offset: start } = variable.storage else { return Vec::new() };
+        let end = variable.bytes().map_or(u64::MAX, |bytes| start.saturating_add(bytes));
+        let within = |initial: &Initial| {
+            let (first, last) = (initial.offset.max(start), initial.end().min(end));
+            let count = last.saturating_sub(first).div_ceil(initial.ty.size());
+            (count > 0).then(|| Initial { offset: first - start, count, ..*initial })
+        };
+        let runs = self.areas[area].initial.iter().filter_map(within).sorted_by_key(|initial| initial.offset);
+        let joined = runs.coalesce(|a, b| match (a.end(), a.ty, a.value) == (b.offset, b.ty, b.value) {
+            true => Ok(Initial { count: a.count + b.count, ..a }),
+            false => Err((a, b)),
+        });
+        joined.collect()
     }
 
     /// How many statements it has in all.

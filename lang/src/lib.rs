@@ -66,6 +66,7 @@ pub fn read(source: &Source, language: Language, options: &Options) -> Result<Re
         .map_err(capped)?;
     limits::check_program(&program).map_err(|error| vec![error])?;
     warnings.extend(results::apply(&mut program, options).map_err(capped)?);
+    results::drop_preset_inputs(&mut program);
     warnings.extend(unassigned::warnings(&program));
     Ok(Reading { program, warnings: capped(warnings) })
 }

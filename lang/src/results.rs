@@ -1,4 +1,4 @@
-//! A fragment's results, when something other than its text decides them.
+//! A fragment's results and inputs, when something other than its statements decides them.
 
 use do10_ir::{Program, Routine, RoutineKind, Shape, Span, Storage, VarId, Variable, interface};
 
@@ -32,6 +32,14 @@ pub(crate) fn apply(program: &mut Program, options: &Options) -> Result<Option<D
         interface::set_results(fragment, results);
     }
     Ok(None)
+}
+
+/// What DATA gives a value to, even in part, is no input.
+pub(crate) fn drop_preset_inputs(program: &mut Program) {
+    let Some(entry) = program.entry() else { return };
+    let mut inputs = std::mem::take(&mut program.routines[entry].inputs);
+    inputs.retain(|&var| program.data(&program[entry][var]).is_empty());
+    program.routines[entry].inputs = inputs;
 }
 
 /// Fortran's names are kept in lower case.

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use do10_ir::run::with_caller;
 use do10_ir::{
-    Bound, Expr, Instr, Operand, Program, Routine, RoutineId, RoutineKind, SecondaryMap, Shape, Storage, Type, UnaryOp,
-    VarId, Variable, interface,
+    Bound, Expr, Initial, Instr, Operand, Program, Routine, RoutineId, RoutineKind, SecondaryMap, Shape, Storage, Type,
+    UnaryOp, VarId, Variable, interface,
 };
 use itertools::Itertools;
 
@@ -114,6 +114,13 @@ impl<'p> Pair<'p> {
                 }
                 twin => twin,
             };
+            // A run reports the elements that changed, which tells nothing if the two start apart.
+            let is_array = !self.entry(ORIGINAL)[var].is_scalar();
+            if is_array && self.data(ORIGINAL, var) != self.twins[var].map_or(Vec::new(), |twin| self.data(OTHER, twin))
+            {
+                let name = &self.entry(ORIGINAL)[var].name;
+                return Err(format!("the two programs do not give the result `{name}` the same initial values"));
+            }
             results.extend(self.twins[var]);
         }
         if results.iter().sorted().ne(self.entry(OTHER).results.iter().sorted()) {
@@ -135,15 +142,15 @@ impl<'p> Pair<'p> {
             }
             matched.extend(original.params.iter().zip(&other.params).map(|(&a, &b)| [Some(a), Some(b)]));
         } else {
-            for var in inputs(original) {
-                matched.push([Some(var), self.twin(var)?]);
+            for var in self.inputs(ORIGINAL) {
+                matched.push([Some(var), self.twin(var)?.filter(|&twin| self.data(OTHER, twin).is_empty())]);
             }
         }
         // A result or a variable that only the other leaves unassigned may hold anything.
         if original.kind == RoutineKind::Fragment {
             let shared: SecondaryMap<VarId, bool> =
                 matched.iter().filter_map(|vars| Some((vars[OTHER]?, true))).collect();
-            matched.extend(inputs(other).filter(|&var| !shared[var]).map(|var| [None, Some(var)]));
+            matched.extend(self.inputs(OTHER).filter(|&var| !shared[var]).map(|var| [None, Some(var)]));
         }
 
         let mut instrs = self.programs.iter().flat_map(|program| program.routines.values().flat_map(Routine::instrs));
@@ -166,6 +173,19 @@ impl<'p> Pair<'p> {
             self.slots.push(Slot { vars, ty, filling });
         }
         Ok(())
+    }
+
+    /// An array that is a result counts, because storing what it already holds is no change.
+    fn inputs(&self, side: usize) -> impl Iterator<Item = VarId> {
+        let routine = self.entry(side);
+        let arrays = routine.results.iter().filter(|&&var| !routine[var].is_scalar());
+        let all = routine.params.iter().chain(&routine.inputs).chain(arrays).copied().unique();
+        all.filter(move |&var| !routine[var].ty.is_address() && self.data(side, var).is_empty())
+    }
+
+    /// What a variable starts with, in place of an input. By the time a subprogram is called, COMMON may hold anything.
+    fn data(&self, side: usize, var: VarId) -> Vec<Initial> {
+        if self.routine.is_some() { Vec::new() } else { self.programs[side].data(&self.entry(side)[var]) }
     }
 
     /// The other program's variable of the same name, if it has one that matters.
@@ -204,19 +224,6 @@ fn needed_by(program: &Program, id: RoutineId) -> Program {
         }
     }
     needed
-}
-
-/// An array that is a result counts, because storing what it already holds is no change.
-fn inputs(routine: &Routine) -> impl Iterator<Item = VarId> {
-    let arrays = routine.results.iter().filter(|&&var| !routine[var].is_scalar());
-    routine
-        .params
-        .iter()
-        .chain(&routine.inputs)
-        .chain(arrays)
-        .copied()
-        .unique()
-        .filter(|&v| !routine[v].ty.is_address())
 }
 
 /// What must agree for two variables to hold the same values in the same places.

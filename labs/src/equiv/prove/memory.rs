@@ -53,7 +53,7 @@ impl<'a> Executor<'a> {
             let address = self.allocate(state, Object { ty, extent, slot, place: Some(place) });
             for initial in self.program.areas[area].initial.iter().filter(|_| slot.is_none()) {
                 let size = initial.ty.size();
-                let (first, last) = (initial.offset.max(start), (initial.offset + initial.count * size).min(end));
+                let (first, last) = (initial.offset.max(start), initial.end().min(end));
                 if first < last
                     && (initial.ty != ty || (first - start) % size != 0 || (first - initial.offset) % size != 0)
                 {
