@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use do10_ir::{Program, RoutineId};
 use do10_lang::{Language, Options, Source, limits};
-use do10_render::inlined_away;
 
 use crate::console::diagnose;
 use crate::disk::is_same;
@@ -38,12 +37,6 @@ pub struct Loaded {
 }
 
 impl Loaded {
-    /// The routines to display, unless `inline` has left none of them.
-    pub fn remaining(&self) -> Outcome<&[RoutineId]> {
-        let Some(advice) = inlined_away(&self.program, &self.routines) else { return Ok(&self.routines) };
-        Err(Failure::refused(advice.quoted().trim_end_matches('.')))
-    }
-
     /// Whether every routine is to be displayed.
     pub fn is_whole(&self) -> bool {
         self.program.defined().all(|(id, _)| self.routines.binary_search(&id).is_ok())

@@ -2,11 +2,9 @@
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use do10_ir::RoutineKind;
 use do10_passes::Pipeline;
 use do10_passes::analysis::Precision;
 
-use crate::console::message;
 use crate::failure::{Failure, Outcome};
 use crate::input::Loaded;
 
@@ -40,25 +38,10 @@ impl PipelineArgs {
         Ok(pipeline.map_err(Failure::refused)?.aliasing(self.alias))
     }
 
-    /// Likewise, but a level does without `inline` if that would remove the one routine that is to be displayed.
+    /// Likewise, but it keeps the routine that `--routine` asks to see.
     pub fn displaying(&self, default: u8, loaded: &Loaded) -> Outcome<Pipeline> {
         let pipeline = self.chosen(default)?;
-        let &[routine] = &loaded.routines[..] else { return Ok(pipeline) };
-        let level_inlines = self.passes.is_empty() && pipeline.passes().any(|pass| pass.name == "inline");
-        if !level_inlines || loaded.is_whole() || loaded.program.entry() == Some(routine) {
-            return Ok(pipeline);
-        }
-        // Which calls are inlined depends on the passes before, so only a trial can tell.
-        let mut trial = loaded.program.clone();
-        pipeline.run(&mut trial);
-        if trial[routine].kind != RoutineKind::External {
-            return Ok(pipeline);
-        }
-        let name = &loaded.program[routine].name;
-        message(format_args!(
-            "note: `inline` is switched off, since it would remove `{name}`; leave out --routine to see it inlined"
-        ));
-        pipeline.without("inline").map_err(Failure::refused)
+        Ok(if let [routine] = loaded.routines[..] { pipeline.keeping(routine) } else { pipeline })
     }
 }
 

@@ -175,6 +175,23 @@ fn removing_a_dominator_cuts_a_block_off() {
     });
 }
 
+/// Jumps that only go back make frontiers as large as the routine.
+#[test]
+fn large_frontiers_hold_the_labels_above_that_are_jumped_to_from_below() {
+    let mut chance = fastrand::Rng::with_seed(1);
+    let targets: Vec<usize> = (1..=600).map(|line| chance.usize(1..=line)).collect();
+    let text: String =
+        targets.iter().zip(1..).map(|(target, line)| format!("{line}. if a > 0 goto {target}\n")).collect();
+    let program = read(Language::Tac, &text);
+    let cfg = Cfg::new(&program[program.entry().unwrap()]);
+    let dominators = Dominators::new(&cfg);
+    for block in cfg.blocks() {
+        let from_below = targets[block.index() - 1..].iter().map(|&target| BlockId::new(target));
+        let expected: BTreeSet<_> = from_below.filter(|&target| target <= block).collect();
+        assert_eq!(dominators.frontier(block), Vec::from_iter(expected));
+    }
+}
+
 #[test]
 fn a_loop_is_what_reaches_a_back_edge_without_passing_the_header() {
     for_each_graph(|routine, facts, cfg| {
@@ -189,10 +206,9 @@ fn a_loop_is_what_reaches_a_back_edge_without_passing_the_header() {
             let found = loops.headed_by(header).map_or(&[][..], |id| loops.blocks(id));
             assert_eq!(found.iter().copied().collect::<BTreeSet<_>>(), expected);
             let exits = cfg.edges().filter(|edge| expected.contains(&edge.from) && !expected.contains(&edge.to));
-            assert_eq!(
-                loops.headed_by(header).map_or(Vec::new(), |id| loops[id].exits.to_vec()),
-                exits.collect::<Vec<_>>()
-            );
+            let mut found = loops.headed_by(header).map_or(Vec::new(), |id| loops.exits(id).to_vec());
+            found.sort_by_key(|exit| cfg.edges().position(|edge| edge == *exit));
+            assert_eq!(found, exits.collect::<Vec<_>>());
         }
     });
 }

@@ -62,14 +62,12 @@ fn one_routine_can_be_picked_out() {
 }
 
 #[test]
-fn a_level_keeps_the_routine_that_was_asked_for() {
+fn inlining_keeps_the_routine_that_was_asked_for() {
     let folder = Folder::with("a.f90", INLINED);
     let ask =
         |words: &str| folder.do10(&words.split(' ').chain(["a.f90", "-O2", "--routine=scale"]).collect::<Vec<_>>());
     for words in ["opt", "opt --final", "opt --format json", "show cfg"] {
-        let outcome = ask(words);
-        assert!(outcome.stderr.contains("`inline` is switched off, since it would remove `scale`"), "{outcome:?}");
-        assert!(outcome.ok().contains("m = 6 * m"), "{words}");
+        assert!(ask(words).ok().contains("m = 6 * m"), "{words}");
     }
     ask("slides -o a.html").ok();
     assert!(folder.read("a.html").contains(r#"aria-label="The result""#));
@@ -78,25 +76,10 @@ fn a_level_keeps_the_routine_that_was_asked_for() {
 }
 
 #[test]
-fn a_routine_that_stays_still_has_its_calls_inlined() {
-    let folder = Folder::with("a.f90", INLINED.replace("read *, k", "subroutine outer(k)"));
-    let outcome = folder.do10(&["opt", "a.f90", "-O2", "--final", "--routine=outer"]);
-    assert_eq!(outcome.stderr, "");
-    assert!(outcome.ok().contains("k = 6 * k"));
-}
-
-#[test]
-fn a_routine_that_was_inlined_away_on_request_is_accounted_for() {
-    let folder = Folder::with("a.f90", INLINED);
-    let ask = |words: &str| {
-        folder.do10(&words.split(' ').chain(["a.f90", "-pinline", "--routine=scale"]).collect::<Vec<_>>())
-    };
-    let advice = "`scale` was inlined at every call, and is gone; add `--no inline`";
-    assert!(ask("opt").ok().contains(advice));
-    for words in ["opt --final", "show cfg"] {
-        assert!(ask(words).stderr.contains(advice), "{words}");
-        assert!(ask(&format!("{words} --no inline")).ok().contains("m = "), "{words}");
-    }
+fn the_routine_that_was_asked_for_has_its_own_calls_inlined() {
+    let text = INLINED.replace("read *, k", "read *, k\ncall outer(k)\nend\nsubroutine outer(k)");
+    let folder = Folder::with("a.f90", text);
+    assert!(folder.do10(&["opt", "a.f90", "-O2", "--final", "--routine=outer"]).ok().contains("k = 6 * k"));
 }
 
 #[test]

@@ -289,7 +289,7 @@ fn an_error_that_a_later_pass_removes_is_still_found() {
 #[test]
 fn what_data_gives_a_fragment_is_no_input() {
     let table = |values: &str, statement: &str| format!("integer k(4)\ndata k/{values}/\n{statement}\n");
-    let judged = |original: &str, other| verdict_on(("f90", original), other, &[]);
+    let judged = |original: &str, other: (&str, &str)| verdict_on(("f90", original), other, &[]);
     let lookup = table("1,2,3,4", "m = k(2)");
     assert_opens(judged(&lookup, ("tac", "m = 2")), "proved");
     assert_opens(judged(&lookup, ("tac", "m = k[4]")), "proved");

@@ -6,7 +6,8 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use do10_lang::fortran::{self, Tree};
+use do10_ir::syntax::Tree;
+use do10_lang::fortran;
 use do10_lang::{Diagnostic, Language, Options, Reading, Source};
 use do10_render::listing::listing;
 use support::{Folder, installed};

@@ -42,6 +42,18 @@ fn a_pointer_to_any_of_many_variables_may_change_each_and_no_other() {
 }
 
 #[test]
+fn an_invariant_leaves_just_the_loops_inside_its_operand_s_own() {
+    let opening: String = (0..40).map(|n| format!("do i{n} = 1, n\n")).collect();
+    let body: String = (0..40).map(|n| format!("print *, i{n}*7\n")).collect();
+    let folder = Folder::with("p.f90", &(opening + &body + &"end do\n".repeat(40)));
+    let listing = folder.do10(&["opt", "p.f90", "-p", "licm", "--final"]).ok();
+    let at = |text: String| listing.find(&text).unwrap_or_else(|| panic!("no `{text}` in\n{listing}"));
+    for n in 0..39 {
+        assert!((at(format!("if i{n} > n"))..at(format!("if i{} > n", n + 1))).contains(&at(format!("= i{n} * 7"))));
+    }
+}
+
+#[test]
 fn a_partial_redundancy_goes_even_at_a_wide_join() {
     let arms: String = (1..=60).map(|n| format!("if k = {n} goto L\n")).collect();
     let text = format!("results x, y\nif k = 0 goto L\nx = a * b\n{arms}L: y = a * b");

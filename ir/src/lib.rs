@@ -32,6 +32,7 @@ mod reason;
 mod record;
 mod routine;
 pub mod run;
+pub mod syntax;
 pub mod text;
 mod types;
 mod value;

@@ -38,6 +38,15 @@ impl Language {
     pub fn is_fortran(self) -> bool {
         matches!(self, Language::FixedForm | Language::FreeForm)
     }
+
+    pub fn is_bril(self) -> bool {
+        matches!(self, Language::Bril | Language::BrilJson)
+    }
+
+    /// Whether its text tells a reader something that the 3AC does not.
+    pub fn is_worth_showing(self) -> bool {
+        !matches!(self, Language::Tac | Language::BrilJson)
+    }
 }
 
 /// A file ending, with or without its dot, or a language's usual name.

@@ -2,9 +2,9 @@
 
 use do10_ir::{Action, Editor, EntityRef, PassRecord, Program, Routine, RoutineId, RoutineKind, Step};
 
-use crate::analysis::{Cache, Facts, PointsTo, Precision};
+use crate::analysis::{Cache, Facts, PointsTo};
 use crate::pass::{Context, Needs, WholeProgram};
-use crate::pipeline::{Group, Invocation};
+use crate::pipeline::{Invocation, Pipeline};
 use crate::transform::{ssa, unssa};
 
 /// Stops a pathological routine from costing a round for each statement. What is left undone is still right.
@@ -12,7 +12,7 @@ const MOST_ROUNDS: usize = 16;
 
 pub(crate) struct Driver<'a, E> {
     program: &'a mut Program,
-    precision: Precision,
+    pipeline: &'a Pipeline,
     record: Option<&'a mut Vec<PassRecord>>,
     after: &'a mut dyn FnMut(&str, &Program) -> Result<(), E>,
     original_size: usize,
@@ -31,17 +31,17 @@ struct State {
 impl<'a, E> Driver<'a, E> {
     pub(crate) fn new(
         program: &'a mut Program,
-        precision: Precision,
+        pipeline: &'a Pipeline,
         record: Option<&'a mut Vec<PassRecord>>,
         after: &'a mut dyn FnMut(&str, &Program) -> Result<(), E>,
     ) -> Driver<'a, E> {
         let routines = program.routines.keys().map(|_| State::default()).collect();
-        Driver { original_size: program.size(), program, precision, record, after, points_to: None, routines }
+        Driver { original_size: program.size(), program, pipeline, record, after, points_to: None, routines }
     }
 
-    pub(crate) fn run(mut self, groups: &[Group]) -> Result<(), E> {
+    pub(crate) fn run(mut self) -> Result<(), E> {
         let dialect = self.program.dialect;
-        for group in groups.iter().filter(|group| group.is_for(dialect)) {
+        for group in self.pipeline.groups.iter().filter(|group| group.is_for(dialect)) {
             for _ in 0..group.times {
                 let mut changed = false;
                 for invocation in &group.passes {
@@ -77,7 +77,7 @@ impl<'a, E> Driver<'a, E> {
             |id: &RoutineId| invocation.pass.changes_calls || !self.routines[id.index()].settled.contains(&name);
         let mut active: Vec<RoutineId> = self.program.defined().map(|(id, _)| id).filter(is_due).collect();
         let (mut steps, mut changed) = (Vec::new(), false);
-        let whole = WholeProgram::new(self.program, self.original_size);
+        let whole = WholeProgram::new(self.program, self.original_size, self.pipeline.kept);
         for round in 0..MOST_ROUNDS {
             if !active.is_empty() {
                 changed |= self.run_round(invocation, round, &whole, &mut active, &mut steps);
@@ -126,7 +126,7 @@ impl<'a, E> Driver<'a, E> {
             let facts = Facts {
                 id,
                 points_to: &points_to,
-                precision: self.precision,
+                precision: self.pipeline.precision,
                 cache: &state.cache,
                 revision: spare.revision(),
             };

@@ -97,6 +97,8 @@ impl<'a> Deref for Context<'a> {
 pub(crate) struct WholeProgram {
     /// It has a main program or fragment, so nothing outside the file calls its routines.
     pub(crate) has_entry: bool,
+    /// A routine that is not to be inlined.
+    pub(crate) kept: Option<RoutineId>,
     pub(crate) inlined: RefCell<FxHashSet<RoutineId>>,
     /// How many more statements the passes that copy code may add.
     room: Cell<usize>,
@@ -105,9 +107,9 @@ pub(crate) struct WholeProgram {
 impl WholeProgram {
     /// A program may grow to two and a quarter times its first size, which leaves room under threefold for the jumps
     /// and copies that other passes add. Tiny programs get a little more.
-    pub(crate) fn new(program: &Program, original_size: usize) -> WholeProgram {
+    pub(crate) fn new(program: &Program, original_size: usize, kept: Option<RoutineId>) -> WholeProgram {
         let room = (original_size * 9 / 4).max(original_size + 40).saturating_sub(program.size());
-        WholeProgram { has_entry: program.entry().is_some(), inlined: RefCell::default(), room: Cell::new(room) }
+        WholeProgram { has_entry: program.entry().is_some(), kept, inlined: RefCell::default(), room: Cell::new(room) }
     }
 
     /// Takes room for this many statements, if there is that much left.

@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 
-use do10_ir::{Dialect, Program, Record};
+use do10_ir::{Dialect, Program, Record, RoutineId};
 use itertools::Itertools;
 
 use crate::analysis::Precision;
@@ -13,6 +13,7 @@ use crate::{Options, PASSES, Pass, levels};
 pub struct Pipeline {
     pub(crate) groups: Vec<Group>,
     pub(crate) precision: Precision,
+    pub(crate) kept: Option<RoutineId>,
 }
 
 /// Passes that are run in order, and again while they find more, up to `times` times.
@@ -60,6 +61,11 @@ impl Pipeline {
         Pipeline { precision, ..self }
     }
 
+    /// Leaves the calls to a routine as they are, so that inlining cannot remove it.
+    pub fn keeping(self, routine: RoutineId) -> Pipeline {
+        Pipeline { kept: Some(routine), ..self }
+    }
+
     pub fn precision(&self) -> Precision {
         self.precision
     }
@@ -90,14 +96,14 @@ impl Pipeline {
         program: &mut Program,
         mut after: impl FnMut(&str, &Program) -> Result<(), E>,
     ) -> Result<(), E> {
-        Driver::new(program, self.precision, None, &mut after).run(&self.groups)
+        Driver::new(program, self, None, &mut after).run()
     }
 
     /// Optimises, and gives every step with its reason.
     pub fn record(&self, program: &mut Program) -> Record {
         let mut record = Record { original: program.clone(), passes: Vec::new() };
         let mut carry_on = |_: &str, _: &Program| Ok::<(), Infallible>(());
-        let Ok(()) = Driver::new(program, self.precision, Some(&mut record.passes), &mut carry_on).run(&self.groups);
+        let Ok(()) = Driver::new(program, self, Some(&mut record.passes), &mut carry_on).run();
         record
     }
 }

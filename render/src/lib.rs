@@ -45,7 +45,7 @@ pub use format::Terminal;
 pub use graph::{Edge, Graph, Node, NodeShape};
 pub use line::{Line, Mark, lines};
 pub use part::Part;
-pub use report::{Report, inlined_away};
+pub use report::Report;
 pub use sentence::{Change, Sentence, SentenceKind};
 pub use stage::{Frame, Stage, stages};
 pub use table::{Cell, Column, Table};

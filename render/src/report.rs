@@ -54,7 +54,6 @@ impl Report {
             let mut parts = vec![Part::Title("Result".into())];
             let remaining = routines.iter().filter(|&&routine| result[routine].kind != RoutineKind::External);
             parts.extend(remaining.map(|&routine| Part::Listing(declared_lines(result, routine))));
-            parts.extend(inlined_away(result, routines).map(Part::Prose));
             parts.extend(summary.parts(record, result, routines));
             Some(parts)
         })
@@ -135,14 +134,6 @@ impl Summary<'_> {
         parts.push(Part::Points(verdicts.map(Text::from).collect()));
         parts
     }
-}
-
-/// What to tell someone who asked for one routine, if `inline` has removed it.
-pub fn inlined_away(program: &Program, routines: &[RoutineId]) -> Option<Text> {
-    let &[only] = routines else { return None };
-    let advice = " was inlined at every call, and is gone; add `--no inline` to keep it, or leave out `--routine` to \
-                  see its statements in their new place.";
-    (program[only].kind == RoutineKind::External).then(|| Text::new().code(&program[only].name).marked_up(advice))
 }
 
 /// Accounts for the jumps that read differently although no step touched them.

@@ -176,7 +176,12 @@ pub fn run(args: Args, console: &mut Console) -> Outcome {
             // Any that is in the way is met before a new one is written.
             files.sort_by_key(|(name, _)| !out.join(name).exists());
             files.iter().try_for_each(|(name, bytes)| write_new(&out.join(name), bytes))?;
-            format!("Wrote {} to {}, each with its key.", counted(variants.into(), "variant"), out.display())
+            format!(
+                "Wrote {} and {} to {}.",
+                counted(variants.into(), "variant"),
+                counted(variants.into(), "key"),
+                out.display()
+            )
         }
         Action::Quiz { labs, out, variants } => {
             let (course, assignments) = labs.open()?;

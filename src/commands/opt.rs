@@ -112,7 +112,7 @@ fn write_report(args: &Args, loaded: &Loaded, record: &Record, console: &mut Con
 }
 
 fn write_program(loaded: &Loaded, format: Format, console: &mut Console) -> Outcome {
-    let (Loaded { program, source, .. }, routines) = (loaded, loaded.remaining()?);
+    let Loaded { program, source, routines, .. } = loaded;
     let sheets = || views::TAC.sheets(program, routines, &views::Settings::default());
     let page = || -> Vec<Part> { views::TAC.page(sheets()) };
     let inexpressible =

@@ -6,7 +6,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
 use do10_ir::run::{self, Cause, Machine};
-use do10_ir::{Program, RoutineKind, Span};
+use do10_ir::{Program, Span};
 use do10_lang::{Diagnostic, Language, Source};
 use do10_render::bril;
 
@@ -67,12 +67,12 @@ pub fn run(args: Args, console: &mut Console) -> Outcome {
     let pipeline = args.pipeline.chosen(0)?;
     pipeline.run(&mut loaded.program);
     let Loaded { mut program, source, language, .. } = loaded;
-    let is_as_written = matches!(language, Language::Bril | Language::BrilJson) && pipeline.is_empty();
+    let is_as_written = language.is_bril() && pipeline.is_empty();
     if args.count && !is_as_written {
         program = bril::for_counting(program);
     }
 
-    let given = given(&program[entry], &args.arguments, &args.set)?;
+    let given = given(&program, entry, &args.arguments, &args.set)?;
     let mut machine = Machine::new(&program).expect("it has an entry");
     machine.limits.steps = args.max_steps.unwrap_or(u64::MAX);
     // Someone who is watching sees each line as it is printed.
@@ -81,12 +81,7 @@ pub fn run(args: Args, console: &mut Console) -> Outcome {
     let outcome = machine.run(&given, &mut io::stdin().lock(), output);
 
     if let Ok(ending) = &outcome.end {
-        for result in &ending.results {
-            writeln!(console, "{}", result.spelt(&program[entry]))?;
-        }
-        if let Some(value) = ending.returned.filter(|_| program[entry].kind == RoutineKind::Fragment) {
-            writeln!(console, "return {}", value.plain())?;
-        }
+        ending.lines(&program[entry]).try_for_each(|line| writeln!(console, "{line}"))?;
     }
     console.flush()?;
     let ended = outcome.end.map(drop).map_err(|failure| report(&failure, &program, &source));

@@ -119,16 +119,14 @@ pub fn run(args: Args, console: &mut Console) -> Outcome {
         Make::Tokens(make) => {
             let (source, language) = read_source(&args.program.file, args.program.lang)?;
             let tokens = fortran::tokens(&source, language).map_err(|errors| Failure::reported(&source, &errors))?;
-            let tokens =
-                tokens.into_iter().map(|fortran::Token { kind, text, span }| views::Token { kind, text, span });
-            vec![make(&source.text, &tokens.collect::<Vec<_>>())]
+            vec![make(&source.text, &tokens)]
         }
         Make::Trees(make) => {
             let Loaded { source, language, program, routines } = args.program.load()?;
             let trees = fortran::syntax_tree(&source, language, args.typed)
                 .map_err(|errors| Failure::reported(&source, &errors))?;
             let wanted = program.defined().zip(trees).filter(|((id, _), _)| routines.binary_search(id).is_ok());
-            wanted.map(|(_, tree)| make(&plain(tree))).collect()
+            wanted.map(|(_, tree)| make(&tree)).collect()
         }
         Make::Routine(_) => {
             let mut loaded = args.program.load()?;
@@ -136,7 +134,7 @@ pub fn run(args: Args, console: &mut Console) -> Outcome {
             if view.name == views::TAC.name && format == Format::Text && loaded.is_whole() {
                 return args.write(listing::listing(&loaded.program).as_bytes(), console);
             }
-            view.sheets(&loaded.program, loaded.remaining()?, &settings)
+            view.sheets(&loaded.program, &loaded.routines, &settings)
         }
     };
 
@@ -150,11 +148,6 @@ pub fn run(args: Args, console: &mut Console) -> Outcome {
     }
     let terminal = if args.output.is_some() { Terminal::new(80, false) } else { console.terminal() };
     args.write(&written(view, sheets, format, terminal)?, console)
-}
-
-/// The reader's tree as the views take it. The two crates do not know each other.
-fn plain(tree: fortran::Tree) -> views::Tree {
-    views::Tree { label: tree.label, ty: tree.ty, children: tree.children.into_iter().map(plain).collect() }
 }
 
 fn written(view: &View, sheets: Vec<Sheet>, format: Format, terminal: Terminal) -> Outcome<Vec<u8>> {

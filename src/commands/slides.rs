@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use do10_lang::Language;
 use do10_render::slides::{Aspect, Deck, Lecture, Options, Theme, TooLarge};
 use do10_render::views::{Make, VIEWS, View};
 use do10_render::{counted, size};
@@ -87,7 +86,7 @@ pub fn run(args: Args) -> Outcome {
     let lecture = Lecture {
         title: &args.title(&loaded),
         source: &loaded.source.text,
-        translated: !matches!(loaded.language, Language::Tac | Language::BrilJson),
+        translated: loaded.language.is_worth_showing(),
         record: &record,
         routines: &loaded.routines,
     };

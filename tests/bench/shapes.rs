@@ -4,11 +4,12 @@ use fastrand::Rng;
 
 pub type Shape = fn(usize, &mut Rng) -> String;
 
-pub const SHAPES: [(&str, Shape); 11] = [
+pub const SHAPES: [(&str, Shape); 12] = [
     ("loops in one routine", |size, rng| routine("big", &loops(size, rng))),
     ("small routines", |size, rng| repeat(size / 43, |n| routine(&format!("s{n}"), &loops(40, rng)))),
     ("one huge block", block),
     ("deep nests", nests),
+    ("one nest of GO TO loops", bottom_tested),
     ("many variables live", live),
     ("many exits to one label", exits),
     ("a GO TO mesh", mesh),
@@ -51,6 +52,14 @@ fn nests(size: usize, _: &mut Rng) -> String {
     let opening = repeat(depth, |n| format!("do i{n} = 1, n\ntotal = total + p(i{n})*m\nk{n} = m*{n} + 1\n"));
     let closing = repeat(depth, |n| format!("q(i{0}) = k{0}\nend do\n", depth - 1 - n));
     routine("big", &(opening + &closing).repeat((size as f64 / (5 * depth) as f64).round() as usize))
+}
+
+/// Dominance frontiers are as large here as they can be.
+fn bottom_tested(size: usize, _: &mut Rng) -> String {
+    let depth = size / 4;
+    let opening = repeat(depth, |n| format!("{} k = k + 1\nq(k) = m*{n}\n", n + 1));
+    let closing = repeat(depth, |n| format!("total = total + k\nif (p(k) > {n}) go to {}\n", depth - n));
+    routine("big", &format!("k = 0\n{opening}{closing}"))
 }
 
 fn live(size: usize, rng: &mut Rng) -> String {

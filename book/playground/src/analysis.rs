@@ -49,22 +49,18 @@ impl Request {
         let (source, language) = (&loaded.source, loaded.language);
         let refusal = |mut errors: Vec<Diagnostic>| errors.swap_remove(0).message;
         match view.make {
-            Make::Tokens(make) => {
-                let tokens = fortran::tokens(source, language).map_err(refusal)?.into_iter();
-                let tokens = tokens.map(|fortran::Token { kind, text, span }| views::Token { kind, text, span });
-                Ok(make(&source.text, &tokens.collect::<Vec<_>>()))
-            }
+            Make::Tokens(make) => Ok(make(&source.text, &fortran::tokens(source, language).map_err(refusal)?)),
             Make::Trees(make) => {
                 let trees = fortran::syntax_tree(source, language, self.has("--typed")).map_err(refusal)?;
                 let chosen = loaded.program.defined().zip(trees).find(|((id, _), _)| *id == loaded.routine);
-                Ok(make(&plain(chosen.ok_or("this routine has no syntax tree")?.1)))
+                Ok(make(&chosen.ok_or("this routine has no syntax tree")?.1))
             }
             Make::Routine(_) => self.of_routine(view, loaded),
         }
     }
 
     fn of_routine(&self, view: &View, loaded: Loaded) -> Reply<Sheet> {
-        let program = if self.optimised { self.recipe.applied(&loaded.program)? } else { loaded.program };
+        let program = if self.optimised { self.recipe.on_show(&loaded)? } else { loaded.program };
         let settings = Settings {
             per_statement: self.has("--per"),
             steps: self.has("--steps"),
@@ -75,16 +71,11 @@ impl Request {
             separate_loops: self.has("--separate-loops"),
             ..Settings::default()
         };
-        let sheet = view.sheets(&program, &[loaded.routine], &settings).pop();
-        sheet.ok_or_else(|| "there is nothing to show: the routine was inlined at every call".into())
+        Ok(view.sheets(&program, &[loaded.routine], &settings).pop().ok_or("there is nothing to show")?)
     }
 
     fn has(&self, option: &str) -> bool {
         views::find(&self.view).is_some_and(|view| view.options.contains(&option))
             && self.options.iter().any(|given| given == option)
     }
-}
-
-fn plain(tree: fortran::Tree) -> views::Tree {
-    views::Tree { label: tree.label, ty: tree.ty, children: tree.children.into_iter().map(plain).collect() }
 }

@@ -23,7 +23,7 @@ pub struct Side {
 impl Request {
     pub fn reply(&self) -> Reply<[Side; 2]> {
         let loaded = self.setup.load()?;
-        let programs = [self.recipes[0].applied(&loaded.program)?, self.recipes[1].applied(&loaded.program)?];
+        let programs = [self.recipes[0].on_show(&loaded)?, self.recipes[1].on_show(&loaded)?];
         let listings = programs.each_ref().map(|program| lines(program, loaded.routine));
         let side = |n: usize| {
             // What the two pipelines add has no identity in common, so statements are matched by their text.

@@ -1,6 +1,5 @@
 //! Files to take away.
 
-use do10_lang::Language;
 use do10_render::format::dot;
 use do10_render::listing::listing;
 use do10_render::picture::Picture;
@@ -41,7 +40,7 @@ fn slides(step: &timeline::Request) -> Reply<String> {
     let lecture = Lecture {
         title: &format!("Optimising {}", loaded.program[loaded.routine].name),
         source: &loaded.source.text,
-        translated: !matches!(loaded.language, Language::Tac | Language::BrilJson),
+        translated: loaded.language.is_worth_showing(),
         record: &record,
         routines: &[loaded.routine],
     };

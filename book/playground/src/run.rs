@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
 
-use do10_ir::run::{Cause, Datum, Machine, Place, parse_value, with_caller};
-use do10_ir::{Program, Routine, RoutineId, RoutineKind, Shape, Span, VarId};
+use do10_ir::run::{Cause, Datum, Machine, Place, given_value, with_caller};
+use do10_ir::{Program, Routine, RoutineId, Shape, Span, VarId};
 use do10_lang::Language;
 use do10_render::bril;
 use serde::Deserialize;
@@ -45,11 +45,9 @@ impl Request {
 
         let mut results = Vec::new();
         if let Ok(ending) = &outcome.end {
-            results.extend(ending.results.iter().take(MOST_RESULTS).map(|datum| datum.spelt(routine).to_string()));
-            let more = ending.results.len().saturating_sub(MOST_RESULTS);
-            results.extend((more > 0).then(|| format!("… and {more} more")));
-            let returned = ending.returned.filter(|_| routine.kind == RoutineKind::Fragment);
-            results.extend(returned.map(|value| format!("return {}", value.plain())));
+            let mut lines = ending.lines(routine);
+            results.extend(lines.by_ref().take(MOST_RESULTS));
+            results.extend(Some(lines.count()).filter(|&more| more > 0).map(|more| format!("… and {more} more")));
         }
         let failure = outcome.end.err().map(|failure| match failure.cause {
             Cause::Output(ErrorKind::WriteZero) => format!("Stopped after {} kB of output.", OUTPUT_BYTES >> 10),
@@ -69,10 +67,7 @@ impl Request {
         for var in inputs(routine) {
             let variable = &routine[var];
             let text = self.values.get(variable.name.as_str()).map_or("", |text| text.trim());
-            let value = |word| {
-                let wrong = |problem| format!("{problem}, and `{}` is {}", variable.name, variable.ty);
-                parse_value(word, variable.ty).map_err(wrong)
-            };
+            let value = |word| given_value(variable, word);
             match variable.shape {
                 _ if text.is_empty() => {}
                 Shape::Scalar => given.push(Datum::scalar(var, value(text)?)),
@@ -107,7 +102,7 @@ pub fn inputs(routine: &Routine) -> impl Iterator<Item = VarId> {
 
 /// Optimised Bril is counted as Bril would execute it, as `do10 run --count` does.
 fn optimised(loaded: &Loaded, recipe: &Recipe) -> Reply<Program> {
-    let program = recipe.applied(&loaded.program)?;
-    let is_as_written = matches!(loaded.language, Language::Bril | Language::BrilJson) && recipe.pipeline()?.is_empty();
-    Ok(if is_as_written { program } else { bril::for_counting(program) })
+    let (pipeline, mut program) = (recipe.pipeline()?, loaded.program.clone());
+    pipeline.run(&mut program);
+    Ok(if loaded.language.is_bril() && pipeline.is_empty() { program } else { bril::for_counting(program) })
 }

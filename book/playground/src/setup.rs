@@ -108,9 +108,10 @@ impl Recipe {
         Ok(pipeline.map_err(|error| error.to_string())?.aliasing(self.aliasing.parse()?))
     }
 
-    pub fn applied(&self, program: &Program) -> Reply<Program> {
-        let mut program = program.clone();
-        self.pipeline()?.run(&mut program);
+    /// The optimised program, with the routine on show still in it.
+    pub fn on_show(&self, loaded: &Loaded) -> Reply<Program> {
+        let mut program = loaded.program.clone();
+        self.pipeline()?.keeping(loaded.routine).run(&mut program);
         Ok(program)
     }
 }

@@ -64,7 +64,7 @@ test("the timeline, the passes, the analyses and the downloads", () =>
     await page.locator("#round").press("Home");
     await shows(page, "#round-facts", "At the start");
     await page.click("#round-forward");
-    await shows(page, "#round-facts td.changed", "sum");
+    await shows(page, "#round-facts td.changed", /sum} \*$/);
     await shoot(page, "analyse");
 
     const fragment = await link(page);

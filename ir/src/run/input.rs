@@ -4,7 +4,7 @@ use std::io::BufRead;
 use std::str::FromStr;
 
 use super::failure::{Cause, Trap};
-use crate::{Type, Value};
+use crate::{Type, Value, Variable};
 
 const LONGEST_VALUE: usize = 2000;
 
@@ -24,6 +24,16 @@ pub fn parse_value(word: &str, ty: Type) -> Result<Value, String> {
             Err(format!("`{word}` overflows {}", ty.to_string().to_uppercase()))
         }
         _ => Err(format!("`{}` is not {wanted}", word.escape_debug())),
+    }
+}
+
+/// Reads what a user types for an input, where 0 and 1 are also truth values and a lone blank is a character.
+pub fn given_value(Variable { name, ty, .. }: &Variable, word: &str) -> Result<Value, String> {
+    match word.trim() {
+        _ if ty.is_address() => Err(format!("`{name}` is an address, which cannot be given")),
+        digit @ ("0" | "1") if ty.is_logical() => Ok(Value::Logical(digit == "1")),
+        "" if word == " " && *ty == Type::Char => Ok(Value::Char(' ')),
+        word => parse_value(word, *ty).map_err(|problem| format!("{problem}, and `{name}` is {ty}")),
     }
 }
 

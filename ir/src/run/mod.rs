@@ -39,10 +39,10 @@ use std::io::{BufRead, Write};
 pub use caller::with_caller;
 pub use datum::{Datum, Place};
 pub use failure::{Cause, Failure};
-pub use input::parse_value;
+pub use input::{given_value, parse_value};
 pub use observer::{Observer, Site, Watch};
 
-use crate::{Program, Value};
+use crate::{Program, Routine, RoutineKind, Value};
 use code::Code;
 use memory::Memory;
 use state::State;
@@ -82,6 +82,15 @@ pub struct Ending {
     pub returned: Option<Value>,
     /// It ended at `stop`, which leaves no results.
     pub stopped: bool,
+}
+
+impl Ending {
+    /// What a user is told of it, given the routine that was run: each result, then what a fragment returned.
+    pub fn lines(&self, entry: &Routine) -> impl Iterator<Item = String> {
+        let returned = self.returned.filter(|_| entry.kind == RoutineKind::Fragment);
+        let results = self.results.iter().map(|result| result.spelt(entry).to_string());
+        results.chain(returned.map(|value| format!("return {}", value.plain())))
+    }
 }
 
 impl Default for Limits {

@@ -86,7 +86,7 @@ pub fn loops(s: &Subject) -> Table {
 
 pub fn frontiers(s: &Subject) -> Table {
     let dominators = s.facts().dominators(s.routine());
-    table(s.cfg().blocks().map(|block| (block, s.blocks(dominators.frontier(block).iter().copied()))))
+    table(s.cfg().blocks().map(|block| (block, s.blocks(dominators.frontier(block)))))
 }
 
 pub fn points_to(s: &Subject) -> Table {

@@ -19,7 +19,7 @@ use do10_ir::Span;
 
 use crate::{Diagnostic, Options, Reading, Source};
 
-pub use views::{Token, Tree, syntax_tree, tokens};
+pub use views::{syntax_tree, tokens};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Form {

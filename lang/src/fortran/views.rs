@@ -1,5 +1,6 @@
 //! The front end's work as data to show: the tokens, and the syntax tree with or without types.
 
+use do10_ir::syntax::{Token, Tree};
 use do10_ir::{Program, Routine, Span, Type, Value};
 
 use super::typed::{Action, Argument, Block, Body, Call, Counter, Expr, Item, Kind, Loop, Place, Primary};
@@ -8,23 +9,6 @@ use crate::{Diagnostic, Language, Options, Source};
 
 /// The deepest tree that is shown. Whoever draws one recurses through it.
 const MAX_DEPTH: usize = 400;
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Token {
-    /// `keyword`, `name`, `number`, `logical`, `string`, `label`, `operator`, `punctuation` or `format`.
-    pub kind: &'static str,
-    /// As the source spells it.
-    pub text: String,
-    pub span: Span,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Tree {
-    pub label: String,
-    /// Only the expressions of a typed tree have one.
-    pub ty: Option<String>,
-    pub children: Vec<Tree>,
-}
 
 pub fn tokens(source: &Source, language: Language) -> Result<Vec<Token>, Vec<Diagnostic>> {
     let log = parse::TokenLog::default();

@@ -1,7 +1,6 @@
-//! Dominators, post-dominators and their frontiers.
+//! Dominators and post-dominators.
 //!
-//! `a` dominates `b` when every path from Entry to `b` passes through `a`. The frontier of `a` is where that stops:
-//! the blocks with a predecessor that `a` dominates, which `a` does not strictly dominate themselves.
+//! `a` dominates `b` when every path from Entry to `b` passes through `a`.
 //!
 //! The tree comes from semidominators (Lengauer and Tarjan, finished as in Georgiadis's Semi-NCA), because iterating
 //! to a fixed point is quadratic on deep nests and on many exits to one label.
@@ -10,19 +9,19 @@ use std::cell::OnceCell;
 
 use do10_ir::{BlockId, Cfg, EntityRef};
 use petgraph::visit::{Dfs, Reversed, Walker};
-use smallvec::SmallVec;
 
-use super::Table;
+use super::{Frontiers, Table};
 
 #[derive(Debug)]
 pub struct Dominators {
+    succs: Table<BlockId>,
     preds: Table<BlockId>,
     idoms: Vec<Option<BlockId>>,
     children: Table<BlockId>,
     preorder: Vec<BlockId>,
     /// The stretch of `preorder` that each block's subtree takes. It is empty for a block outside the tree.
     subtrees: Vec<(u32, u32)>,
-    frontiers: OnceCell<Table<BlockId>>,
+    frontiers: OnceCell<Frontiers>,
     endless: Vec<bool>,
 }
 
@@ -66,7 +65,16 @@ impl Dominators {
             let end = children[block.index()].last().map_or(place as u32 + 1, |last| subtrees[last.index()].1);
             subtrees[block.index()] = (place as u32, end);
         }
-        Dominators { preds, idoms, children, preorder, subtrees, frontiers: OnceCell::new(), endless: Vec::new() }
+        Dominators {
+            succs,
+            preds,
+            idoms,
+            children,
+            preorder,
+            subtrees,
+            frontiers: OnceCell::new(),
+            endless: Vec::new(),
+        }
     }
 
     /// `None` for the root, and for a block that the root does not reach.
@@ -110,35 +118,15 @@ impl Dominators {
         self.dominators_of(early).find(|&above| self.dominates(above, late)).expect("the root dominates both")
     }
 
-    pub fn frontier(&self, block: BlockId) -> &[BlockId] {
-        &self.frontiers.get_or_init(|| self.find_frontiers(|_| true))[block.index()]
+    /// Where a block's dominance stops, in listing order.
+    pub fn frontier(&self, block: BlockId) -> Vec<BlockId> {
+        let mut joins = Vec::new();
+        self.frontiers().search().each(block, |join| joins.push(join));
+        joins
     }
 
-    /// The iterated frontier of some blocks, each member with the block whose frontier brought it in.
-    /// `seen` marks the members, and the search goes on from one only if it returns true for it.
-    pub(crate) fn iterate_frontier(&self, blocks: &[BlockId], mut seen: impl FnMut(BlockId, BlockId) -> bool) {
-        let mut work = SmallVec::<[BlockId; 32]>::from_slice(blocks);
-        while let Some(block) = work.pop() {
-            work.extend(self.frontier(block).iter().copied().filter(|&join| seen(join, block)));
-        }
-    }
-
-    /// Walks up from each predecessor of each wanted join (Cooper, Harvey and Kennedy).
-    pub(crate) fn find_frontiers(&self, is_wanted: impl Fn(&BlockId) -> bool) -> Table<BlockId> {
-        let mut pairs = Vec::with_capacity(2 * self.idoms.len());
-        let mut latest = vec![None; self.idoms.len()];
-        let in_tree = |block: &BlockId| self.dominates(*block, *block);
-        for join in (0..self.idoms.len()).map(BlockId::new).filter(in_tree).filter(is_wanted) {
-            for pred in self.preds[join.index()].iter().copied().filter(in_tree) {
-                for runner in self.dominators_of(pred).take_while(|&runner| Some(runner) != self.idom(join)) {
-                    if latest[runner.index()].replace(join) == Some(join) {
-                        break;
-                    }
-                    pairs.push((runner.as_u32(), join));
-                }
-            }
-        }
-        Table::new(self.idoms.len(), &pairs)
+    pub(crate) fn frontiers(&self) -> &Frontiers {
+        self.frontiers.get_or_init(|| Frontiers::new(self, &self.succs, self.idoms.len()))
     }
 }
 

@@ -17,7 +17,7 @@ pub(crate) fn frequencies(cfg: &Cfg, loops: &Loops) -> Vec<f64> {
             entered[block.index()] = frequency[block.index()];
             frequency[block.index()] = (frequency[block.index()] * TRIPS).min(1e100);
         }
-        let left = |to| loops.around(block).take_while(|&id| !loops.contains(id, to)).last();
+        let left = |to| loops.outermost(block, |id| !loops.contains(id, to));
         let leads_to_loop = |to| {
             let next = cfg.succs(to).next().filter(|_| cfg.succs(to).count() == 1);
             [Some(to), next]
@@ -30,7 +30,7 @@ pub(crate) fn frequencies(cfg: &Cfg, loops: &Loops) -> Vec<f64> {
         for edge in cfg.edges_from(block).filter(|&edge| !loops.is_retreating(edge)) {
             frequency[edge.to.index()] += match left(edge.to) {
                 // Whatever enters a loop leaves it.
-                Some(id) => entered[loops[id].header.index()] / loops[id].exits.len() as f64,
+                Some(id) => entered[loops[id].header.index()] / loops.exits(id).len() as f64,
                 None => frequency[block.index()] * weight(edge.to) / staying,
             };
         }

@@ -4,6 +4,7 @@
 //! that reach the tail without passing through the header. Loops that share a header are merged, so any two loops are
 //! disjoint or nested. A cycle with two entries has no back edge, and so is no loop.
 
+use std::cell::OnceCell;
 use std::ops::Index;
 
 use do10_ir::{BitSet, BlockId, Cfg, Edge, EntityRef, PrimaryMap};
@@ -25,7 +26,10 @@ pub struct Loop {
     pub depth: usize,
     pub back_edges: SmallVec<[Edge; 2]>,
     pub entries: SmallVec<[Edge; 2]>,
-    pub exits: SmallVec<[Edge; 2]>,
+    /// The ways out from blocks that are in no loop inside it. [`Loops::exits`] gives them all.
+    pub own_exits: SmallVec<[Edge; 2]>,
+    /// A loop further out, so placed that any other is a few skips away (Myers's random-access stack).
+    skip: LoopId,
     /// One past the last loop inside it.
     pub(super) end: usize,
 }
@@ -37,6 +41,8 @@ pub struct Loops {
     own_blocks: Table<BlockId>,
     /// Each block's index in reverse postorder.
     order: Vec<u32>,
+    /// Made on demand, since one jump may leave every loop of a deep nest.
+    exits: OnceCell<Table<Edge>>,
 }
 
 impl Loops {
@@ -49,10 +55,8 @@ impl Loops {
                 let is_back = dominators.dominates(edge.to, edge.from);
                 if is_back { &mut found.back_edges } else { &mut found.entries }.push(edge);
             }
-            let mut around = loops.innermost(edge.from);
-            while let Some(id) = around.filter(|&id| !loops.contains(id, edge.to)) {
-                loops.loops[id].exits.push(edge);
-                around = loops[id].parent;
+            if let Some(id) = loops.innermost(edge.from).filter(|&id| !loops.contains(id, edge.to)) {
+                loops.loops[id].own_exits.push(edge);
             }
         }
         loops
@@ -69,8 +73,12 @@ impl Loops {
         let mut stack: Vec<_> = inner[0].iter().rev().map(|&header| (header, None)).collect();
         while let Some((header, parent)) = stack.pop() {
             let depth = parent.map_or(1, |parent: LoopId| loops[parent].depth + 1);
-            let (back_edges, entries, exits) = Default::default();
-            let id = loops.push(Loop { header, parent, depth, back_edges, entries, exits, end: loops.len() + 1 });
+            let skip = parent.map_or(loops.next_key(), |parent| {
+                let (near, far) = (loops[parent].skip, loops[loops[parent].skip].skip);
+                if loops[parent].depth + loops[far].depth == 2 * loops[near].depth { far } else { parent }
+            });
+            let ((back_edges, entries, own_exits), end) = (Default::default(), loops.len() + 1);
+            let id = loops.push(Loop { header, parent, depth, back_edges, entries, own_exits, skip, end });
             innermost[header.index()] = Some(id);
             stack.extend(inner[header.index()].iter().rev().map(|&header| (header, Some(id))));
         }
@@ -87,7 +95,7 @@ impl Loops {
             innermost[block.index()] = id;
             own.extend(id.map(|id| (id.as_u32(), block)));
         }
-        Loops { own_blocks: Table::new(loops.len(), &own), loops, innermost, order }
+        Loops { own_blocks: Table::new(loops.len(), &own), loops, innermost, order, exits: OnceCell::new() }
     }
 
     /// Outer loops before the loops inside them.
@@ -110,6 +118,24 @@ impl Loops {
     /// The loops that contain a block, innermost first.
     pub fn around(&self, block: BlockId) -> impl Iterator<Item = LoopId> {
         std::iter::successors(self.innermost(block), |&id| self[id].parent)
+    }
+
+    /// The outermost loop around a block that passes a test, where a loop passes only if those inside it do.
+    pub(crate) fn outermost(&self, block: BlockId, mut passes: impl FnMut(LoopId) -> bool) -> Option<LoopId> {
+        let mut best = self.innermost(block).filter(|&id| passes(id))?;
+        while let Some(parent) = self[best].parent.filter(|&parent| passes(parent)) {
+            best = Some(self[best].skip).filter(|&skip| skip != parent && passes(skip)).unwrap_or(parent);
+        }
+        Some(best)
+    }
+
+    /// Every edge that leaves a loop.
+    pub fn exits(&self, id: LoopId) -> &[Edge] {
+        let left_by = |edge: Edge| {
+            self.around(edge.from).take_while(move |&id| !self.contains(id, edge.to)).map(move |id| (id.as_u32(), edge))
+        };
+        let pairs = || self.loops.values().flat_map(|found| &found.own_exits).copied().flat_map(left_by);
+        &self.exits.get_or_init(|| Table::new(self.loops.len(), &Vec::from_iter(pairs())))[id.index()]
     }
 
     pub fn depth(&self, block: BlockId) -> usize {

@@ -141,7 +141,7 @@ impl<'a> Redundancy<'a> {
         let defining = self.reals.iter().map(|real| self.cfg.block_of(real.stmt)).chain(joins).collect_vec();
         let width = |block: BlockId| self.dominators.ways_in(block) / WIDE;
         let mut room = (MOST_PHIS * self.reals.len()).saturating_sub(blocks.iter().map(BlockId::new).map(width).sum());
-        self.dominators.iterate_frontier(&defining, |join, _| {
+        self.dominators.frontiers().iterate(&defining, |join, _| {
             let is_new = room > 0 && join != self.cfg.exit() && blocks.insert(join.index());
             room = room.saturating_sub(if is_new { 1 + width(join) } else { 0 });
             is_new

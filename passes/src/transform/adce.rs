@@ -13,8 +13,8 @@
 //! ```
 
 use do10_ir::{
-    BinaryOp, BitSet, BlockId, Cfg, Edge, EdgeKind, Editor, EntityRef, Expr, Instr, Label, Operand, Position,
-    SecondaryMap, StmtId, Type, because,
+    BinaryOp, BlockId, Cfg, Edge, EdgeKind, Editor, EntityRef, Expr, Instr, Label, Operand, Position, SecondaryMap,
+    StmtId, Type, because,
 };
 use itertools::Itertools;
 
@@ -107,15 +107,7 @@ fn mark(edit: &Editor, cx: &Context, post: &Dominators, mut work: Vec<Live>) -> 
     let [mut stmts, mut versions, mut blocks, mut ways] =
         [edit.capacity(), hssa.count(), cfg.size(), cfg.size()].map(|size| vec![false; size]);
     let is_new = |seen: &mut bool| !std::mem::replace(seen, true);
-    // Many jumps back to one label would make the frontiers huge, but those jumps are live already.
-    let roots: BitSet = work
-        .iter()
-        .filter_map(|&live| if let Live::Stmt(id) = live { Some(id.index()) } else { None })
-        .sorted_unstable()
-        .collect();
-    let in_doubt =
-        |&branch: &BlockId| cfg.is_reachable(branch) && cfg.last(branch).is_some_and(|id| !roots.contains(id.index()));
-    let controllers = post.find_frontiers(in_doubt);
+    let controllers = post.frontiers().search();
     while let Some(live) = work.pop() {
         match live {
             Live::Stmt(id) if is_new(&mut stmts[id.index()]) => {
@@ -138,7 +130,9 @@ fn mark(edit: &Editor, cx: &Context, post: &Dominators, mut work: Vec<Live>) -> 
                 });
             }
             Live::Block(block) if is_new(&mut blocks[block.index()]) => {
-                work.extend(controllers[block.index()].iter().filter_map(|&branch| cfg.last(branch)).map(Live::Stmt));
+                controllers.each(block, |branch| {
+                    work.extend(cfg.last(branch).filter(|_| cfg.is_reachable(branch)).map(Live::Stmt))
+                });
             }
             _ => {}
         }
@@ -172,7 +166,7 @@ fn ends(edit: &Editor, cx: &Context, of: LoopId) -> bool {
             _ => None,
         };
         let mut every_trip = found
-            .exits
+            .own_exits
             .iter()
             .filter(|exit| found.back_edges.iter().all(|edge| cx.dominators(edit).dominates(exit.from, edge.from)));
         stride.is_some_and(|stride| stride != 0)

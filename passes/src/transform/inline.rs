@@ -58,6 +58,8 @@ fn run(edit: &mut Editor, cx: &Context) {
         let (longest, cost) = if is_alone { (LONGEST_ALONE, 0) } else { (LONGEST, callee.len()) };
         if calls.is_recursive(name) {
             edit.decline(id, because!("recursive", "{name} is recursive", name));
+        } else if cx.whole.kept == Some(name) {
+            edit.decline(id, because!("kept", "{name} is the routine on show", name));
         } else if let Some(obstacle) = obstacle(cx, &call, callee) {
             edit.decline(id, because!("cannot-copy", "{name} {obstacle}", name, obstacle));
         } else if callee.len() > longest || !cx.whole.spend(cost + call.args.len()) {

@@ -98,7 +98,7 @@ pub(super) fn other_uses<'a>(edit: &'a Editor, cx: &'a Context, basic: &'a Basic
 
 pub(super) fn is_live_afterwards(edit: &Editor, cx: &Context, basic: &Basic) -> bool {
     let place = cx.aliases(edit).place(basic.var);
-    cx.loops(edit)[basic.of].exits.iter().any(|exit| cx.liveness(edit).is_live_in(exit.to, place))
+    cx.loops(edit).exits(basic.of).iter().any(|exit| cx.liveness(edit).is_live_in(exit.to, place))
 }
 
 /// Each variable that another can stand in for, with that other and the statements to change.

@@ -17,7 +17,6 @@
 //! ```
 
 use do10_ir::{BlockId, Editor, Expr, Instr, SecondaryMap, StmtId, VarId, because};
-use smallvec::SmallVec;
 
 use crate::analysis::LoopId;
 use crate::pass::{Context, Needs, Pass};
@@ -39,15 +38,17 @@ fn run(edit: &mut Editor, cx: &Context) {
     let mut moves = Vec::new();
     // Reverse postorder meets a definition before its uses, so one sweep finds chains of invariants.
     for &block in cfg.reverse_postorder().iter().filter(|&&block| loops.depth(block) > 0) {
-        let around: SmallVec<[LoopId; 8]> = loops.around(block).collect();
         for &id in cfg.stmts(block) {
             let Instr::Assign { dest, value } = edit[id].instr else { continue };
-            // What may leave a loop may leave those inside it, so the outermost can be found by halving.
-            let mut may_leave = |&of: &LoopId| search.may_leave(edit, id, dest, value, of);
-            if may_leave(&around[0]) {
-                let of = around[around[1..].partition_point(may_leave)];
+            if let Some(of) = loops.outermost(block, |of| search.may_leave(edit, id, dest, value, of)) {
                 search.left[id] = Some(of);
-                moves.push((id, dest, value, of, of == around[0] && search.is_sure_to_run(edit, id, of)));
+                moves.push((
+                    id,
+                    dest,
+                    value,
+                    of,
+                    loops.innermost(block) == Some(of) && search.is_sure_to_run(edit, id, of),
+                ));
             }
         }
     }

@@ -33,7 +33,8 @@ fn run(edit: &mut Editor, cx: &Context) {
     for found in loops.ids().map(|id| &loops[id]) {
         let header = cfg.stmts(found.header);
         let test = header[header.len() - 1];
-        if !matches!(edit[test].instr, Instr::Branch(_)) || found.exits.iter().all(|exit| exit.from != found.header) {
+        if !matches!(edit[test].instr, Instr::Branch(_)) || found.own_exits.iter().all(|exit| exit.from != found.header)
+        {
             continue;
         }
         for goto in found.back_edges.iter().filter_map(|edge| cfg.last(edge.from)) {

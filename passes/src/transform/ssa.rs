@@ -14,11 +14,14 @@
 //!                           goto L
 //! ```
 
+use std::cell::LazyCell;
+
 use do10_ir::{
     BlockId, Cfg, Edge, Editor, EntityRef, Instr, Operand, Phi, Position, SecondaryMap, StmtId, VarId, Variable,
     because,
 };
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 use smol_str::format_smolstr;
 
@@ -46,7 +49,7 @@ fn run(edit: &mut Editor, cx: &Context) {
     if !builder.wanted.contains(&true) {
         return;
     }
-    cfg.blocks().for_each(|block| builder.place_phis(edit, block));
+    builder.place_phis(edit);
     builder.copy_results(edit);
     builder.rename(edit);
 }
@@ -105,15 +108,26 @@ impl Builder<'_> {
         self.aliases.variable(self.hssa.place(version)).filter(|var| self.wanted[var.index()])
     }
 
-    fn place_phis(&mut self, edit: &mut Editor, block: BlockId) {
-        for &merge in self.hssa.merges(block).iter().sorted_by_key(|&&merge| self.variable(merge)) {
-            let (Some(var), Def::Merge { cause, .. }) = (self.variable(merge), self.hssa.def(merge)) else { continue };
+    fn place_phis(&mut self, edit: &mut Editor) {
+        let (cfg, aliases, hssa) = (self.cfg, self.aliases, self.hssa);
+        let assigned = LazyCell::new(|| {
+            let made = hssa.versions().filter(|&version| matches!(hssa.def(version), Def::Stmt(_)));
+            made.filter_map(|made| Some((hssa.block(cfg, made), aliases.variable(hssa.place(made))?)))
+                .collect::<FxHashSet<_>>()
+        });
+        let in_order = |block| hssa.merges(block).iter().sorted_by_key(|&&merge| aliases.variable(hssa.place(merge)));
+        for &merge in cfg.blocks().flat_map(in_order) {
+            let (Some(var), Def::Merge { block, cause }) = (self.variable(merge), self.hssa.def(merge)) else {
+                continue;
+            };
             if !has_phi(edit, self.cfg, block, var) {
                 let name = |block| self.cfg.name(block).to_string();
                 let mut step = edit.step(because!(
                     "frontier",
-                    "{cause} defines {var}, and {join} is in its dominance frontier",
+                    "{cause} {defines} {var}, and {join} is in its dominance frontier",
                     cause = name(cause),
+                    defines =
+                        String::from(if assigned.contains(&(cause, var)) { "defines" } else { "needs a phi for" }),
                     var,
                     join = name(block)
                 ));

@@ -119,7 +119,7 @@ fn counted(edit: &Editor, cx: &Context, symbolic: &Symbolic, basic: &Basic) -> O
         symbolic.step(&increment).as_constant().filter(|stride| (1..1 << 32).contains(&stride.unsigned_abs()))?;
     let stepped_in = Some(cfg.block_of(increment.stmt)).filter(|&block| is_reducible && every_trip(block))?;
 
-    found.exits.iter().filter(|exit| every_trip(exit.from)).find_map(|exit| {
+    found.own_exits.iter().filter(|exit| every_trip(exit.from)).find_map(|exit| {
         let test = cfg.last(exit.from)?;
         let stay = cfg.edges_from(exit.from).find(|edge| loops.contains(basic.of, edge.to))?;
         let (EdgeKind::When(outcome), (at, op, a, b)) = (stay.kind, rewrite::compared(edit, cx.facts, test)?) else {
@@ -191,7 +191,7 @@ fn put_trips(step: &mut StepEditor, cx: &Context, at: Position, counted: &Counte
     let found = &loops[counted.of];
     let blocks = loops.blocks(counted.of).iter().copied().sorted_by_key(|&block| (block < found.header, block));
     let body = Duplicate::new(step, cfg, blocks).taking(counted.stay);
-    let ways_out = found.exits.iter().map(|exit| {
+    let ways_out = found.own_exits.iter().map(|exit| {
         let fall = (exit.way == Way::Fall).then(|| cfg.last(exit.from)).flatten();
         (exit.to, fall.map(|last| step.label_at(Position::After(last))).or(cfg.label(exit.to)))
     });

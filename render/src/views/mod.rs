@@ -15,13 +15,13 @@ mod values;
 use std::cell::OnceCell;
 
 use do10_ir::dataflow::Direction;
+use do10_ir::syntax::{Token, Tree};
 use do10_ir::text::Speller;
 use do10_ir::{Cfg, Program, RoutineId, RoutineKind};
 use do10_passes::analysis::{Analyses, Precision};
 
 pub use context::Context;
 use context::{alphabetical, round_by_round, stand_in};
-pub use syntax::{Token, Tree};
 
 use crate::picture::{Interval, Picture, TooLarge};
 use crate::{Graph, Line, Part, Table, Text};

@@ -39,7 +39,7 @@ fn tree(
     for block in cx.cfg.nodes() {
         let (idom, in_tree) = (dominators.idom(block), dominators.dominates(block, block));
         let above = dominators.dominators_of(block).take_while(|_| is_small && in_tree).sorted();
-        let frontier = Cell::set(cx.blocks(dominators.frontier(block).iter().copied().sorted()));
+        let frontier = Cell::set(cx.blocks(dominators.frontier(block)));
         let below =
             Vec::from_iter((!dominators.frontier(block).is_empty()).then(|| format!("frontier {}", frontier.text())));
         table.push([

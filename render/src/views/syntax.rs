@@ -1,24 +1,9 @@
 //! What the front end sees: tokens and trees.
 
-use do10_ir::Span;
+use do10_ir::syntax::{Token, Tree};
 
 use super::Sheet;
 use crate::{Cell, Edge, Graph, Line, Node, Part, Table};
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Token {
-    pub kind: &'static str,
-    pub text: String,
-    pub span: Span,
-}
-
-/// A routine's syntax tree, whose root is labelled with the routine's name.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Tree {
-    pub label: String,
-    pub ty: Option<String>,
-    pub children: Vec<Tree>,
-}
 
 pub(super) fn tokens(source: &str, tokens: &[Token]) -> Sheet {
     let starts: Vec<usize> = [0].into_iter().chain(source.match_indices('\n').map(|(at, _)| at + 1)).collect();

@@ -1,14 +1,14 @@
 //! What a run starts with: `--set`, and the arguments after `--`.
 
-use do10_ir::run::{Datum, Place, parse_value};
-use do10_ir::{Routine, RoutineKind, Shape, Value, VarId};
+use do10_ir::run::{Datum, Place, given_value};
+use do10_ir::{Program, Routine, RoutineId, RoutineKind, Shape, Storage, VarId};
 
 use crate::console::message;
 use crate::failure::{Failure, Outcome};
 
 /// The values of the arguments and of `--set`, with a note on any that are missing or idle.
-pub fn given(routine: &Routine, arguments: &[String], settings: &[String]) -> Outcome<Vec<Datum>> {
-    let mut given = Vec::new();
+pub fn given(program: &Program, entry: RoutineId, arguments: &[String], settings: &[String]) -> Outcome<Vec<Datum>> {
+    let (routine, mut given) = (&program[entry], Vec::new());
     let names = |vars: &[VarId]| vars.iter().map(|&var| routine[var].name.as_str()).collect::<Vec<_>>().join(", ");
     if arguments.len() != routine.params.len() && (settings.is_empty() || !arguments.is_empty()) {
         return Err(Failure::Refused(match routine.params.len() {
@@ -17,20 +17,23 @@ pub fn given(routine: &Routine, arguments: &[String], settings: &[String]) -> Ou
         }));
     }
     for (&param, word) in routine.params.iter().zip(arguments) {
-        given.push(Datum::scalar(param, value(routine, param, word).map_err(Failure::Refused)?));
+        given.push(Datum::scalar(param, given_value(&routine[param], word).map_err(Failure::Refused)?));
     }
     for setting in settings {
         given.extend(set(routine, setting)?);
     }
 
     let inputs = [&routine.params[..], &routine.inputs].concat();
-    let unset: Vec<_> = inputs.iter().copied().filter(|&var| given.iter().all(|datum| datum.var != var)).collect();
+    let is_zero = |&var: &VarId| given.iter().all(|datum| datum.var != var) && program.data(&routine[var]).is_empty();
+    let unset: Vec<_> = inputs.iter().copied().filter(is_zero).collect();
     match unset.len() {
         0 => {}
         1 => message(format_args!("note: the input {} is zero, since no --set gives it", names(&unset))),
         _ => message(format_args!("note: the inputs {} are zero, since no --set gives them", names(&unset))),
     }
-    for Datum { var, .. } in given.iter().filter(|datum| datum.place == Place::Whole && !inputs.contains(&datum.var)) {
+    let is_idle =
+        |var: VarId| routine[var].is_scalar() && routine[var].storage == Storage::Local && !inputs.contains(&var);
+    for Datum { var, .. } in given.iter().filter(|datum| is_idle(datum.var)) {
         message(format_args!("note: {} is not an input, so setting it has no effect", routine[*var].name));
     }
     Ok(given)
@@ -49,7 +52,7 @@ fn set(routine: &Routine, setting: &str) -> Outcome<Vec<Datum>> {
         (Shape::Scalar, _) => return Err(bad(format!("`{name}` is not an array"))),
         (_, "") => {
             let values = values.split(',').zip(0..);
-            let element = |(word, n)| Ok(Datum { var, place: Place::Nth(n), value: value(routine, var, word)? });
+            let element = |(word, n)| Ok(Datum { var, place: Place::Nth(n), value: given_value(&routine[var], word)? });
             return values.map(element).collect::<Result<_, _>>().map_err(bad);
         }
         (shape, index) => place(shape, index).ok_or_else(|| {
@@ -60,7 +63,7 @@ fn set(routine: &Routine, setting: &str) -> Outcome<Vec<Datum>> {
             bad(format!("an element of `{name}` is written as in {name}{example}"))
         })?,
     };
-    Ok(vec![Datum { var, place, value: value(routine, var, values).map_err(bad)? }])
+    Ok(vec![Datum { var, place, value: given_value(&routine[var], values).map_err(bad)? }])
 }
 
 fn variable(routine: &Routine, name: &str) -> Outcome<VarId> {
@@ -86,14 +89,4 @@ fn place(shape: &Shape, index: &str) -> Option<Place> {
     let subscripts: Vec<i64> = inside('(', ')')?.split(',').map(|n| n.trim().parse().ok()).collect::<Option<_>>()?;
     let fits = matches!(shape, Shape::Array(dimensions) if dimensions.len() == subscripts.len());
     fits.then(|| Place::Subscripts(subscripts.into()))
-}
-
-fn value(routine: &Routine, var: VarId, word: &str) -> Result<Value, String> {
-    let (name, ty) = (&routine[var].name, routine[var].ty);
-    match word.trim() {
-        _ if ty.is_address() => Err(format!("`{name}` is an address, which cannot be given")),
-        digit @ ("0" | "1") if ty.is_logical() => Ok(Value::Logical(digit == "1")),
-        "" if word == " " && ty == do10_ir::Type::Char => Ok(Value::Char(' ')),
-        word => parse_value(word, ty).map_err(|problem| format!("{problem}, and `{name}` is {ty}")),
-    }
 }

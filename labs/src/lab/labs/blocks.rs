@@ -152,6 +152,7 @@ fn partition(s: &Subject) -> Grid<'_> {
     let blocks_cell = grid.add(&column, "", blocks(&key), move |run, _| {
         let first = run.trim_start_matches('{').split(['-', ',']).next().unwrap_or_default();
         match s.at_line(first).map(|id| s.cfg().stmts(s.cfg().block_of(id))) {
+            Some(&[only]) if s.line(only) == first => format!("line {first} is a leader, and is a block by itself"),
             Some(block) if s.line(block[0]) == first => {
                 format!("line {first} is a leader, and its block ends at line {}", s.line(block[block.len() - 1]))
             }

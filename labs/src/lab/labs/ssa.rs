@@ -155,7 +155,7 @@ fn grid(s: &Subject) -> Grid<'_> {
     let dominators = Dominators::new(&s.drawn_cfg());
     let column = Column::new("frontiers", "df", Vocabulary::blocks(s));
     for block in s.cfg().blocks() {
-        let key = s.blocks(dominators.frontier(block).iter().copied());
+        let key = s.blocks(dominators.frontier(block));
         let exit = &key & &s.blocks([s.cfg().exit()]);
         let cell = grid.add(&column, s.block(block), key, move |join, _| why_in_frontier(s, block, join));
         if !s.conventions.entry_exit {

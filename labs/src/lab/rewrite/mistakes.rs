@@ -155,7 +155,7 @@ impl<'a> Stage<'a> {
     /// A loop's test with its bound moved a little.
     fn shifted_tests(&self) -> Vec<Blunder> {
         let (s, loops) = (self.subject, self.subject.facts().loops(self.subject.routine()));
-        let exits = loops.ids().flat_map(|id| &loops[id].exits).filter_map(|edge| s.cfg().last(edge.from)).unique();
+        let exits = loops.ids().flat_map(|id| loops.exits(id)).filter_map(|edge| s.cfg().last(edge.from)).unique();
         let shifted = iproduct!(exits.collect_vec(), [-1, 1, -2, 2]).filter_map(|(id, by)| {
             let Instr::Branch(branch @ Branch { test: Test::Compare(op, a, b), .. }) = *s.instr(id) else {
                 return None;

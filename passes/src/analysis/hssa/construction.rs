@@ -31,7 +31,7 @@ impl Hssa {
             let mut add = |block: BlockId, cause| {
                 merges.push((block.as_u32(), self.versions.push((place, Def::Merge { block, cause }))))
             };
-            dominators.iterate_frontier(&sites[place.index()], |join, cause| {
+            dominators.frontiers().iterate(&sites[place.index()], |join, cause| {
                 let is_new = visited[join.index()].replace(place) != Some(place) && join != cfg.exit();
                 // A version that is dead at a join reaches no use beyond it either, so the search can stop there.
                 let wanted = is_new
