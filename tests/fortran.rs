@@ -126,6 +126,40 @@ fn keywords_are_not_reserved() {
 }
 
 #[test]
+fn a_statement_after_else_or_case_is_not_taken_for_a_name() {
+    for divider in ["else stop", "else if (k > 1) then stop"] {
+        assert!(refusal(&format!("if (k > 0) then\n{divider}\nend if")).ends_with("is not named `stop`"));
+    }
+    for divider in ["case (1) stop", "case default stop"] {
+        assert_eq!(
+            refusal(&format!("select case (k)\n{divider}\nend select")),
+            "the SELECT CASE of this CASE is not named `stop`"
+        );
+    }
+}
+
+#[test]
+fn a_name_that_starts_with_stop_does_not_stop() {
+    assert_eq!(refusal("stopwatch(t)"), "this is not a statement of Fortran");
+    assert_eq!(listed("a.f90", "stop k\nend"), listed("a.f90", "stop\nend"));
+}
+
+#[test]
+fn real_fortran_outside_the_subset_is_refused_once_and_by_name() {
+    for (text, cause) in [
+        ("integer(selected_int_kind(4)) k", "INTEGER values of kind 2"),
+        ("integer, parameter :: p(2) = [2, 3], q = p(2)\nend", "array elements"),
+        ("parameter (k = kind(f(1.0)))\nend\nfunction f(x)\nf = x\nend", "your own functions"),
+        ("b: if (k > 0) then\nexit b\nend if b", "EXITs from an IF"),
+        ("print *, shifta(4, 1)\nend", "intrinsics such as `shifta`"),
+        ("print '(dc, f5.1)', 1.0", "descriptor is not supported"),
+    ] {
+        let errors = read(&Source::new("a.f90", text)).map(drop).unwrap_err();
+        assert!(matches!(&errors[..], [only] if only.message.contains(cause)), "{text}: {errors:?}");
+    }
+}
+
+#[test]
 fn a_library_may_call_a_subroutine_that_is_named_like_an_intrinsic_function() {
     assert!(listed("a.f90", "subroutine s(x)\ncall scale(x)\nend\n").contains("call scale(&x)"));
 }

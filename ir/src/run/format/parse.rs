@@ -109,7 +109,7 @@ impl Parser<'_> {
             b'F' => Kind::F,
             b'E' if self.eat(b'S') => Kind::ES,
             b'E' if !self.eat(b'N') => Kind::E,
-            b'D' => Kind::D,
+            b'D' if !(self.eat(b'C') || self.eat(b'P') || self.eat(b'T')) => Kind::D,
             b'G' => Kind::G,
             b'L' => Kind::L,
             b'A' => Kind::A,

@@ -15,6 +15,9 @@ impl Checker<'_, '_> {
     /// An element, or a call of an intrinsic, statement or external function.
     pub fn applied(&mut self, apply: &Apply, span: Span) -> Result<Expr> {
         let Apply { name, args, square } = apply;
+        if self.file.declaring {
+            return self.applied_in_declaration(name, args, span);
+        }
         let is_defined = self.file.signatures.get(&name.text).is_some_and(|callee| callee.kind != UnitKind::Program);
         let meaning = self.scope.meaning(&name.text);
         if is_defined && matches!(meaning, Meaning::Undecided) && name.text != self.scope.routine.name {
@@ -48,6 +51,15 @@ impl Checker<'_, '_> {
         };
         let place = self.element(apply, var)?;
         self.value_of(place, span)
+    }
+
+    fn applied_in_declaration(&mut self, name: &Name, args: &[syntax::Expr], span: Span) -> Result<Expr> {
+        let is_array = self.scope.find(&name.text).is_some_and(|symbol| symbol.dimensions.is_some());
+        let is_intrinsic = intrinsics::exists(&name.text) || intrinsics::is_left_out(&name.text);
+        match self.scope.meaning(&name.text) {
+            Meaning::Undecided | Meaning::Intrinsic if is_intrinsic && !is_array => self.intrinsic(name, args),
+            _ => Err(outside(span, "array elements and calls of your own functions in a constant or a bound")),
+        }
     }
 
     /// Without EXTERNAL, an intrinsic hides a routine of the same name, which is seldom what its author meant.

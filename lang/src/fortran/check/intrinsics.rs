@@ -5,6 +5,7 @@ use do10_ir::{BinaryOp as B, Type, UnaryOp as U, Value};
 
 use super::expr::mistyped;
 use super::operators::wider;
+use super::scope::Meaning;
 use super::{Checker, spelt};
 use crate::Diagnostic;
 use crate::diagnostic::counted;
@@ -34,6 +35,8 @@ enum Does {
     Convert(Type),
     /// Likewise to an integer.
     Round(U),
+    /// To a whole number that is still a real, perhaps of another kind.
+    Whole(U),
     Difference,
     DoubleProduct,
     Complement,
@@ -41,8 +44,8 @@ enum Does {
     Shift,
     /// Its value depends only on its argument's type.
     Inquiry(fn(Type) -> (Value, Type)),
-    /// The smaller kind, if the constant argument is at most the first of these; the larger, up to the second.
-    SelectKind(i64, i64),
+    IntegerKind,
+    RealKind,
 }
 
 #[rustfmt::skip]
@@ -67,8 +70,8 @@ static INTRINSICS: &[(&str, Takes, Does)] = &[
     ("dble", Numbers, Convert(Double)), ("dfloat", Integers, Convert(Double)),
     ("nint", Reals, Round(U::Nint)), ("idnint", Only(Double), Round(U::Nint)),
     ("floor", Reals, Round(U::Floor)), ("ceiling", Reals, Round(U::Ceiling)),
-    ("aint", Reals, Unary(U::Aint)), ("dint", Only(Double), Unary(U::Aint)),
-    ("anint", Reals, Unary(U::Anint)), ("dnint", Only(Double), Unary(U::Anint)),
+    ("aint", Reals, Whole(U::Aint)), ("dint", Only(Double), Unary(U::Aint)),
+    ("anint", Reals, Whole(U::Anint)), ("dnint", Only(Double), Unary(U::Anint)),
 
     ("sqrt", Reals, Unary(U::Sqrt)), ("dsqrt", Only(Double), Unary(U::Sqrt)),
     ("exp", Reals, Unary(U::Exp)), ("dexp", Only(Double), Unary(U::Exp)),
@@ -97,17 +100,19 @@ static INTRINSICS: &[(&str, Takes, Does)] = &[
     })),
     ("tiny", Reals, Inquiry(|ty| real(ty, f32::MIN_POSITIVE, f64::MIN_POSITIVE))),
     ("epsilon", Reals, Inquiry(|ty| real(ty, f32::EPSILON, f64::EPSILON))),
-    ("selected_int_kind", Integers, SelectKind(9, 18)), ("selected_real_kind", Integers, SelectKind(6, 15)),
+    ("selected_int_kind", Integers, IntegerKind), ("selected_real_kind", Integers, RealKind),
 ];
 
 /// Standard or common functions that do10 lacks. Any other unknown name is a routine from elsewhere.
 const LEFT_OUT: &str = "\
-    achar acosh adjustl adjustr aimag all allocated any asinh atanh bit_size cabs ccos cexp char clog cmplx conjg \
-    count cshift csin csqrt dcmplx dconjg digits dimag dot_product eoshift erf erfc exponent findloc fraction gamma \
-    hypot iachar ibclr ibits ibset ichar index ishftc isnan lbound leadz len len_trim lge lgt lle llt log_gamma \
-    logical lshift matmul maxexponent maxloc maxval merge minexponent minloc minval nearest norm2 pack popcnt \
-    precision present product radix rand range repeat reshape rshift scale scan shape shiftl shiftr size spacing \
-    spread sum trailz transfer transpose trim ubound unpack verify";
+    achar acosh adjustl adjustr aimag all allocated any asinh atanh bessel_j0 bessel_j1 bessel_jn bessel_y0 \
+    bessel_y1 bessel_yn bge bgt bit_size ble blt cabs ccos cexp char clog cmplx conjg count cshift csin csqrt dcmplx \
+    dconjg digits dimag dot_product dshiftl dshiftr eoshift erf erfc erfc_scaled exponent findloc fraction gamma \
+    hypot iachar iall iany ibclr ibits ibset ichar index iparity ishftc isnan lbound leadz len len_trim lge lgt lle \
+    llt log_gamma logical lshift maskl maskr matmul maxexponent maxloc maxval merge merge_bits minexponent minloc \
+    minval nearest new_line norm2 pack popcnt poppar precision present product radix rand range repeat reshape \
+    rrspacing rshift scale scan selected_char_kind set_exponent shape shifta shiftl shiftr size spacing spread \
+    storage_size sum trailz transfer transpose trim ubound unpack verify";
 
 pub fn names<'a>() -> impl Iterator<Item = &'a str> {
     INTRINSICS.iter().map(|&(name, ..)| name)
@@ -135,18 +140,26 @@ pub fn unknown(name: &Name) -> Diagnostic {
 
 impl Checker<'_, '_> {
     pub fn intrinsic(&mut self, name: &Name, args: &[syntax::Expr]) -> Result<Expr> {
-        let &(_, takes, does) =
-            INTRINSICS.iter().find(|(known, ..)| *known == name.text).ok_or_else(|| unknown(name))?;
+        let wanted = if name.text == "atan" && args.len() == 2 { "atan2" } else { &name.text };
+        let &(_, takes, does) = INTRINSICS.iter().find(|(known, ..)| *known == wanted).ok_or_else(|| unknown(name))?;
         check_count(name, does, args.len())?;
         let (first, rest) = (&args[0], &args[1..]);
-        if let Inquiry(answer) = does {
-            let arg = self.argument(first)?;
-            let (value, ty) = answer(check_type(name, takes, self.argument_type(&arg), first)?);
-            return Ok(Expr::literal(value, ty));
+        let int = |n| Expr::literal(Value::Int(n), Integer);
+        match does {
+            Inquiry(answer) => {
+                let (value, ty) = answer(check_type(name, takes, self.type_asked_about(first)?, first)?);
+                return Ok(Expr::literal(value, ty));
+            }
+            IntegerKind => return self.constant_arguments(name, ["r"], args).map(|[range]| int(integer_kind(range))),
+            RealKind => {
+                return self
+                    .constant_arguments(name, ["p", "r"], args)
+                    .map(|[digits, range]| int(real_kind(digits, range)));
+            }
+            _ => {}
         }
         let x = self.operand(name, takes, first)?;
         let ty = x.ty;
-        let int = |n| Expr::literal(Value::Int(n), Integer);
         Ok(match does {
             Unary(op) => x.unary(op, ty),
             Binary(op) => self.combine(name, takes, op, x, rest)?,
@@ -157,6 +170,8 @@ impl Checker<'_, '_> {
             }
             Convert(ty) => x.cast(self.result_kind(ty, rest)?),
             Round(op) => x.unary(op, self.result_kind(Integer, rest)?),
+            Whole(op) if rest.is_empty() => x.unary(op, ty),
+            Whole(op) => x.unary(op, ty).cast(self.result_kind(Real, rest)?),
             Difference => {
                 let difference = self.combine(name, takes, B::Sub, x, rest)?;
                 let ty = difference.ty;
@@ -172,16 +187,42 @@ impl Checker<'_, '_> {
                 Some(places) => shifted(x, places),
                 None => return Err(outside(rest[0].span, "shifts by a variable amount").help("multiply by `2**n`")),
             },
-            SelectKind(small, large) => {
-                let range = rest.first().map(|range| self.constant_integer(range)).transpose()?.unwrap_or(0);
-                match (self.constant_integer(first)?, range) {
-                    (digits, ..=37) if digits <= small => int(4),
-                    (digits, ..=307) if digits <= large => int(8),
-                    _ => int(16),
-                }
-            }
-            Inquiry(_) => unreachable!("it was answered above"),
+            Inquiry(_) | IntegerKind | RealKind => unreachable!("it was answered above"),
         })
+    }
+
+    fn type_asked_about(&mut self, arg: &syntax::Expr) -> Result<Type> {
+        match arg.reference() {
+            // Asking must not make a variable of `e` in `real, parameter :: e = epsilon(e)`.
+            Some((name, None))
+                if self.file.declaring && matches!(self.scope.meaning(&name.text), Meaning::Undecided) =>
+            {
+                Ok(self.type_of(&name))
+            }
+            _ => self.argument(arg).map(|arg| self.argument_type(&arg)),
+        }
+    }
+
+    /// Arguments by position or by keyword, with zero for any that is left out.
+    fn constant_arguments<const N: usize>(
+        &mut self,
+        name: &Name,
+        keywords: [&str; N],
+        args: &[syntax::Expr],
+    ) -> Result<[i64; N]> {
+        let mut values = [0; N];
+        for (position, arg) in args.iter().enumerate() {
+            let (position, value) = match &arg.kind {
+                ExprKind::Keyword(keyword) => {
+                    let (keyword, value) = &**keyword;
+                    let unknown = || Diagnostic::error(keyword.span, format!("`{name}` has no argument `{keyword}`"));
+                    (keywords.iter().position(|known| *known == keyword.text).ok_or_else(unknown)?, value)
+                }
+                _ => (position, arg),
+            };
+            values[position] = self.constant_integer(value)?;
+        }
+        Ok(values)
     }
 
     fn operand(&mut self, name: &Name, takes: Takes, arg: &syntax::Expr) -> Result<Expr> {
@@ -229,10 +270,35 @@ fn shifted(x: Expr, places: i64) -> Expr {
     }
 }
 
+/// The smallest of gfortran's kinds that holds so many digits, even if do10 lacks it.
+fn integer_kind(range: i64) -> i64 {
+    match range {
+        ..=2 => 1,
+        3..=4 => 2,
+        5..=9 => 4,
+        10..=18 => 8,
+        19..=38 => 16,
+        _ => -1,
+    }
+}
+
+/// Likewise for a precision and a range of exponents. A negative answer says which of them cannot be had.
+fn real_kind(digits: i64, range: i64) -> i64 {
+    match (digits, range) {
+        (..=6, ..=37) => 4,
+        (..=15, ..=307) => 8,
+        (..=18, ..=4931) => 10,
+        (..=33, ..=4931) => 16,
+        (_, ..=4931) => -1,
+        (..=33, _) => -2,
+        _ => -3,
+    }
+}
+
 fn check_count(name: &Name, does: Does, given: usize) -> Result<()> {
     let (least, most) = match does {
-        Unary(_) | Complement | Inquiry(_) => (1, 1),
-        Convert(_) | Round(_) | SelectKind(..) => (1, 2),
+        Unary(_) | Complement | Inquiry(_) | IntegerKind => (1, 1),
+        Convert(_) | Round(_) | Whole(_) | RealKind => (1, 2),
         Binary(_) | Difference | DoubleProduct | BitTest | Shift => (2, 2),
         Extreme(..) => (2, usize::MAX),
     };

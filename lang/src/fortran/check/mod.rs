@@ -45,6 +45,8 @@ struct File {
     called: FxHashSet<RoutineId>,
     /// Whether it has a main program or a fragment.
     can_run: bool,
+    /// Whether declarations are still being read, so that arrays may lack their shapes and routines their signatures.
+    declaring: bool,
     /// How many operands the uses of statement functions come to.
     inlined: usize,
     messages: Vec<Diagnostic>,
@@ -90,11 +92,13 @@ pub fn check(
     file.can_run = units.iter().any(|unit| unit.kind() == UnitKind::Program);
     let mut scopes: Vec<Scope> = units.into_iter().map(|unit| Scope::new(unit, options.lender())).collect();
     let mut ids = Vec::new();
+    file.declaring = true;
     for scope in &mut scopes {
         let mut checker = Checker { file: &mut file, scope };
         checker.declarations();
         ids.push(checker.publish());
     }
+    file.declaring = false;
 
     let mut bodies = Vec::new();
     for (mut scope, id) in scopes.into_iter().zip(ids) {

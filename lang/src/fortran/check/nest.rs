@@ -5,9 +5,9 @@ use std::ops::Range;
 use do10_ir::Span;
 use rustc_hash::FxHashMap;
 
-use crate::fortran::Result;
 use crate::fortran::syntax::{self, Action, Label, Name, Statement};
 use crate::fortran::typed::{Arm, Block, Case, Expr, Kind, Loop, Stmt};
+use crate::fortran::{Result, outside};
 use crate::{Diagnostic, limits};
 
 /// The blocks that are open, and the labels and jumps seen so far.
@@ -54,10 +54,14 @@ impl<'s> Nest<'s> {
     pub fn enclosing_loop(&self, statement: &Statement) -> Result<usize> {
         let loops = self.open.iter().filter(|open| matches!(open.construct, Construct::Do { .. }));
         let is_meant = |open: &Open| statement.construct.as_ref().is_none_or(|name| open.is_named(name));
+        let is_exit = matches!(statement.kind, syntax::Kind::Action(Action::Exit));
         let found = loops.enumerate().filter(|(_, open)| is_meant(open)).last();
         found.map(|(depth, _)| depth).ok_or_else(|| match &statement.construct {
+            Some(_) if is_exit && self.open.iter().any(is_meant) => {
+                outside(statement.span, "EXITs from an IF or a SELECT CASE").help("use GO TO")
+            }
             Some(name) => Diagnostic::error(name.span, format!("this is not inside a DO loop named `{name}`")),
-            None if matches!(statement.kind, syntax::Kind::Action(Action::Exit)) => {
+            None if is_exit => {
                 Diagnostic::error(statement.span, "EXIT is not inside a DO loop").help("STOP ends the program")
             }
             None => Diagnostic::error(statement.span, "CYCLE is not inside a DO loop"),
@@ -129,7 +133,7 @@ impl<'s> Nest<'s> {
             _ => ("CASE", "SELECT CASE"),
         };
         match self.open.last() {
-            Some(open) if open.keywords().0 == opener => Ok(open),
+            Some(open) if open.keywords().0 == opener => open.check_name(statement, word).map(|()| open),
             Some(open) if self.open.iter().any(|outer| outer.keywords().0 == opener) => {
                 Err(open.never_closed().also(statement.span, format!("it must close before this {word}")))
             }
@@ -178,10 +182,17 @@ impl Open<'_> {
         if self.terminal().is_some_and(|terminal| end.label.is_none_or(|label| label.number != terminal.number)) {
             return Err(self.never_closed().also(end.span, "this END DO lacks its label"));
         }
-        match end.construct.as_ref().filter(|name| !self.is_named(name)) {
-            Some(name) => Err(Diagnostic::error(name.span, format!("the block that ends here is not named `{name}`"))
-                .also(self.statement.span, "it starts here")),
-            None => Ok(()),
-        }
+        Ok(())
+    }
+
+    /// Any word after ELSE, CASE or END parses as the construct's name, even the `stop` of `else stop`.
+    fn check_name(&self, statement: &Statement, word: &str) -> Result<()> {
+        let Some(name) = statement.construct.as_ref().filter(|name| !self.is_named(name)) else { return Ok(()) };
+        let message = format!("the {} of this {word} is not named `{name}`", self.keywords().0);
+        let error = Diagnostic::error(name.span, message).also(self.statement.span, "it starts here");
+        Err(match self.statement.construct {
+            Some(_) => error,
+            None => error.help(format!("if `{name}` is a statement, put it on a line of its own")),
+        })
     }
 }

@@ -1,10 +1,10 @@
 //! Builds executable statements from their parses.
 
 use super::keywords::{self, Keyword, Meaning};
-use super::{Pair, Pairs, Parser, Rule, next, optional};
+use super::{Pair, Pairs, Parser, Rule, mistakes, next, optional};
 use crate::Diagnostic;
 use crate::fortran::syntax::{Action, Counter, Expr, ExprKind, Kind, Loop, Statement, Transfer, UnitKind};
-use crate::fortran::{Result, outside};
+use crate::fortran::{Form, Result, outside};
 use crate::parsing::range;
 
 impl Parser<'_> {
@@ -56,6 +56,7 @@ impl Parser<'_> {
                 let name = self.name(&next(pairs))?;
                 Action::Call(name, optional(pairs, Rule::list).map_or(Ok(Vec::new()), |list| self.list(list))?)
             }
+            Rule::finish if self.only_starts_with("stop") => return Err(mistakes::unknown_statement(self)),
             Rule::finish if self.text().starts_with("stop") => Action::Stop,
             Rule::finish if optional(pairs, Rule::expr).is_some() => {
                 return Err(outside(self.whole(), "alternate returns")
@@ -66,6 +67,12 @@ impl Parser<'_> {
             Rule::print | Rule::write => Action::Write(self.transfer(pairs)?),
             _ => Action::Continue,
         })
+    }
+
+    /// Whether the keyword is only part of a name. Nothing checks a stop code, so `stopwatch(t)` would stop the run.
+    fn only_starts_with(self, keyword: &str) -> bool {
+        let runs_on = self.text().strip_prefix(keyword).is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+        runs_on && self.form == Form::Free && self.gap_within(0..keyword.len() + 1).is_none()
     }
 
     /// A block, arithmetic or logical IF.

@@ -113,6 +113,10 @@ const FILES: &str = "files";
 const ALLOCATION: &str = "allocatable arrays";
 
 pub fn find(text: &str) -> Option<&'static Keyword> {
+    // In `else if_done`, the rest is the name of the IF.
+    let is_name = |rest: &str| rest.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    let is_named_else = |rest: &str| !rest.is_empty() && is_name(rest) && !rest.ends_with("then");
+    let text = if text.strip_prefix("elseif").is_some_and(is_named_else) { "else" } else { text };
     KEYWORDS.iter().find(|keyword| text.starts_with(keyword.word))
 }
 

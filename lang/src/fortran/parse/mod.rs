@@ -145,8 +145,10 @@ impl<'a> Parser<'a> {
         let (text, word) = (self.text(), self.word_length());
         let mut outer = outside_brackets(&text[word..]);
         let target_ends = outer.find(|&(_, byte)| !matches!(byte, b')' | b']'));
+        // `write (*, *) (k) == 1` would otherwise pass for an assignment to `write`.
+        let compares = |at: usize| text[word..][at..].starts_with("==") && text.starts_with("write(");
         word > 0
-            && target_ends.is_some_and(|(_, byte)| byte == b'=')
+            && target_ends.is_some_and(|(at, byte)| byte == b'=' && !compares(at))
             && !(text.starts_with("do") && outer.any(|(_, byte)| byte == b','))
     }
 
