@@ -32,6 +32,41 @@ fn locals_are_a_fragments_inputs_and_results() {
 }
 
 #[test]
+fn every_word_of_an_instruction_may_be_in_capitals() {
+    let text = "WIDE IINC 0 -300\nILOAD 0\nINVOKESTATIC java/lang/Math.abs (I)I\nNEWARRAY INT\nARRAYLENGTH\nDUP\n\
+                LOOKUPSWITCH\n1: END\nDEFAULT: END\nEND: IRETURN";
+    assert_eq!(run(text, "--set x0=1").ok(), "result = 299\nx0 = -299\n");
+}
+
+#[test]
+fn any_comment_may_follow_a_call() {
+    for comment in ["// why", "; why", " # why"] {
+        let text = format!("iconst_m1\ninvokestatic java/lang/Math/abs(I)I {comment}\nireturn");
+        assert_eq!(run(&text, "").ok(), "result = 1\n");
+    }
+}
+
+#[test]
+fn an_arrays_brackets_may_follow_the_parameters_name() {
+    for parameter in ["int[] a", "int a[]", "int [] a", "int... a"] {
+        let text = format!("static int f({parameter}) {{\naload_0\narraylength\nireturn\n}}");
+        assert_eq!(run(&text, "--set x0=7,8").ok(), "result = 2\n");
+    }
+}
+
+#[test]
+fn only_a_constructor_hides_the_code_below_it() {
+    for stray in ["print(x)", "iload(1)", "System.out.println(x);"] {
+        let outcome = run(&format!("iconst_1\nistore_1\n{stray}\niconst_2\nistore_1"), "");
+        assert!(outcome.status == 2 && outcome.stderr.contains("not an instruction"), "{stray}");
+    }
+    for constructor in ["A();\nCode:", "class demo.A {\ndemo.A(int);\naload_0\ndemo.A();"] {
+        let text = format!("{constructor}\naload_0\nreturn\nstatic int f();\niconst_2\nireturn");
+        assert_eq!(run(&text, "").ok(), "result = 2\n");
+    }
+}
+
+#[test]
 fn a_run_stops_where_the_jvm_would_wrap() {
     let outcome = run(include_str!("../book/examples/factorial.jvm"), "--set x0=13");
     assert_eq!(outcome.status, 1);

@@ -141,7 +141,8 @@ pub(super) fn decode<'a>(line: &Line<'a>, class: &str, callees: &'a Callees) -> 
         (_, _, &[target]) if let Some(op) = comparison(stem, "if_icmp") => Instruction::IfCompare(op, target),
         ("tableswitch" | "lookupswitch", ..) => switch(line)?,
         ("newarray", &[element], _) => {
-            let ty = signature::descriptor(element.text).and_then(|descriptor| signature::described(&descriptor));
+            let ty = signature::descriptor(&element.text.to_ascii_lowercase())
+                .and_then(|descriptor| signature::described(&descriptor));
             Instruction::NewArray(ty.ok_or_else(|| outside(element.text))?.address(), 1)
         }
         ("anewarray" | "multianewarray", &[class, ref rest @ ..], _)
@@ -247,7 +248,7 @@ fn dimensions(count: Word, ty: Type) -> Result<usize, Failure> {
 }
 
 fn switch<'a>(line: &Line<'a>) -> Result<Instruction<'a>, Failure> {
-    let [ref cases @ .., (Word { text: "default", .. }, default)] = line.cases[..] else {
+    let (&[ref cases @ .., (_, default)], false) = (&line.cases[..], line.awaits_case()) else {
         return Err(Failure::wrong(line.span, "a switch needs lines like `1: target`, and then `default: target`"));
     };
     let mut keyed = Vec::new();

@@ -64,8 +64,7 @@ pub(super) fn parse(text: &str) -> Result<Listing<'_>, Diagnostic> {
         start += line.len() + 1;
         let Some(pair) = Grammar::parse(Rule::line, line).ok().and_then(|mut pairs| pairs.next()) else {
             if in_code {
-                let error = Diagnostic::error(span, "this is not an instruction");
-                return Err(error.help("a line is like `iload 1`, `loop: iinc 2, -1` or `12: goto 4`"));
+                return Err(not_an_instruction(span));
             }
             continue;
         };
@@ -79,16 +78,11 @@ pub(super) fn parse(text: &str) -> Result<Listing<'_>, Diagnostic> {
             }
             Rule::class => (class, in_code) = (pair.into_inner().as_str().replace('.', "/").into(), false),
             Rule::initialiser | Rule::header => {
-                let mut parts = pair.into_inner().map(|part| (part.as_rule(), word(part).text));
-                let mut method = Method { class: class.clone(), span, ..Method::default() };
-                for (rule, text) in &mut parts {
-                    if rule == Rule::parameters {
-                        method.parameters = text;
-                        break;
-                    }
-                    method.words.push(text);
+                let parts = pair.into_inner().map(|part| (part.as_rule(), word(part).text));
+                let method = Method::from_header(parts, &class, span);
+                if in_code && method.is_stray_call(text.get(start..).unwrap_or_default()) {
+                    return Err(not_an_instruction(span));
                 }
-                method.name = method.words.pop().unwrap_or_default().into();
                 listing.methods.push(method);
                 in_code = true;
             }
@@ -114,18 +108,19 @@ pub(super) fn parse(text: &str) -> Result<Listing<'_>, Diagnostic> {
     Ok(listing)
 }
 
+fn not_an_instruction(span: Span) -> Diagnostic {
+    Diagnostic::error(span, "this is not an instruction")
+        .help("a line is like `iload 1`, `loop: iinc 2, -1` or `12: goto 4`")
+}
+
 /// A `;` opens a comment, so `iload 1; iload 2` would quietly lose its second half.
 fn check_one_instruction(text: &str, note: Word) -> Result<(), Diagnostic> {
     let words: Vec<_> = note.text.split(';').next().unwrap_or_default().split_whitespace().take(4).collect();
     let is_code = (1..4).contains(&words.len())
         && instruction::is_mnemonic(words[0])
         && words[1..].iter().all(|word| words.len() == 2 || word.trim_end_matches(',').parse::<i32>().is_ok());
-    if is_code
-        && text[..note.span.start as usize]
-            .trim_end()
-            .strip_suffix(';')
-            .is_some_and(|code| !code.ends_with(char::is_whitespace))
-    {
+    let before = text[..note.span.start as usize].trim_end().strip_suffix(';');
+    if is_code && before.is_some_and(|code| !code.ends_with(char::is_whitespace)) {
         let error = Diagnostic::error(note.span, "`;` opens a comment, but this looks like an instruction");
         return Err(error.help("put each instruction on its own line, or open the comment with `//`"));
     }
@@ -133,6 +128,26 @@ fn check_one_instruction(text: &str, note: Word) -> Result<(), Diagnostic> {
 }
 
 impl<'a> Method<'a> {
+    fn from_header(parts: impl Iterator<Item = (Rule, &'a str)>, class: &SmolStr, span: Span) -> Method<'a> {
+        let mut method = Method { class: class.clone(), span, ..Method::default() };
+        for (rule, text) in parts {
+            if rule == Rule::parameters {
+                method.parameters = text;
+                break;
+            }
+            method.words.push(text);
+        }
+        method.name = method.words.pop().unwrap_or_default().into();
+        method
+    }
+
+    /// `print(x)` has the shape of a constructor, which would be skipped with all the code below it.
+    fn is_stray_call(&self, below: &str) -> bool {
+        let is_bare = self.words.is_empty() && !self.name.is_empty();
+        let is_from_javap = ["Code:", "descriptor:"].iter().any(|heading| below.trim_start().starts_with(heading));
+        is_bare && !is_from_javap && self.name.replace('.', "/") != self.class
+    }
+
     /// A constructor, which has no result type, or `static {}`.
     pub(super) fn is_initialiser(&self) -> bool {
         self.words.iter().all(|word| matches!(*word, "public" | "private" | "protected"))
@@ -145,7 +160,7 @@ impl<'a> Method<'a> {
             return switch.cases.push((key, target));
         }
         self.labels.extend(label.map(|label| (label, self.code.len())));
-        if words.first().is_some_and(|first| first.text == "wide") {
+        if words.first().is_some_and(|first| first.text.eq_ignore_ascii_case("wide")) {
             words.remove(0);
         }
         if let (Some(&mnemonic), Some(last)) = (words.first(), words.last()) {
@@ -156,8 +171,9 @@ impl<'a> Method<'a> {
 }
 
 impl Line<'_> {
-    fn awaits_case(&self) -> bool {
+    /// Whether it is a switch whose last case, the default, has not come.
+    pub(super) fn awaits_case(&self) -> bool {
         ["tableswitch", "lookupswitch"].iter().any(|switch| self.mnemonic.text.eq_ignore_ascii_case(switch))
-            && self.cases.last().is_none_or(|(key, _)| key.text != "default")
+            && self.cases.last().is_none_or(|(key, _)| !key.text.eq_ignore_ascii_case("default"))
     }
 }

@@ -27,7 +27,7 @@ impl Signature {
             return Err("it has no code, which `javap` prints only with `-c`".into());
         }
         let result = method.words.last().copied().filter(|&word| word != "void");
-        let params = method.parameters.split(',').filter_map(|param| param.split_whitespace().next()).collect_vec();
+        let params = method.parameters.split(',').filter_map(type_of_parameter).collect_vec();
         if let ("main", None, [only]) = (method.name.as_str(), result, &params[..])
             && only.trim_start_matches("java.lang.").starts_with("String")
         {
@@ -38,9 +38,15 @@ impl Signature {
             let ty = described(&descriptor).ok_or_else(|| format!("`{java}` is not an int or an array of them"))?;
             Ok::<_, String>((ty, descriptor))
         };
-        let (params, descriptor) = params.into_iter().map(typed).try_collect()?;
+        let (params, descriptor) = params.iter().map(|param| typed(param)).try_collect()?;
         Ok(Signature { params, returns: result.map(typed).transpose()?.map(|(ty, _)| ty), descriptor, is_main: false })
     }
+}
+
+/// `int[]` for `int[] a` or `int a[]`.
+fn type_of_parameter(parameter: &str) -> Option<String> {
+    let element = parameter.split([' ', '\t', '[']).find(|word| !word.is_empty())?;
+    Some(element.to_owned() + &"[]".repeat(parameter.matches('[').count()))
 }
 
 /// `[I` for `int[]` or `int...`.
