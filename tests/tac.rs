@@ -231,6 +231,28 @@ fn mistakes_of_spelling() {
 }
 
 #[test]
+fn the_shorthands_of_c_are_refused_by_name() {
+    let texts =
+        [("x = ++i", "++"), ("x = --i", "--"), ("x = i++ + 1", "++"), ("x = i-- - 1", "--"), ("x = a[i++]", "++")];
+    for (text, shorthand) in texts.into_iter().chain([("i--", "--"), ("i *= 2", "*="), ("a[i] += 1", "+=")]) {
+        assert!(refusal(text).contains(&format!("has no `{shorthand}`")), "{}", refusal(text));
+    }
+    assert_eq!(statements("x = y--1; z = y - -1; w = y+-1"), "1. x = y - -1; 2. z = y - -1; 3. w = y + -1");
+}
+
+#[test]
+fn what_may_not_mean_what_it_seems_to_is_warned_of() {
+    let warnings = |text| {
+        let warnings = read_as(Language::Tac, text, &Options::default()).unwrap().warnings;
+        warnings.into_iter().map(|warning| warning.message).collect::<Vec<_>>()
+    };
+    assert_eq!(warnings("a = b = 0"), ["this `=` compares, and assigns nothing"]);
+    assert!(warnings("a := b = 0; c = (b = 0); d = b == 0; if b = 0 goto 5").is_empty());
+    let hidden = warnings("x = pow(2, 3); y = call pow(2, 3)\nfunction pow(a, b)\nreturn a\nend");
+    assert_eq!(hidden, ["this is the intrinsic `pow`, not the routine in this file"]);
+}
+
+#[test]
 fn mistakes_of_meaning() {
     let texts = [
         "1. x = 1\n2. goto 40\n3. x = 2",

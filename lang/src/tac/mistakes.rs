@@ -43,9 +43,10 @@ pub fn explain(line: &str, start: usize, error: &Error<Rule>) -> Diagnostic {
     let assigns = opening[word.len()..].trim_start().starts_with(['=', '[', '←']) || before.contains(":=");
     let lower = word.to_lowercase();
 
-    if found == "+" && rest[1..].starts_with(['+', '=']) && !assigns {
-        return here(&format!("three-address code has no `{}`", &rest[..2]))
-            .help(format!("write `{word} = {word} + …`"));
+    if let Some(shorthand) = ["++", "--", "+=", "-=", "*="].into_iter().find(|op| rest.starts_with(op)) {
+        let name = if expected.contains(&Rule::becomes) && !assigns { word } else { "i" };
+        return error(at, shorthand.len(), format!("three-address code has no `{shorthand}`"))
+            .help(format!("write `{name} = {name} {found} …`, as a statement of its own"));
     }
     let digits = &before[before.trim_end_matches(|c: char| c.is_ascii_digit()).len()..];
     if !digits.is_empty() && found.starts_with(char::is_alphabetic) && before.contains(['=', '<', '>', '←']) {

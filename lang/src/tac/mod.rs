@@ -34,9 +34,9 @@ const VERSION: u32 = 1;
 type Outcome<T> = Result<T, Diagnostic>;
 
 pub(crate) fn read(source: &Source, options: &Options) -> Result<Reading, Vec<Diagnostic>> {
-    let items = parse::parse(&source.text)?;
-    let (mut program, mut units) = outline::outline(items, options.borrow)?;
     let mut warnings = Vec::new();
+    let items = parse::parse(&source.text, &mut warnings)?;
+    let (mut program, mut units) = outline::outline(items, options.borrow)?;
     names::resolve(&mut program, &mut units, options.borrow, &mut warnings)?;
     each(&mut units, |unit| params::gather(unit, &mut program.routines[unit.id]).map_err(|error| vec![error]))?;
     let torn = infer::infer(&mut program, &units);

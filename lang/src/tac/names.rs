@@ -209,7 +209,7 @@ impl Scope<'_, '_> {
         Ok(())
     }
 
-    fn function(&self, name: &Name, count: usize) -> Outcome<Node> {
+    fn function(&mut self, name: &Name, count: usize) -> Outcome<Node> {
         let Some((node, wanted)) = intrinsic(&name.text.to_lowercase()) else {
             let text = &name.text;
             if let Some(&callee) = self.file.routines.get(text) {
@@ -220,9 +220,15 @@ impl Scope<'_, '_> {
                 .help(format!("write `{text}[…]` for an array's element, or `call {text}(…)` for a routine"))
                 .did_you_mean(text, known));
         };
+        let own =
+            self.file.routines.get(&name.text).map(|_| format!("to call your own, write `call {}(…)`", name.text));
         if count != wanted {
             let message = format!("`{}` takes {}, not {count}", name.text, counted(wanted, "argument"));
-            return Err(Diagnostic::error(name.span, message));
+            return Err(own.into_iter().fold(Diagnostic::error(name.span, message), Diagnostic::help));
+        }
+        if let Some(help) = own {
+            let message = format!("this is the intrinsic `{}`, not the routine in this file", name.text);
+            self.file.warnings.push(Diagnostic::warning(name.span, message).help(help));
         }
         Ok(node)
     }

@@ -18,7 +18,7 @@ struct Grammar;
 
 type Pair<'a> = pest::iterators::Pair<'a, Rule>;
 
-pub fn parse(text: &str) -> Result<Vec<Item>, Vec<Diagnostic>> {
+pub fn parse(text: &str, warnings: &mut Vec<Diagnostic>) -> Result<Vec<Item>, Vec<Diagnostic>> {
     let (mut items, mut errors, mut start) = (Vec::new(), Vec::new(), 0);
     for text in text.split('\n') {
         let text = &*with_plain_blanks(text);
@@ -32,9 +32,11 @@ pub fn parse(text: &str) -> Result<Vec<Item>, Vec<Diagnostic>> {
             Ok(ref pairs) if let Some(version) = pairs.peek().filter(|first| first.as_rule() == Rule::version) => {
                 line.check_version(version).map_err(|error| vec![error])?;
             }
-            pairs => {
-                errors.extend(pairs.and_then(|mut pairs| pairs.try_for_each(|pair| line.item(pair, &mut items))).err())
+            Ok(mut pairs) => {
+                warnings.extend(pairs.clone().filter_map(|pair| line.chained_assignment(pair)));
+                errors.extend(pairs.try_for_each(|pair| line.item(pair, &mut items)).err());
             }
+            Err(error) => errors.push(error),
         }
         if errors.len() > limits::MESSAGES {
             break;
@@ -67,6 +69,17 @@ impl Line<'_> {
         }
         let message = format!("this listing is in version {version} of the format, and this do10 reads {VERSION}");
         Err(Diagnostic::error(span, message).help("install a newer do10"))
+    }
+
+    /// `a = b = 0` compares `b` with 0, which someone who knows C does not expect.
+    fn chained_assignment(&self, pair: Pair) -> Option<Diagnostic> {
+        if pair.as_rule() != Rule::assign || pair.as_str().matches('=').count() < 2 {
+            return None;
+        }
+        parts(pair.clone(), Rule::becomes).find(|sign| sign.as_str() == "=")?;
+        let second = parts(parts(pair, Rule::expr).next()?, Rule::compare).find(|sign| sign.as_str() == "=")?;
+        let warning = Diagnostic::warning(self.span(&second), "this `=` compares, and assigns nothing");
+        Some(warning.help("write `==` to compare, or give each assignment a statement of its own"))
     }
 
     fn item(&self, pair: Pair, items: &mut Vec<Item>) -> Outcome<()> {
