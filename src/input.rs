@@ -73,9 +73,8 @@ impl ProgramArgs {
     fn chosen(&self, program: &Program) -> Outcome<Vec<RoutineId>> {
         let Some(wanted) = &self.routine else { return Ok(program.defined().map(|(id, _)| id).collect()) };
         let wanted = wanted.trim_start_matches('@');
-        let exact = program.defined().find(|(_, routine)| routine.name == wanted);
-        match exact.or_else(|| program.defined().find(|(_, routine)| routine.name.eq_ignore_ascii_case(wanted))) {
-            Some((id, _)) => Ok(vec![id]),
+        match program.routine_named(wanted) {
+            Some(id) => Ok(vec![id]),
             None => {
                 let names: Vec<&str> = program.defined().map(|(_, routine)| routine.name.as_str()).collect();
                 Err(Failure::unknown("routine", wanted, &names))

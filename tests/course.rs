@@ -8,7 +8,7 @@ use std::io::{Cursor, Write};
 use std::path::Path;
 
 use do10_labs::lab::{Misconception, Problem};
-use serde_json::{Value, json};
+use serde_json::Value;
 use support::Folder;
 
 const ROSTER: &str = "id,name,email\n007,Ada Lovelace,ada@example.org\ns2,Grace Hopper,grace@example.org\n\
@@ -540,23 +540,23 @@ mod running_code {
         folder.write("autograder/run_autograder", folder.read("autograder/source/run_autograder"));
         folder.write("autograder/submission/answers.txt", key(&folder, "s2"));
         let from = |users: Value| {
-            folder.write("autograder/submission_metadata.json", json!({ "users": users }).to_string());
+            folder.write("autograder/submission_metadata.json", serde_json::json!({ "users": users }).to_string());
             results(&folder, "autograder", "run_autograder")
         };
         let [ada, grace] = ["ada", "Grace"]
-            .map(|name| json!({ "id": 1, "email": format!("{name}@example.org"), "name": "Grace Hopper" }));
+            .map(|name| serde_json::json!({ "id": 1, "email": format!("{name}@example.org"), "name": "Grace Hopper" }));
         let paper: f64 = problem(&folder, "s2").questions.iter().map(|question| question.points).sum();
-        assert!(from(json!([ada]))["score"].as_f64().unwrap() < paper);
-        assert_eq!(from(json!([ada, grace]))["score"], paper);
+        assert!(from(serde_json::json!([ada]))["score"].as_f64().unwrap() < paper);
+        assert_eq!(from(serde_json::json!([ada, grace]))["score"], paper);
         assert!(
-            from(json!([{ "email": "grace@elsewhere.org" }]))["output"]
+            from(serde_json::json!([{ "email": "grace@elsewhere.org" }]))["output"]
                 .as_str()
                 .unwrap()
                 .contains("no handout on record")
         );
 
         folder.write("autograder/submission/code/task.rs", ours("solutions/lab05.rs"));
-        let results = from(json!([grace]));
+        let results = from(serde_json::json!([grace]));
         assert_eq!(results["score"], paper + 10.0, "{results:#}");
         assert!(results["tests"].as_array().unwrap().iter().all(|test| test["score"] == test["max_score"]));
     }

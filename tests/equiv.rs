@@ -310,3 +310,77 @@ fn what_data_gives_a_fragment_is_no_input() {
     let outcome = Folder::with("p.f90", &lookup).do10(&["run", "p.f90"]);
     assert_eq!((&*outcome.stdout, &*outcome.stderr), ("m = 2\n", ""));
 }
+
+/// The verdict on two pieces of Fortran, in which `;` parts the statements.
+fn fortran(original: &str, other: &str) -> String {
+    verdict_on(("f90", original), ("f90", other), &[])
+}
+
+#[test]
+fn a_larger_array_hides_no_difference() {
+    assert_opens(fortran("integer a(10); m = a(1)", "integer a(20); m = a(11) + 99"), "differs: m ends up");
+    let sum = |bound: &str, last: &str| format!("integer a({bound}); m = 0; do i = 1, {last}; m = m + a(i); end do");
+    assert_opens(fortran(&sum("n", "n"), &sum("*", "n + 1")), "differs: m ends up");
+    assert_opens(fortran(&sum("n", "n"), &sum("*", "n")), "no difference");
+    assert_opens(fortran("integer a(10); a(1) = 7", "integer a(20); a(1) = 7; a(15) = 1"), "differs: a(15)");
+}
+
+#[test]
+fn common_counts_however_it_is_seen() {
+    let library =
+        |body: &str| format!("subroutine s(m); common /c/ k; {body}; end; subroutine u; common /c/ k, j; j = 5; end");
+    assert_opens(fortran(&library("m = k; call u"), &library("m = k")), "differs: j ends up 5");
+    assert_opens(fortran("subroutine s(m); m = 1; end", "subroutine s(m); common /c/ k; m = 1 + k; end"), "differs: m");
+    let data = |n: i32| format!("{}; block data; common /c/ k; data k/{n}/; end", library("m = k"));
+    assert_opens(fortran(&data(3), &data(4)), "could not test");
+    assert_opens(fortran(&data(3), &library("m = k")), "no difference");
+
+    let fragment = "common c size 4\ninteger k at c+0\ncall s()\nend\nsubroutine s()\ninteger k at c+0\nk = k + 1\nend";
+    assert_opens(verdict(fragment, "nop"), "differs: k");
+    assert_opens(verdict(fragment, "k = 1"), "differs: k");
+    assert_opens(verdict(fragment, "k = 1 + k"), "no difference");
+}
+
+#[test]
+fn names_that_share_storage_are_one_input() {
+    let scalars = |value: &str| format!("equivalence (j, k); m = {value}");
+    assert_opens(fortran(&scalars("j"), &scalars("k")), "no difference");
+    let arrays = |value: &str| format!("integer a(3), b(3); equivalence (a, b); m = {value}");
+    assert_opens(fortran(&arrays("a(i) + b(i)"), &arrays("2*a(i)")), "no difference");
+    assert_opens(fortran(&arrays("a(i) + b(i)"), &arrays("b(i)")), "differs");
+}
+
+#[test]
+fn a_dropped_initialisation_is_refused_in_a_subprogram_too() {
+    let sum = |start: &str| format!("subroutine s(n, m); {start}; do i = 1, n; k = k + i; end do; m = k; end");
+    assert_opens(fortran(&sum("k = 0"), &sum("continue")), "could not test: the other may read `k` before");
+    let proved = verdict_on(("f90", &sum("k = 0")), ("f90", &sum("continue")), &["--prove"]);
+    assert_opens(proved, "could not test");
+    assert_opens(fortran(&sum("continue"), &sum("continue")), "no difference");
+    assert_opens(fortran(&sum("continue"), &sum("k = 0")), "no difference");
+    assert_opens(fortran("k = 0; print *, k; end", "print *, k; end"), "could not test");
+}
+
+#[test]
+fn values_kept_between_calls_count() {
+    let counter = "function next(); save k; data k/0/; k = k + 1; next = k; end";
+    let report = fortran(counter, "function next(); next = 1; end");
+    assert!(report.contains("next ends up 3 in the original, but 1") && report.contains("next, 3 times"), "{report}");
+    assert_opens(fortran(counter, "function next(); data j/1/; next = j; j = j + 1; end"), "proved");
+    let add = |start: &str| format!("subroutine s(n, m); {start}; k = k + n; m = k; end");
+    assert_opens(fortran(&add("k = 0"), &add("integer :: k = 0")), "differs");
+}
+
+#[test]
+fn interfaces_that_cannot_be_compared_are_not_accepted() {
+    assert_opens(fortran("integer*8 n, m; m = n/4294967296_8", "integer n; m = 0*n"), "could not test");
+    assert_opens(fortran("subroutine s(n); n = 5; end", "subroutine s(n); integer*8 n; n = 5; end"), "could not test");
+    let same = ("bril", "@f(p: ptr<int>): ptr<int> { ret p; }");
+    assert_opens(verdict_on(same, same, &[]), "could not test: `f` returns an address");
+}
+
+#[test]
+fn two_reads_are_not_one() {
+    let report = fortran("read *, i; read *, j; print *, j; end", "read *, i, j; print *, j; end");
+    assert!(report.starts_with("differs") && report.contains("the line \"0 1\""), "{report}");
+}

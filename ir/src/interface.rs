@@ -3,7 +3,7 @@
 use cranelift_entity::EntityRef;
 
 use crate::dataflow::{self, Direction, GenKill, Meet, SetProblem};
-use crate::{BitSet, Cfg, Instr, Operand, Routine, VarId};
+use crate::{BitSet, Cfg, Instr, Operand, Routine, Storage, VarId};
 
 /// Gives a fragment these results, and as its inputs the names that are then live on entry.
 pub fn set_results(fragment: &mut Routine, results: Vec<VarId>) {
@@ -21,6 +21,7 @@ pub fn set_results(fragment: &mut Routine, results: Vec<VarId>) {
     }
     let (scalars, mut inputs): (Vec<_>, Vec<_>) = addressed.into_iter().partition(|&var| fragment[var].is_scalar());
     inputs.extend(live_on_entry(fragment, &scalars.iter().map(|var| var.index()).collect()));
+    inputs.extend(reached_by_calls(fragment));
     inputs.extend(fragment.vars().values().flat_map(|variable| variable.bound_variables()));
     fragment.inputs = alphabetical(fragment, inputs);
 }
@@ -41,6 +42,7 @@ pub fn assigned(fragment: &Routine) -> Vec<VarId> {
             _ => instr.dest().into_iter().for_each(|dest| instr.each_operand(|from| flows[dest.index()].push(from))),
         }
     }
+    found.extend(reached_by_calls(fragment));
     written.append(&mut stored);
     while let Some(address) = written.pop() {
         match address {
@@ -51,6 +53,12 @@ pub fn assigned(fragment: &Routine) -> Vec<VarId> {
     }
     found.retain(|&var| !fragment[var].temporary && !fragment[var].ty.is_address());
     alphabetical(fragment, found)
+}
+
+/// A callee may read or assign what lies in an area without being passed it.
+fn reached_by_calls(fragment: &Routine) -> Vec<VarId> {
+    let has_call = fragment.instrs().any(Instr::is_call);
+    fragment.vars().keys().filter(|&var| has_call && matches!(fragment[var].storage, Storage::Area { .. })).collect()
 }
 
 /// The scalars that some path reads by name, or leaves as a result, before assigning them by name.

@@ -19,6 +19,7 @@
 pub mod arith;
 mod bitset;
 mod cfg;
+mod covered;
 pub mod dataflow;
 mod editor;
 mod instr;
@@ -41,6 +42,7 @@ mod verify;
 
 pub use bitset::BitSet;
 pub use cfg::{BlockId, Cfg, Edge, EdgeKind};
+pub use covered::Covered;
 pub use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 pub use editor::{Editor, StepEditor};
 pub use instr::{Arg, Branch, Call, Case, Expr, Instr, Item, Operand, Phi, Print, Switch, Test, Way};

@@ -76,6 +76,12 @@ impl Program {
         self.routines.iter().filter(|(_, routine)| routine.kind != RoutineKind::External)
     }
 
+    /// The defined routine of this name, in this letter case or failing that in another.
+    pub fn routine_named(&self, name: &str) -> Option<RoutineId> {
+        let named = |same: fn(&str, &str) -> bool| self.defined().find(|(_, routine)| same(&routine.name, name));
+        named(str::eq).or_else(|| named(str::eq_ignore_ascii_case)).map(|(id, _)| id)
+    }
+
     /// What DATA puts in a variable before the run, by offset within the variable. Equal neighbours come as one.
     pub fn data(&self, variable: &Variable) -> Vec<Initial> {
         let Storage::Area { area, offset: start } = variable.storage else { return Vec::new() };

@@ -3,7 +3,8 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use do10_labs::equiv::{self, Difference, End, Rules, Verdict};
+use do10_ir::RoutineKind;
+use do10_labs::equiv::{self, Difference, End, Obstacle, Rules, Verdict};
 use do10_lang::{Language, Options};
 
 use crate::console::Console;
@@ -55,7 +56,9 @@ pub fn run(args: Args, console: &mut Console) -> Outcome {
 
     let mut verdict = equiv::check(&original.program, &other, rules);
     let mut remark = None;
-    if args.prove && !matches!(verdict, Verdict::Differs(_) | Verdict::Proved(_)) {
+    if args.prove
+        && !matches!(verdict, Verdict::Differs(_) | Verdict::Proved(_) | Verdict::CouldNotTest(Obstacle::Unassigned(_)))
+    {
         match equiv::prove(&original.program, &other, rules, args.timeout) {
             Ok(bounded @ Verdict::ProvedUpTo { .. }) if !verdict.passes() => remark = Some(format!("Only {bounded}.")),
             Ok(proof) => verdict = proof,
@@ -66,15 +69,18 @@ pub fn run(args: Args, console: &mut Console) -> Outcome {
     remark.map_or(Ok(()), |remark| writeln!(console, "{remark}"))?;
     if let Some(difference) = verdict.difference() {
         writeln!(console, "\nTo see it:")?;
+        let has_fragment = other.routines.values().any(|routine| routine.kind == RoutineKind::Fragment);
+        let borrows =
+            language == Language::Tac || language.is_fortran() && has_fragment || difference.routine.is_some();
         for side in 0..2 {
-            writeln!(console, "  {}", command(&args, difference, side, language))?;
+            writeln!(console, "  {}", command(&args, difference, side, language, borrows))?;
         }
     }
     if verdict.passes() { Ok(()) } else { Err(Failure::Negative) }
 }
 
 /// The `do10 run` command that shows one side of a difference.
-fn command(args: &Args, difference: &Difference, side: usize, language: Language) -> String {
+fn command(args: &Args, difference: &Difference, side: usize, language: Language, borrows: bool) -> String {
     let (original, input) = (&args.original, &difference.inputs[side]);
     let path = |path: &Path| {
         let text = path.display().to_string();
@@ -84,9 +90,10 @@ fn command(args: &Args, difference: &Difference, side: usize, language: Language
     let mut words = vec!["do10".into(), "run".into(), path(file)];
     let mut option = |name: &str, value: Option<String>| words.extend(value.into_iter().flat_map(|v| [name.into(), v]));
     option("--lang", lang.filter(|&lang| Language::from_path(file) != Some(lang)).map(|lang| lang.ending().into()));
-    option("--like", (side == 1 && language == Language::Tac).then(|| path(&original.file)));
+    option("--like", (side == 1 && borrows).then(|| path(&original.file)));
     option("--live", original.live.clone());
     option("--routine", difference.routine.clone().or(original.routine.clone()));
+    option("--calls", (difference.calls > 1).then(|| difference.calls.to_string()));
     input.settings.iter().for_each(|setting| option("--set", Some(setting.clone())));
     let run = &difference.runs[side];
     option("--max-steps", (run.end == End::Unfinished).then(|| run.executed.to_string()));

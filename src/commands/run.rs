@@ -34,6 +34,9 @@ pub struct Args {
     /// An input: n=3, an array's first elements a=1,2,3, or one element 'a(2,3)=5' or 'a[8]=5'
     #[arg(long, value_name = "NAME=VALUE")]
     set: Vec<String>,
+    /// Call the routine this many times, for one that keeps values between calls
+    #[arg(long, value_name = "N", default_value_t = 1, requires = "routine", value_parser = clap::value_parser!(u16).range(1..))]
+    calls: u16,
     /// Report how many statements were executed
     #[arg(long)]
     count: bool,
@@ -55,11 +58,14 @@ pub fn run(args: Args, console: &mut Console) -> Outcome {
         let (source, language) = read_source(path, Language::from_path(path).or(args.program.lang))?;
         read_program(&source, language, &args.program.options())
     });
-    let mut loaded = args.program.load_like(lender.transpose()?.as_ref())?;
+    let lender = lender.transpose()?;
+    let mut loaded = args.program.load_like(lender.as_ref())?;
     let calls_one = args.program.routine.is_some() && loaded.language != Language::Stack;
     if calls_one && loaded.program.entry() != Some(loaded.routines[0]) {
         let (program, routine) = (&loaded.program, loaded.routines[0]);
-        loaded.program = run::with_caller(program, routine, (program, routine)).ok_or_else(|| {
+        let model = lender.iter().find_map(|lender| Some((lender, lender.routine_named(&program[routine].name)?)));
+        let called = run::with_caller(program, routine, model.unwrap_or((program, routine)), args.calls.into());
+        loaded.program = called.ok_or_else(|| {
             Failure::Refused(format!("`{}` takes an argument that --set cannot give", program[routine].name))
         })?;
     }

@@ -89,7 +89,7 @@ pub fn runnable(setup: &Setup, mut loaded: Loaded) -> Reply<(Loaded, RoutineId)>
     if loaded.language == Language::Stack && program.entry() != Some(routine) {
         loaded = setup.load_from(Some(name.clone()))?;
     } else if program.entry().is_none() {
-        let called = with_caller(program, routine, (program, routine));
+        let called = with_caller(program, routine, (program, routine), 1);
         loaded.program = called.ok_or_else(|| format!("`{name}` takes an argument that cannot be typed in"))?;
     }
     let entry = loaded.program.entry().ok_or_else(|| format!("`{name}` cannot be run"))?;

@@ -1,32 +1,33 @@
 //! A subprogram cannot run by itself, so this writes a fragment that calls it.
 
-use std::iter::once;
+use std::iter::{once, repeat_n};
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smol_str::format_smolstr;
 
 use crate::{
-    Area, AreaId, AreaKind, Arg, Bound, Call, Dimension, Instr, Operand, Program, Routine, RoutineId, RoutineKind,
-    Shape, Span, Storage, VarId, Variable,
+    Area, AreaId, AreaKind, Arg, Bound, Call, Covered, Dimension, Instr, Operand, Program, Routine, RoutineId,
+    RoutineKind, Shape, Span, Storage, Type, VarId, Variable,
 };
 
-/// The program with a fragment that calls `callee` once, in place of its own start.
+/// The program with a fragment that calls `callee` so many times, in place of its own start.
 ///
-/// The fragment's inputs are the parameters and COMMON. Its results are those that the call can change, and the value
-/// returned, under the function's name. It takes its names and declarations from `model`, which is the same routine or
-/// another version of it, so that two versions can be given the same fragment. It is `None` if the parameters of the
-/// two do not match, or one is the address of an address.
-pub fn with_caller(program: &Program, callee: RoutineId, model: (&Program, RoutineId)) -> Option<Program> {
-    let (routine, pattern) = (&program[callee], &model.0[model.1]);
-    let signature = |routine: &Routine| {
-        let params = routine.params.iter().map(|&param| (routine[param].ty.widened(), routine[param].storage));
-        (params.collect_vec(), routine.returns.map(|ty| ty.widened()))
-    };
-    if signature(routine) != signature(pattern) {
+/// The fragment's inputs are the parameters and COMMON. Its results are those that the calls can change, and the last
+/// value returned, under the function's name. It takes its names and declarations from `model`, which is the same
+/// routine or another version of it, so that two versions can be given the same fragment. It is `None` if the
+/// parameters of the two do not match, or one is the address of an address.
+pub fn with_caller(
+    program: &Program,
+    callee: RoutineId,
+    model: (&Program, RoutineId),
+    calls: usize,
+) -> Option<Program> {
+    let pattern = &model.0[model.1];
+    if signature(&program[callee]) != signature(pattern) {
         return None;
     }
-    let mut program = program.clone();
+    let mut called = program.clone();
     let mut fragment = Routine::new("caller", RoutineKind::Fragment);
     let mut results = Vec::new();
 
@@ -41,24 +42,21 @@ pub fn with_caller(program: &Program, callee: RoutineId, model: (&Program, Routi
         twins.insert(param, var);
         results.extend(shared.then_some(var));
     }
-    for (id, area) in model.0.areas.iter().filter(|(_, area)| area.kind == AreaKind::Common) {
-        let here = same_area(&mut program, area);
-        let members = |routine: &Routine| {
-            let members = routine.vars().iter().filter_map(|(var, variable)| match variable.storage {
-                Storage::Area { area, offset } if area == id => {
-                    Some((var, Variable { storage: Storage::Area { area: here, offset }, ..variable.clone() }))
+    // Each routine may see a COMMON block in its own way, so any view that adds to the earlier ones is taken.
+    let views = once(pattern).chain(model.0.routines.values()).map(|view| (model.0, view));
+    let mut covered = Covered::default();
+    for (nth, (owner, view)) in views.chain(program.routines.values().map(|view| (program, view))).enumerate() {
+        for (member, variable) in view.vars() {
+            if let Storage::Area { area, offset } = variable.storage
+                && owner.areas[area].kind == AreaKind::Common
+            {
+                let storage = Storage::Area { area: same_area(&mut called, &owner.areas[area]), offset };
+                if covered.add(storage, variable.bytes()?) || nth == 0 {
+                    let var = declare(&mut fragment, Variable { storage, ..variable.clone() });
+                    twins.extend((nth == 0).then_some((member, var)));
+                    results.push(var);
                 }
-                _ => None,
-            });
-            members.collect_vec()
-        };
-        let own = members(pattern);
-        let is_own = !own.is_empty();
-        let mut layouts = once(own).chain(model.0.routines.values().map(members));
-        for (member, variable) in layouts.find(|members| !members.is_empty()).unwrap_or_default() {
-            let var = declare(&mut fragment, variable);
-            twins.extend(is_own.then_some((member, var)));
-            results.push(var);
+            }
         }
     }
     for param in &pattern.params {
@@ -78,15 +76,26 @@ pub fn with_caller(program: &Program, callee: RoutineId, model: (&Program, Routi
     let returned = pattern.returns.filter(|ty| !ty.is_address());
     let dest = returned.map(|ty| declare(&mut fragment, Variable::scalar(pattern.name.clone(), ty)));
     results.extend(dest);
-    fragment.push(Instr::Call(Box::new(Call { dest, callee, args })), Span::default());
+    for call in repeat_n(Call { dest, callee, args }, calls) {
+        fragment.push(Instr::Call(call.into()), Span::default());
+    }
 
     let alphabetical = |vars: Vec<VarId>| vars.into_iter().sorted_by_key(|&var| fragment[var].name.clone()).collect();
     (fragment.inputs, fragment.results) = (alphabetical(inputs), alphabetical(results));
-    if let Some(entry) = program.entry() {
-        program.routines[entry].kind = RoutineKind::Subprogram;
+    if let Some(entry) = called.entry() {
+        called.routines[entry].kind = RoutineKind::Subprogram;
     }
-    program.routines.push(fragment);
-    Some(program)
+    called.routines.push(fragment);
+    Some(called)
+}
+
+/// What a caller relies on. A pass may widen what is passed by value, but not what lies in the caller's storage.
+fn signature(routine: &Routine) -> (Vec<(Type, Storage)>, Option<Type>) {
+    let param = |&param: &VarId| match routine[param] {
+        Variable { ty, storage: Storage::Reference, .. } => (ty, Storage::Reference),
+        Variable { ty, storage, .. } => (ty.widened(), storage),
+    };
+    (routine.params.iter().map(param).collect(), routine.returns.map(Type::widened))
 }
 
 fn declare(fragment: &mut Routine, variable: Variable) -> VarId {
@@ -97,7 +106,11 @@ fn declare(fragment: &mut Routine, variable: Variable) -> VarId {
 
 /// The program's COMMON block of this name, which is added or lengthened if need be.
 fn same_area(program: &mut Program, area: &Area) -> AreaId {
-    let found = program.areas.iter().find(|(_, other)| other.name == area.name).map(|(id, _)| id);
+    let found = program
+        .areas
+        .iter()
+        .find(|(_, other)| other.kind == area.kind && other.name.eq_ignore_ascii_case(&area.name))
+        .map(|(id, _)| id);
     let id = found.unwrap_or_else(|| program.areas.push(area.clone()));
     program.areas[id].bytes = program.areas[id].bytes.max(area.bytes);
     id

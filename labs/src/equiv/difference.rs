@@ -37,8 +37,13 @@ pub fn simplest(runner: &mut Runner, trial: Trial) -> Option<Box<Difference>> {
 /// The difference on this trial, if there really is one.
 pub fn confirm(runner: &mut Runner, trial: &Trial) -> Option<Box<Difference>> {
     runner.run(trial);
-    let (pair, given) = (runner.pair, Given::last(runner));
-    let runs = Runs::new(pair, &given, runner.steps);
+    let (pair, mut given) = (runner.pair, Given::last(runner));
+    let mut runs = Runs::new(pair, &given, runner.steps);
+    // The other may have touched an element for which the original's array has no place.
+    if runs.outcomes[ORIGINAL].end.as_ref().is_err_and(|failure| failure.cause == Cause::Given) {
+        given.data[ORIGINAL] = supply::given(&runner.supply.touched[..runner.supply.by_original], pair, ORIGINAL, true);
+        runs = Runs::new(pair, &given, runner.steps);
+    }
     let [original, other] = &runs.outcomes;
     let ending = original.end.as_ref().ok()?;
     if !matches!(
@@ -142,7 +147,7 @@ impl Runs {
             Run { printed: String::from_utf8_lossy(&self.printed[side]).into_owned(), executed: *executed, end }
         });
         let inputs = [ORIGINAL, OTHER].map(|side| given.spelt(pair, side));
-        Box::new(Difference { routine: pair.routine.clone(), inputs, runs, symptom })
+        Box::new(Difference { routine: pair.routine.clone(), calls: pair.calls, inputs, runs, symptom })
     }
 }
 

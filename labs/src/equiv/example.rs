@@ -43,8 +43,10 @@ pub fn replay(pair: &Pair, rules: Rules, examples: &[Example]) -> Option<Box<Dif
         }
         let runner = runner.get_or_insert_with(|| Runner::new(pair, rules));
         runner.steps = runner.steps.max(example.executed);
-        let trial = Trial { fixed: supply::fixed(&example.values), ..Trial::default() };
-        matches!(runner.run(&trial), Finding::Differs | Finding::Suspect)
-            .then(|| difference::simplest(runner, trial))?
+        [false, true].into_iter().find_map(|has_spare_input| {
+            let trial = Trial { fixed: supply::fixed(&example.values), has_spare_input, ..Trial::default() };
+            matches!(runner.run(&trial), Finding::Differs | Finding::Suspect)
+                .then(|| difference::simplest(runner, trial))?
+        })
     })
 }

@@ -7,7 +7,8 @@
 //! 2. `search` runs both on inputs (`trial`) that it steers towards new blocks and the boundary of every comparison.
 //! 3. `shrink` makes an input on which they differ as simple as it can, and `difference` runs that again without any
 //!    instruments, so that what is reported is what `do10 run` shows.
-//! 4. If they never differ, `reach` asks whether the runs left part of the other program untested.
+//! 4. If they never differ, `reach` asks whether the runs left part of the other program untested, and `unassigned`
+//!    whether it leans on a variable's starting at zero.
 //!
 //! Effort is counted in statements and not in seconds, so the verdict is the same on every machine.
 
@@ -25,6 +26,7 @@ mod shrink;
 mod supply;
 mod trace;
 mod trial;
+mod unassigned;
 mod verdict;
 mod wording;
 
@@ -59,7 +61,14 @@ impl Rules {
 ///
 /// Where the original has no fragment or main program, each of its subprograms is compared with the one of that name.
 pub fn check(original: &Program, other: &Program, rules: Rules) -> Verdict {
-    each_pair(original, other, rules.routine, |pair| search::search(pair, rules, None))
+    let test = |other| each_pair(original, other, rules.routine, |pair| search::search(pair, rules, None));
+    let (verdict, spoilt) = (test(other), unassigned::spoilt(original, other));
+    match &spoilt {
+        Some((spoilt, names)) if verdict.passes() && test(spoilt).difference().is_some() => {
+            Verdict::CouldNotTest(Obstacle::Unassigned(names.clone()))
+        }
+        _ => verdict,
+    }
 }
 
 /// The weakest of the verdicts on the programs, or on each of their subprograms.

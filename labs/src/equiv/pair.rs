@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use do10_ir::run::with_caller;
 use do10_ir::{
-    Bound, Expr, Initial, Instr, Operand, Program, Routine, RoutineId, RoutineKind, SecondaryMap, Shape, Storage, Type,
-    UnaryOp, VarId, Variable, interface,
+    AreaKind, Bound, Covered, Expr, Instr, Operand, Program, Routine, RoutineId, RoutineKind, SecondaryMap, Shape,
+    Storage, Type, UnaryOp, VarId, Variable, interface,
 };
 use itertools::Itertools;
 
@@ -13,6 +13,7 @@ use super::{ORIGINAL, OTHER, Obstacle};
 
 /// How many elements are given values in an array that must be filled before the run.
 const FILLED: u64 = 128;
+const REPEATED_CALLS: usize = 3;
 
 /// Two programs that can each be run, and that have the same results.
 #[derive(Clone)]
@@ -20,6 +21,7 @@ pub struct Pair<'p> {
     pub programs: [Cow<'p, Program>; 2],
     /// The subprogram that a fragment was written to call.
     pub routine: Option<String>,
+    pub calls: usize,
     pub slots: Vec<Slot>,
     /// The slot of each input of each program.
     pub slot_of: [SecondaryMap<VarId, Option<u32>>; 2],
@@ -56,39 +58,42 @@ impl<'p> Pair<'p> {
         let entry = original.entry().filter(|&entry| only.is_none_or(|only| only == entry));
         let whole = entry.map(|_| Pair::new(Cow::Borrowed(original), Cow::Borrowed(other), None));
         let routines = original.defined().filter(move |&(id, _)| entry.is_none() && only.is_none_or(|only| only == id));
-        let called = routines.filter_map(move |(id, _)| Pair::calling(original, id, other, only.is_some()));
+        let called = routines.map(move |(id, _)| Pair::calling(original, id, other, only.is_some())).flatten_ok();
         whole.into_iter().chain(called).map(|pair| pair.map_err(Obstacle::Mismatch))
     }
 
-    fn calling(
-        original: &Program,
-        id: RoutineId,
-        other: &Program,
-        is_needed: bool,
-    ) -> Option<Result<Pair<'p>, String>> {
+    /// A pair that calls a subprogram once and, if it may keep values between calls, one that calls it again.
+    fn calling(original: &Program, id: RoutineId, other: &Program, is_needed: bool) -> Result<Vec<Pair<'p>>, String> {
         let name = &original[id].name;
-        let named = |same: fn(&str, &str) -> bool| other.defined().find(|(_, routine)| same(&routine.name, name));
-        let Some((twin, _)) = named(str::eq).or_else(|| named(str::eq_ignore_ascii_case)) else {
+        let Some(twin) = other.routine_named(name) else {
             // Inlining may leave nothing of a routine that only the file itself calls.
             let mut others = original.routines.iter().filter(|&(caller, _)| caller != id).flat_map(|(_, r)| r.instrs());
             let is_called = others.any(|instr| matches!(instr, Instr::Call(call) if call.callee == id));
-            return (is_needed || !is_called).then(|| Err(format!("the other has no routine `{name}`")));
+            return if is_called && !is_needed {
+                Ok(Vec::new())
+            } else {
+                Err(format!("the other has no routine `{name}`"))
+            };
         };
-        let Some(first) = with_caller(&needed_by(original, id), id, (original, id)) else {
-            return Some(Err(format!("`{name}` takes an argument for which no value can be made up")));
+        if original[id].returns.is_some_and(Type::is_address) {
+            return Err(format!("`{name}` returns an address, which cannot be compared"));
+        }
+        let needed = [needed_by(original, id), needed_by(other, twin)];
+        let pair = |calls| {
+            let first = with_caller(&needed[ORIGINAL], id, (original, id), calls)
+                .ok_or_else(|| format!("`{name}` takes an argument for which no value can be made up"))?;
+            let second = with_caller(&needed[OTHER], twin, (original, id), calls).ok_or_else(|| {
+                format!("the two versions of `{name}` differ in their parameters or their result's type")
+            })?;
+            Ok(Pair { calls, ..Pair::new(Cow::Owned(first), Cow::Owned(second), Some(name.to_string()))? })
         };
-        let Some(second) = with_caller(&needed_by(other, twin), twin, (original, id)) else {
-            return Some(Err(format!(
-                "the two versions of `{name}` differ in their parameters or their result's type"
-            )));
-        };
-        Some(Pair::new(Cow::Owned(first), Cow::Owned(second), Some(name.to_string())))
+        [1].into_iter().chain(needed.iter().any(keeps_values).then_some(REPEATED_CALLS)).map(pair).collect()
     }
 
     fn new(original: Cow<'p, Program>, other: Cow<'p, Program>, routine: Option<String>) -> Result<Pair<'p>, String> {
         other.entry().ok_or("the other has no fragment or main program to run")?;
         let (slots, slot_of, twins) = Default::default();
-        let mut pair = Pair { programs: [original, other], routine, slots, slot_of, twins };
+        let mut pair = Pair { programs: [original, other], routine, calls: 1, slots, slot_of, twins };
         pair.match_results()?;
         pair.match_inputs()?;
         Ok(pair)
@@ -114,10 +119,7 @@ impl<'p> Pair<'p> {
                 }
                 twin => twin,
             };
-            // A run reports the elements that changed, which tells nothing if the two start apart.
-            let is_array = !self.entry(ORIGINAL)[var].is_scalar();
-            if is_array && self.data(ORIGINAL, var) != self.twins[var].map_or(Vec::new(), |twin| self.data(OTHER, twin))
-            {
+            if !self.start_alike(var) {
                 let name = &self.entry(ORIGINAL)[var].name;
                 return Err(format!("the two programs do not give the result `{name}` the same initial values"));
             }
@@ -143,7 +145,7 @@ impl<'p> Pair<'p> {
             matched.extend(original.params.iter().zip(&other.params).map(|(&a, &b)| [Some(a), Some(b)]));
         } else {
             for var in self.inputs(ORIGINAL) {
-                matched.push([Some(var), self.twin(var)?.filter(|&twin| self.data(OTHER, twin).is_empty())]);
+                matched.push([Some(var), self.twin(var)?.filter(|&twin| !self.is_preset(OTHER, twin))]);
             }
         }
         // A result or a variable that only the other leaves unassigned may hold anything.
@@ -152,6 +154,15 @@ impl<'p> Pair<'p> {
                 matched.iter().filter_map(|vars| Some((vars[OTHER]?, true))).collect();
             matched.extend(self.inputs(OTHER).filter(|&var| !shared[var]).map(|var| [None, Some(var)]));
         }
+        // Names that share storage are one input.
+        let mut covered: [Covered; 2] = Default::default();
+        matched.retain(|vars| {
+            let is_new = [ORIGINAL, OTHER].map(|side| {
+                let variable = &self.entry(side)[vars[side]?];
+                Some(covered[side].add(variable.storage, filled(variable) * variable.ty.size()))
+            });
+            is_new.contains(&Some(true))
+        });
 
         let mut instrs = self.programs.iter().flat_map(|program| program.routines.values().flat_map(Routine::instrs));
         let measures =
@@ -161,12 +172,18 @@ impl<'p> Pair<'p> {
             let first = variables().next().expect("it is an input of one of them");
             let filling = match variables().find(|variable| variable.storage != Storage::Local) {
                 _ if first.is_scalar() => Filling::Scalar,
-                Some(array) => Filling::First((array.bytes().unwrap_or(0) / array.ty.size()).min(FILLED) as u32),
+                Some(array) => Filling::First(filled(array) as u32),
                 None if measures && first.shape == Shape::Cells => Filling::Measured,
                 None => Filling::Lazy,
             };
             // Whatever is given must fit both.
             let ty = variables().map(|variable| variable.ty).min().expect("there is one");
+            if ty != first.ty && first.is_scalar() && !first.temporary && vars[ORIGINAL].is_some() {
+                return Err(format!(
+                    "the other declares the input `{}` too narrow for the original's values",
+                    first.name
+                ));
+            }
             for (slot_of, var) in self.slot_of.iter_mut().zip(vars) {
                 var.inspect(|&var| slot_of[var] = Some(self.slots.len() as u32));
             }
@@ -180,12 +197,21 @@ impl<'p> Pair<'p> {
         let routine = self.entry(side);
         let arrays = routine.results.iter().filter(|&&var| !routine[var].is_scalar());
         let all = routine.params.iter().chain(&routine.inputs).chain(arrays).copied().unique();
-        all.filter(move |&var| !routine[var].ty.is_address() && self.data(side, var).is_empty())
+        all.filter(move |&var| !routine[var].ty.is_address() && !self.is_preset(side, var))
     }
 
-    /// What a variable starts with, in place of an input. By the time a subprogram is called, COMMON may hold anything.
-    fn data(&self, side: usize, var: VarId) -> Vec<Initial> {
-        if self.routine.is_some() { Vec::new() } else { self.programs[side].data(&self.entry(side)[var]) }
+    /// Whether DATA agrees on a result, where runs would not tell: they report only the elements that changed, and a
+    /// subprogram's COMMON is filled afresh. An answer need not repeat BLOCK DATA.
+    fn start_alike(&self, result: VarId) -> bool {
+        let data = |side: usize, var: VarId| self.programs[side].data(&self.entry(side)[var]);
+        let (ours, theirs) = (data(ORIGINAL, result), self.twins[result].map_or(Vec::new(), |twin| data(OTHER, twin)));
+        ours == theirs
+            || if self.routine.is_some() { theirs.is_empty() } else { self.entry(ORIGINAL)[result].is_scalar() }
+    }
+
+    /// Whether DATA gives it its value. By the time a subprogram is called, though, COMMON may hold anything.
+    fn is_preset(&self, side: usize, var: VarId) -> bool {
+        self.routine.is_none() && !self.programs[side].data(&self.entry(side)[var]).is_empty()
     }
 
     /// The other program's variable of the same name, if it has one that matters.
@@ -224,6 +250,17 @@ fn needed_by(program: &Program, id: RoutineId) -> Program {
         }
     }
     needed
+}
+
+/// How many elements of a variable in an area are given values.
+fn filled(variable: &Variable) -> u64 {
+    (variable.bytes().unwrap_or(0) / variable.ty.size()).min(FILLED)
+}
+
+fn keeps_values(program: &Program) -> bool {
+    let is_saved =
+        |storage| matches!(storage, Storage::Area { area, .. } if program.areas[area].kind == AreaKind::Saved);
+    program.routines.values().flat_map(|routine| routine.vars().values()).any(|variable| is_saved(variable.storage))
 }
 
 /// What must agree for two variables to hold the same values in the same places.

@@ -76,7 +76,7 @@ fn after(original: &Program, passes: &[(usize, &PassRecord)]) -> Program {
 struct Judge<'p> {
     original: &'p Program,
     /// From the first search of each subprogram, or of the whole program.
-    examples: FxHashMap<Option<String>, Vec<Example>>,
+    examples: FxHashMap<(Option<String>, usize), Vec<Example>>,
 }
 
 impl Judge<'_> {
@@ -84,8 +84,9 @@ impl Judge<'_> {
     fn judge(&mut self, program: &Program, searches_afresh: bool) -> Result<Verdict, String> {
         verify(program).map_err(|broken| format!("the IR is broken {broken}"))?;
         let verdict = each_pair(self.original, program, None, |pair| {
-            let Some(examples) = self.examples.get(&pair.routine) else {
-                return search(pair, Rules::PASS, Some(self.examples.entry(pair.routine.clone()).or_default()));
+            let called = (pair.routine.clone(), pair.calls);
+            let Some(examples) = self.examples.get(&called) else {
+                return search(pair, Rules::PASS, Some(self.examples.entry(called).or_default()));
             };
             match replay(pair, Rules::PASS, examples) {
                 Some(difference) => Verdict::Differs(difference),

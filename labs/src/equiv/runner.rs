@@ -66,7 +66,7 @@ impl<'p> Runner<'p> {
         self.supply.start(self.pair, trial);
         self.traces[OTHER].clear();
         let original = self.run_side(ORIGINAL, trial, self.steps, usize::MAX);
-        self.executed = original.executed;
+        (self.executed, self.supply.by_original) = (original.executed, self.supply.touched.len());
         self.ending = match original.end {
             Ok(ending) => ending,
             Err(failure) => return Finding::Void(ORIGINAL, Box::new(failure)),
@@ -205,7 +205,9 @@ impl Observer for Watcher<'_> {
     }
 
     fn end_line(&mut self) -> bool {
-        self.supply.stdin.extend((self.side == ORIGINAL).then_some('\n'));
+        if self.side == ORIGINAL {
+            self.supply.end_line(self.trial);
+        }
         self.side == ORIGINAL
     }
 }

@@ -23,7 +23,9 @@ pub fn shrink(runner: &mut Runner, trial: Trial) -> Trial {
         Shrinker { runner, best: Trial::default(), values: Vec::new(), accepts_suspect: true, stop_at: u64::MAX };
     shrinker.offer(trial);
     shrinker.stop_at = work + shrinker.runner.rules.effort + 100 * (shrinker.runner.work - work);
-    shrinker.offer(Trial::default());
+    if !shrinker.offer(Trial::default()) && shrinker.best.has_spare_input {
+        shrinker.offer(Trial { has_spare_input: false, ..shrinker.best.clone() });
+    }
     for _ in 0..4 {
         let before = shrinker.best.fixed.clone();
         shrinker.round();

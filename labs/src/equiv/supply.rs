@@ -14,6 +14,8 @@ pub struct Supply {
     pub constants: Constants,
     /// An element that both programs touched is here twice.
     pub touched: Vec<Touch>,
+    /// How many of those the original's run accounts for.
+    pub by_original: usize,
     /// What the original read, laid out as it read it.
     pub stdin: String,
     reads: u32,
@@ -29,7 +31,7 @@ pub struct Touch {
 
 impl Supply {
     pub fn new(pair: &Pair) -> Supply {
-        Supply { constants: Constants::of(pair), touched: Vec::new(), stdin: String::new(), reads: 0 }
+        Supply { constants: Constants::of(pair), touched: Vec::new(), by_original: 0, stdin: String::new(), reads: 0 }
     }
 
     /// Makes up the values that must be in place before a run.
@@ -69,6 +71,10 @@ impl Supply {
         let gap = if self.stdin.is_empty() || self.stdin.ends_with('\n') { "" } else { " " };
         self.stdin += &format!("{gap}{}", value.plain());
         value
+    }
+
+    pub fn end_line(&mut self, trial: &Trial) {
+        self.stdin += if trial.has_spare_input { " 1\n" } else { "\n" };
     }
 
     /// Each value once, in order of its key, and so with the scalars first.

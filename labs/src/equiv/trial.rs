@@ -28,6 +28,8 @@ pub struct Trial {
     pub fixed: FxHashMap<Key, Value>,
     /// Stands for every element and READ of its type that is not fixed.
     pub filler: Option<Value>,
+    /// Each line of input ends with a value that READ should drop.
+    pub has_spare_input: bool,
     pub seed: u64,
     pub scalars: Style,
     pub elements: Style,
@@ -75,7 +77,7 @@ impl Style {
 
 impl Trial {
     pub fn styled(seed: u64, scalars: Style, elements: Style) -> Trial {
-        Trial { fixed: FxHashMap::default(), filler: None, seed, scalars, elements }
+        Trial { fixed: FxHashMap::default(), filler: None, has_spare_input: seed % 4 == 3, seed, scalars, elements }
     }
 
     pub fn random(rng: &mut Rng) -> Trial {

@@ -40,6 +40,10 @@ pub enum Obstacle {
     OneSided { statement: Statement, runs: u64 },
     /// This statement of the other program divides by values of its own, which no run made zero.
     NewDivisor { statement: Statement, runs: u64 },
+    /// The other program is right only because these variables, which the original assigns, start at zero.
+    Unassigned(Vec<String>),
+    /// They differed in a watched run, but not in an ordinary one.
+    Unconfirmed,
 }
 
 /// An input on which the programs disagree. Each pair holds the original's and then the other's.
@@ -47,6 +51,8 @@ pub enum Obstacle {
 pub struct Difference {
     /// The subprogram that was called, in a file with no main program.
     pub routine: Option<String>,
+    /// How many times it was called.
+    pub calls: usize,
     pub inputs: [Input; 2],
     pub runs: [Run; 2],
     pub symptom: Symptom,

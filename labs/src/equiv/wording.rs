@@ -16,7 +16,9 @@ impl Display for Verdict {
         match self {
             Verdict::Differs(difference) => write!(f, "differs: {difference}"),
             Verdict::Proved(Proof::NoInput) => f.write_str("proved: they take no input, and agree on their only run"),
-            Verdict::Proved(Proof::Solver) => f.write_str("proved: they agree on every input"),
+            Verdict::Proved(Proof::Solver) => {
+                f.write_str("proved: they agree on every input, but for the original's errors and INTEGER overflow")
+            }
             Verdict::ProvedUpTo { trips } => write!(
                 f,
                 "proved up to {trips} trips: they agree on every input for which neither goes round its loops, \
@@ -40,6 +42,11 @@ impl Display for Obstacle {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         match self {
             Obstacle::Mismatch(reason) => f.write_str(reason),
+            Obstacle::Unassigned(names) => {
+                let names = abridged(names.iter().map(|name| format!("`{name}`")));
+                write!(f, "the other may read {names} before assigning it, and is right only if that gives zero")
+            }
+            Obstacle::Unconfirmed => f.write_str("they differed on an input that `do10 run` cannot repeat"),
             Obstacle::TooFewRuns { valid, tried, error, in_other, routine } => {
                 let (of, who) =
                     (routine.iter().map(|name| format!(" of `{name}`")).join(""), NAMES[*in_other as usize]);
@@ -73,6 +80,9 @@ impl Display for Difference {
         self.write_summary(f)?;
         if let Some(name) = &self.routine {
             write!(f, "\n\n  calling:   {name}")?;
+            if self.calls > 1 {
+                write!(f, ", {} times", self.calls)?;
+            }
         } else {
             writeln!(f)?;
         }

@@ -36,7 +36,7 @@ pub enum Unproved {
     TooLarge,
     #[error("no run ends well within {} trips", BOUNDS[BOUNDS.len() - 1])]
     NoShortRun,
-    #[error("it would take more knowledge of intrinsic functions or of output than the prover has")]
+    #[error("z3 found a difference that a run does not show, as happens with intrinsic functions and output")]
     Inexact,
     #[error("{0}")]
     Obstacle(Obstacle),

@@ -54,6 +54,8 @@ struct Search<'p> {
     endless_checks: u32,
     /// Whether every small input catches the original in a loop, which no higher limit would end.
     is_endless: bool,
+    /// Whether a difference was seen that ordinary runs did not show.
+    is_in_doubt: bool,
 }
 
 /// Each input on which the programs agree goes into `examples`.
@@ -76,10 +78,12 @@ pub fn search(pair: &Pair, rules: Rules, examples: Option<&mut Vec<Example>>) ->
         suspects: 8,
         endless_checks: 8,
         is_endless: true,
+        is_in_doubt: false,
         runner,
     };
     match search.run() {
         Break(difference) => Verdict::Differs(difference),
+        Continue(verdict) if verdict.passes() && search.is_in_doubt => Verdict::CouldNotTest(Obstacle::Unconfirmed),
         Continue(verdict) => verdict,
     }
 }
@@ -249,6 +253,7 @@ impl Search<'_> {
             }
             Finding::Differs => {
                 difference::simplest(&mut self.runner, trial.clone()).map_or(Continue(()), Break)?;
+                self.is_in_doubt = true;
                 self.runner.run(trial);
             }
         }
