@@ -369,6 +369,8 @@ fn values_kept_between_calls_count() {
     assert_opens(fortran(counter, "function next(); data j/1/; next = j; j = j + 1; end"), "proved");
     let add = |start: &str| format!("subroutine s(n, m); {start}; k = k + n; m = k; end");
     assert_opens(fortran(&add("k = 0"), &add("integer :: k = 0")), "differs");
+    let lookup = "subroutine s(m); integer c(2); data c/3, 4/; m = c(m); end";
+    assert_opens(fortran(lookup, lookup), "no difference");
 }
 
 #[test]

@@ -67,6 +67,11 @@ impl Variable {
         matches!(self.shape, Shape::Scalar)
     }
 
+    /// None for a scalar, or for an array of cells.
+    pub fn dimensions(&self) -> &[Dimension] {
+        if let Shape::Array(dimensions) = &self.shape { dimensions } else { &[] }
+    }
+
     /// Its size, when constants alone decide that.
     pub fn bytes(&self) -> Option<u64> {
         match &self.shape {

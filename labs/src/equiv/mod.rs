@@ -80,7 +80,12 @@ fn each_pair(
 ) -> Verdict {
     let mut verdict = Verdict::Proved(Proof::NoInput);
     for pair in Pair::all(original, other, only) {
-        verdict = verdict.and(pair.map_or_else(Verdict::CouldNotTest, |pair| judge(&pair)));
+        let is_repeated = pair.as_ref().is_ok_and(|pair| pair.calls > 1);
+        verdict = match pair.map_or_else(Verdict::CouldNotTest, |pair| judge(&pair)) {
+            // The original may not bear being called again with the arguments that it has changed.
+            Verdict::CouldNotTest(Obstacle::TooFewRuns { in_other: false, .. }) if is_repeated => verdict,
+            next => verdict.and(next),
+        };
         if verdict.difference().is_some() {
             break;
         }

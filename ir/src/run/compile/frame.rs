@@ -4,7 +4,7 @@ use super::Compiler;
 use super::usage::Usage;
 use crate::run::code::{Home, Kind, Local, Op, Reg};
 use crate::run::memory::{Address, Owner};
-use crate::{Bound, EntityRef, Operand, SecondaryMap, Shape, Storage, VarId};
+use crate::{Bound, EntityRef, Operand, SecondaryMap, Storage, VarId};
 
 impl Compiler<'_, '_> {
     pub(super) fn place_variables(&mut self, usage: &SecondaryMap<VarId, Usage>) {
@@ -55,8 +55,8 @@ impl Compiler<'_, '_> {
             locals.filter(|&(var, _)| self.homes[var].address.is_some()).partition(|(_, v)| v.is_scalar());
         for (var, variable) in scalars.into_iter().chain(arrays) {
             self.scratch_used = 0;
-            let dimensions = if let Shape::Array(dimensions) = &variable.shape { &dimensions[..] } else { &[] };
-            let bounds = dimensions.iter().map(|d| (self.bound(&d.lower), d.upper.as_ref().map(|b| self.bound(b))));
+            let bounds =
+                variable.dimensions().iter().map(|d| (self.bound(&d.lower), d.upper.as_ref().map(|b| self.bound(b))));
             let bounds = bounds.collect();
             self.emit(Op::Local(self.code.locals.len() as u32));
             let owner = Owner { routine: self.origin.routine, var };

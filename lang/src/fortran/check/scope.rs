@@ -174,7 +174,7 @@ impl<'s> Scope<'s> {
     }
 
     pub fn dimensions(&self, var: VarId) -> &[Dimension] {
-        if let Shape::Array(dimensions) = &self.routine[var].shape { dimensions } else { &[] }
+        self.routine[var].dimensions()
     }
 }
 

@@ -54,8 +54,9 @@ impl Lowering<'_> {
     /// An element's base and byte offset.
     fn element(&mut self, place: &Place) -> (Operand, Operand) {
         let subscripts: Vec<Operand> = place.subscripts.iter().map(|subscript| self.folded(subscript)).collect();
+        let dimensions = self.routine[place.var].dimensions().to_vec();
         let mut index = Sum::from(Operand::from(0));
-        for (rank, (dimension, subscript)) in self.dimensions(place.var).iter().zip(subscripts).rev().enumerate() {
+        for (rank, (dimension, subscript)) in dimensions.iter().zip(subscripts).rev().enumerate() {
             if rank > 0 {
                 let extent = self.extent(dimension);
                 index = self.scaled(index, extent);
@@ -73,7 +74,7 @@ impl Lowering<'_> {
 
     pub fn size_in_bytes(&mut self, array: VarId) -> Operand {
         let width = Operand::from(self.routine[array].ty.size() as i64);
-        let dimensions = self.dimensions(array);
+        let dimensions = self.routine[array].dimensions().to_vec();
         let elements = dimensions.iter().fold(1.into(), |elements, dimension| {
             let mut extent = self.extent(dimension);
             // Two negative extents must not make a positive size.
@@ -103,10 +104,6 @@ impl Lowering<'_> {
                 }
             }
         }
-    }
-
-    fn dimensions(&self, array: VarId) -> Box<[Dimension]> {
-        if let Shape::Array(dimensions) = &self.routine[array].shape { dimensions.clone() } else { Box::default() }
     }
 
     fn extent(&mut self, dimension: &Dimension) -> Operand {
