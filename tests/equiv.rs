@@ -353,11 +353,18 @@ fn names_that_share_storage_are_one_input() {
 #[test]
 fn a_dropped_initialisation_is_refused_in_a_subprogram_too() {
     let sum = |start: &str| format!("subroutine s(n, m); {start}; do i = 1, n; k = k + i; end do; m = k; end");
-    assert_opens(fortran(&sum("k = 0"), &sum("continue")), "could not test: the other may read `k` before");
+    assert_opens(
+        fortran(&sum("k = 0"), &sum("continue")),
+        "could not test: the other is right only if a variable starts at zero",
+    );
     let proved = verdict_on(("f90", &sum("k = 0")), ("f90", &sum("continue")), &["--prove"]);
     assert_opens(proved, "could not test");
     assert_opens(fortran(&sum("continue"), &sum("continue")), "no difference");
     assert_opens(fortran(&sum("continue"), &sum("k = 0")), "no difference");
+    let passed = |start: &str| format!("{start}; call s(k); print *, k; end; subroutine s(k); k = k + 1; end");
+    assert_opens(fortran(&passed("k = 0"), &passed("continue")), "could not test");
+    assert_opens(fortran("k = 0; j = 0; print *, k - j; end", "print *, k - j; end"), "could not test");
+    assert_opens(fortran("k = 0; print *, k < 0; end", "print *, k < 0; end"), "could not test");
     assert_opens(fortran("k = 0; print *, k; end", "print *, k; end"), "could not test");
 }
 
@@ -365,8 +372,17 @@ fn a_dropped_initialisation_is_refused_in_a_subprogram_too() {
 fn values_kept_between_calls_count() {
     let counter = "function next(); save k; data k/0/; k = k + 1; next = k; end";
     let report = fortran(counter, "function next(); next = 1; end");
-    assert!(report.contains("next ends up 3 in the original, but 1") && report.contains("next, 3 times"), "{report}");
-    assert_opens(fortran(counter, "function next(); data j/1/; next = j; j = j + 1; end"), "proved");
+    assert!(report.contains("next_2 ends up 2 in the original, but 1") && report.contains("next, 2 times"), "{report}");
+    assert_opens(fortran(counter, "function next(); data j/1/; next = j; j = j + 1; end"), "no difference");
+    let cached =
+        "function m(k); logical done; save; data done/.false./; if (.not. done) j = k*k; done = .true.; m = j; end";
+    assert_opens(fortran("function m(k); m = k*k; end", cached), "differs: m_2");
+    let table =
+        |second: i32| format!("subroutine s(n); integer a(2); data k/0/, a/5, {second}/; k = k + 1; n = a(k); end");
+    assert_opens(fortran(&table(6), &table(99)), "differs: n_2");
+    assert_opens(verdict_on(("f90", &table(6)), ("f90", &table(6)), &["--prove"]), "no difference");
+    let primed = "function next(); data k/-1/; if (k < 0) k = 0; k = k + 1; next = k; end";
+    assert_opens(fortran(counter, primed), "no difference");
     let add = |start: &str| format!("subroutine s(n, m); {start}; k = k + n; m = k; end");
     assert_opens(fortran(&add("k = 0"), &add("integer :: k = 0")), "differs");
     let lookup = "subroutine s(m); integer c(2); data c/3, 4/; m = c(m); end";
@@ -385,4 +401,16 @@ fn interfaces_that_cannot_be_compared_are_not_accepted() {
 fn two_reads_are_not_one() {
     let report = fortran("read *, i; read *, j; print *, j; end", "read *, i, j; print *, j; end");
     assert!(report.starts_with("differs") && report.contains("the line \"0 1\""), "{report}");
+}
+
+#[test]
+fn a_result_that_the_other_never_mentions_is_not_set_for_it() {
+    assert_opens(fortran("k = n + 1; m = 5", "k = n + 1"), "differs: m ends up 5");
+}
+
+#[test]
+fn one_routine_s_listing_reads_back() {
+    let text = "subroutine s(m); common k; if (m > 0) k = m*2; end; subroutine u; call s(1); end";
+    let listing = Folder::with("a.f90", text).do10(&["opt", "a.f90", "--routine", "s", "--final"]).ok();
+    assert_opens(verdict_on(("f90", text), ("tac", &listing), &["--routine", "s"]), "no difference");
 }

@@ -276,3 +276,14 @@ fn every_lab_can_be_set_on_other_programs() {
     }
     assert!(set > 25, "only {set} could be set");
 }
+
+#[test]
+fn a_cell_s_label_may_spell_its_block_or_line_in_any_way() {
+    for (lab, id, plain, other) in [(9, "dominators", "[B", "["), (4, "chains", "du[", "du[d")] {
+        let problem = own(lab, LOOP);
+        let key = problem.key_sheet();
+        assert!(key.contains(plain), "{key}");
+        let marked = marked(&problem, id, &key.replace(plain, other));
+        assert_eq!(marked.score, marked.max_score, "{}", said(&marked));
+    }
+}

@@ -22,9 +22,14 @@ use crate::text::natural_order;
 const WIDTH: usize = 100;
 
 pub fn listing(program: &Program) -> String {
+    listing_of(program, &program.routines.keys().collect_vec())
+}
+
+/// With only these routines, which are in order.
+pub fn listing_of(program: &Program, routines: &[RoutineId]) -> String {
     let spelt = with_names_quoted(program);
     let mut text: String = preamble(program).into_iter().map(|line| line + "\n").collect();
-    for (id, routine) in program.defined() {
+    for (id, routine) in program.defined().filter(|(id, _)| routines.binary_search(id).is_ok()) {
         if !text.is_empty() {
             text.push('\n');
         }

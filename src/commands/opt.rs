@@ -118,8 +118,7 @@ fn write_program(loaded: &Loaded, format: Format, console: &mut Console) -> Outc
     let inexpressible =
         |why: bril::Inexpressible| Failure::reported(source, &[Diagnostic::error(why.span, why.to_string())]);
     let text = match format {
-        Format::Text if loaded.is_whole() => listing::listing(program),
-        Format::Text => return console.page(&page()),
+        Format::Text => listing::listing_of(program, routines),
         Format::Json => json::sheets(&sheets()),
         Format::Md => markdown::page(&page()),
         Format::Latex => latex::page(&page()),

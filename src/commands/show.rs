@@ -131,8 +131,8 @@ pub fn run(args: Args, console: &mut Console) -> Outcome {
         Make::Routine(_) => {
             let mut loaded = args.program.load()?;
             args.pipeline.displaying(0, &loaded)?.run(&mut loaded.program);
-            if view.name == views::TAC.name && format == Format::Text && loaded.is_whole() {
-                return args.write(listing::listing(&loaded.program).as_bytes(), console);
+            if view.name == views::TAC.name && format == Format::Text {
+                return args.write(listing::listing_of(&loaded.program, &loaded.routines).as_bytes(), console);
             }
             view.sheets(&loaded.program, &loaded.routines, &settings)
         }

@@ -84,7 +84,7 @@ impl Given {
             let data = self.data[side].iter().filter(|datum| datum.var == var);
             if routine.kind == RoutineKind::Main {
                 input.arguments.extend(data.map(|datum| datum.value.plain().to_string()));
-            } else {
+            } else if side == ORIGINAL || !pair.added.contains(&var) {
                 let keeps_zeros = matches!(slot.filling, Filling::Scalar | Filling::Measured);
                 let data = data.filter(|datum| keeps_zeros || datum.value != Value::zero(slot.ty)).collect();
                 input.settings.extend(settings(routine, var, data));

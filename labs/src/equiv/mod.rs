@@ -61,14 +61,13 @@ impl Rules {
 ///
 /// Where the original has no fragment or main program, each of its subprograms is compared with the one of that name.
 pub fn check(original: &Program, other: &Program, rules: Rules) -> Verdict {
-    let test = |other| each_pair(original, other, rules.routine, |pair| search::search(pair, rules, None));
-    let (verdict, spoilt) = (test(other), unassigned::spoilt(original, other));
-    match &spoilt {
-        Some((spoilt, names)) if verdict.passes() && test(spoilt).difference().is_some() => {
-            Verdict::CouldNotTest(Obstacle::Unassigned(names.clone()))
-        }
-        _ => verdict,
-    }
+    let verdict = test(original, other, rules);
+    let unassigned = verdict.passes().then(|| unassigned::relied_on(original, other, rules)).flatten();
+    unassigned.map_or(verdict, |names| Verdict::CouldNotTest(Obstacle::Unassigned(names)))
+}
+
+fn test(original: &Program, other: &Program, rules: Rules) -> Verdict {
+    each_pair(original, other, rules.routine, |pair| search::search(pair, rules, None))
 }
 
 /// The weakest of the verdicts on the programs, or on each of their subprograms.
@@ -78,19 +77,24 @@ fn each_pair(
     only: Option<RoutineId>,
     mut judge: impl FnMut(&Pair) -> Verdict,
 ) -> Verdict {
-    let mut verdict = Verdict::Proved(Proof::NoInput);
+    let mut verdicts = Vec::new();
     for pair in Pair::all(original, other, only) {
         let is_repeated = pair.as_ref().is_ok_and(|pair| pair.calls > 1);
-        verdict = match pair.map_or_else(Verdict::CouldNotTest, |pair| judge(&pair)) {
-            // The original may not bear being called again with the arguments that it has changed.
-            Verdict::CouldNotTest(Obstacle::TooFewRuns { in_other: false, .. }) if is_repeated => verdict,
-            next => verdict.and(next),
-        };
-        if verdict.difference().is_some() {
-            break;
+        match pair.map_or_else(Verdict::CouldNotTest, |pair| judge(&pair)) {
+            differs @ Verdict::Differs(_) => return differs,
+            verdict if !is_repeated => verdicts.push(verdict),
+            // More calls reach more code, so their verdict stands, unless the original cannot bear them.
+            verdict => {
+                let fewer = verdicts.pop().expect("one call is tried first");
+                let too_many = matches!(verdict, Verdict::CouldNotTest(Obstacle::TooFewRuns { in_other: false, .. }));
+                verdicts.push(match if too_many { fewer } else { verdict } {
+                    Verdict::Proved(_) => Verdict::NoDifference { runs: 1, unreached: 0 },
+                    verdict => verdict,
+                });
+            }
         }
     }
-    verdict
+    verdicts.into_iter().fold(Verdict::Proved(Proof::NoInput), Verdict::and)
 }
 
 /// Index of the original in every `[T; 2]` here. The other program's is `OTHER`.

@@ -13,7 +13,7 @@ use super::{ORIGINAL, OTHER, Obstacle};
 
 /// How many elements are given values in an array that must be filled before the run.
 const FILLED: u64 = 128;
-const REPEATED_CALLS: usize = 3;
+const MOST_CALLS: usize = 3;
 
 /// Two programs that can each be run, and that have the same results.
 #[derive(Clone)]
@@ -27,6 +27,8 @@ pub struct Pair<'p> {
     pub slot_of: [SecondaryMap<VarId, Option<u32>>; 2],
     /// The other program's name for each of the original's results.
     pub twins: SecondaryMap<VarId, Option<VarId>>,
+    /// Those that had to be declared here, since the other never mentions them.
+    pub added: Vec<VarId>,
 }
 
 /// An input of either program or of both.
@@ -62,7 +64,7 @@ impl<'p> Pair<'p> {
         whole.into_iter().chain(called).map(|pair| pair.map_err(Obstacle::Mismatch))
     }
 
-    /// A pair that calls a subprogram once and, if it may keep values between calls, one that calls it again.
+    /// A pair that calls a subprogram once and, if it may keep values between calls, pairs that call it again.
     fn calling(original: &Program, id: RoutineId, other: &Program, is_needed: bool) -> Result<Vec<Pair<'p>>, String> {
         let name = &original[id].name;
         let Some(twin) = other.routine_named(name) else {
@@ -87,13 +89,13 @@ impl<'p> Pair<'p> {
             })?;
             Ok(Pair { calls, ..Pair::new(Cow::Owned(first), Cow::Owned(second), Some(name.to_string()))? })
         };
-        [1].into_iter().chain(needed.iter().any(keeps_values).then_some(REPEATED_CALLS)).map(pair).collect()
+        (1..=if needed.iter().any(keeps_values) { MOST_CALLS } else { 1 }).map(pair).collect()
     }
 
     fn new(original: Cow<'p, Program>, other: Cow<'p, Program>, routine: Option<String>) -> Result<Pair<'p>, String> {
         other.entry().ok_or("the other has no fragment or main program to run")?;
-        let (slots, slot_of, twins) = Default::default();
-        let mut pair = Pair { programs: [original, other], routine, calls: 1, slots, slot_of, twins };
+        let (slots, slot_of, twins, added) = Default::default();
+        let mut pair = Pair { programs: [original, other], routine, calls: 1, slots, slot_of, twins, added };
         pair.match_results()?;
         pair.match_inputs()?;
         Ok(pair)
@@ -115,7 +117,9 @@ impl<'p> Pair<'p> {
             self.twins[var] = match self.twin(var)? {
                 None if variable.is_scalar() => {
                     let scalar = Variable::scalar(variable.name.clone(), variable.ty);
-                    Some(self.other_mut().declare(scalar))
+                    let added = self.other_mut().declare(scalar);
+                    self.added.push(added);
+                    Some(added)
                 }
                 twin => twin,
             };

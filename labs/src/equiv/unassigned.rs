@@ -8,25 +8,28 @@ use do10_ir::{
 use itertools::Itertools;
 
 use super::trial::converted;
+use super::{Rules, test};
 
-/// The other program with an odd first value in each variable that only it may read unassigned, and their names.
-pub fn spoilt(original: &Program, other: &Program) -> Option<(Program, Vec<String>)> {
+/// The variables that the other may read unassigned, if it relies on their being zero and the original does not.
+pub fn relied_on(original: &Program, other: &Program, rules: Rules) -> Option<Vec<String>> {
+    let rules = Rules { effort: rules.effort / 4, ..rules };
+    let relies = |program| {
+        let differs = |(spoilt, _): &(Program, _)| test(original, spoilt, rules).difference().is_some();
+        [1, -1].into_iter().filter_map(|sign| spoilt(program, sign)).find(differs).map(|(_, names)| names)
+    };
+    relies(other).filter(|_| relies(original).is_none())
+}
+
+/// The program with a different first value in each variable that it may read unassigned, and their names.
+fn spoilt(program: &Program, sign: i64) -> Option<(Program, Vec<String>)> {
     let (mut spoilt, mut names) = (None, Vec::new());
-    let never_relies = original.defined().all(|(_, routine)| may_rely_on_zero(routine).is_empty());
-    for (id, routine) in other.defined().filter(|(_, routine)| routine.kind != RoutineKind::Fragment) {
-        let model = original.routine_named(&routine.name).or(original.entry()).map(|model| &original[model]);
-        let excused = model.map_or(Vec::new(), may_rely_on_zero);
-        let is_assigned_there =
-            |name| model.and_then(|model| model.lookup(name)).is_some_and(|var| !excused.contains(&var));
+    for (id, routine) in program.defined().filter(|(_, routine)| routine.kind != RoutineKind::Fragment) {
         for var in may_rely_on_zero(routine) {
-            if never_relies || !routine[var].temporary && is_assigned_there(&routine[var].name) {
-                let spoilt = spoilt.get_or_insert_with(|| other.clone());
-                let mut edit = Editor::new(id, &mut spoilt.routines[id], None);
-                let odd = Instr::copy(var, converted(Value::Int(77), routine[var].ty));
-                edit.step(because!("spoil", "{var} has no value yet", var)).insert(Position::Start, odd);
-                edit.finish();
-                names.push(routine[var].name.to_string());
-            }
+            let mut edit = Editor::new(id, &mut spoilt.get_or_insert_with(|| program.clone()).routines[id], None);
+            let value = converted(Value::Int(sign * (7 + 4 * names.len() as i64)), routine[var].ty);
+            edit.step(because!("spoil", "{var} has no value yet", var))
+                .insert(Position::Start, Instr::copy(var, value));
+            names.push(routine[var].name.to_string());
         }
     }
     Some((spoilt?, names))

@@ -43,8 +43,8 @@ impl Display for Obstacle {
         match self {
             Obstacle::Mismatch(reason) => f.write_str(reason),
             Obstacle::Unassigned(names) => {
-                let names = abridged(names.iter().map(|name| format!("`{name}`")));
-                write!(f, "the other may read {names} before assigning it, and is right only if that gives zero")
+                let names = abridged(names.iter().unique().map(|name| format!("`{name}`"))).replace(';', ",");
+                write!(f, "the other is right only if a variable starts at zero; it may read {names} unassigned")
             }
             Obstacle::Unconfirmed => f.write_str("they differed on an input that `do10 run` cannot repeat"),
             Obstacle::TooFewRuns { valid, tried, error, in_other, routine } => {
@@ -86,16 +86,22 @@ impl Display for Difference {
         } else {
             writeln!(f)?;
         }
-        // The other may have inputs of its own.
-        let [original, other] = &self.inputs;
-        let settings = original.settings.iter().chain(&other.settings).unique().cloned().collect();
-        write!(f, "\n  input:     {}", Input { settings, ..original.clone() })?;
+        write!(f, "\n  input:     {}", self.input())?;
         write!(f, "\n  original:  {}\n  other:     {}", self.shown(ORIGINAL), self.shown(OTHER))?;
         self.write_parting(f)
     }
 }
 
 impl Difference {
+    /// What both programs were given. The other may have inputs of its own.
+    pub fn input(&self) -> Input {
+        let [original, other] = &self.inputs;
+        Input {
+            settings: original.settings.iter().chain(&other.settings).unique().cloned().collect(),
+            ..original.clone()
+        }
+    }
+
     fn write_summary(&self, f: &mut Formatter) -> fmt::Result {
         match &self.symptom {
             Symptom::Output { line, .. } => write!(f, "line {line} of the output is not the same"),

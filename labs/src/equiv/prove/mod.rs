@@ -49,8 +49,10 @@ pub enum Unproved {
 pub fn prove(original: &Program, other: &Program, rules: Rules, seconds: u32) -> Result<Verdict, Unproved> {
     let mut verdict = Ok(Verdict::Proved(Proof::NoInput));
     for pair in Pair::all(original, other, rules.routine) {
+        let is_repeated = pair.as_ref().is_ok_and(|pair| pair.calls > 1);
         match pair.map_err(Unproved::Obstacle).and_then(|pair| deepen(&pair, rules, seconds)) {
             differs @ Ok(Verdict::Differs(_)) => return differs,
+            _ if is_repeated => verdict = Err(Unproved::Unmodelled("values that a subprogram keeps between calls")),
             next => verdict = verdict.and_then(|so_far| Ok(so_far.and(next?))),
         }
     }

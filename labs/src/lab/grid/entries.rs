@@ -47,7 +47,8 @@ pub fn read(grid: &Grid, own: &[usize], lines: &[Line]) -> Entries {
         let exact = cells.iter().position(|cell| cell.label() == label.trim());
         let whole = || labels.iter().position(|(whole, _)| *whole == terms);
         let by_row = || labels.iter().positions(|(_, row)| *row == terms && !row.is_empty()).exactly_one().ok();
-        let Some(at) = exact.or_else(whole).or_else(by_row) else {
+        let by_number = || labels.iter().positions(|(whole, _)| bare(whole) == bare(&terms)).exactly_one().ok();
+        let Some(at) = exact.or_else(whole).or_else(by_row).or_else(by_number) else {
             let example = cells.first().map(|cell| cell.label()).unwrap_or_default();
             let message = format!(
                 "{} is not asked for, so it is passed over. Write each answer as `{example} = …`.",
@@ -150,4 +151,13 @@ fn terms(label: &str) -> Vec<String> {
         _ => word.replace('_', ""),
     });
     terms.sorted().collect()
+}
+
+/// With `d4` and `B4` as plain `4`.
+fn bare(terms: &[String]) -> Vec<&str> {
+    let numbers = terms.iter().map(|term| match term.trim_start_matches(['b', 'd', 'l', 's']) {
+        number if number.starts_with(|c: char| c.is_ascii_digit()) => number,
+        _ => term,
+    });
+    numbers.sorted().collect()
 }

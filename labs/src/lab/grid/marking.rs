@@ -132,7 +132,10 @@ impl Judged<'_, '_> {
             for (nth, row) in self.rows.iter().enumerate() {
                 let (Some(given), mistaken) = (row.entry.set(), &table[row.index]) else { continue };
                 if row.standing == Standing::Slip && !row.cell.same(mistaken, &row.cell.key) {
-                    whole_cells.push(row.cell.is_itemised() || row.cell.same(given, mistaken));
+                    // A set that a mistake changes only by way of earlier cells must match it whole.
+                    let is_direct =
+                        grid.mistakes.iter().any(|(it, cells)| *it == misconception && cells.contains_key(&row.index));
+                    whole_cells.push(row.cell.is_itemised() && is_direct || row.cell.same(given, mistaken));
                 }
                 for member in row.cell.differences(mistaken, &row.cell.key) {
                     fits &= given.contains(member) == mistaken.contains(member);

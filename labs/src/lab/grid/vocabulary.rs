@@ -36,7 +36,23 @@ enum Shape {
     Single(fn(&str) -> Option<String>, &'static str),
 }
 
-const EMPTY: [&str; 11] = ["", "∅", "ø", "Ø", "⌀", "-", "none", "empty", "nothing", "nil", "empty set"];
+const EMPTY: [&str; 15] = [
+    "",
+    "∅",
+    "ø",
+    "Ø",
+    "⌀",
+    "-",
+    "none",
+    "empty",
+    "nothing",
+    "nil",
+    "empty set",
+    "no",
+    "not iv",
+    "not an iv",
+    "not an induction variable",
+];
 
 impl Vocabulary {
     pub fn new(noun: &'static str, members: impl IntoIterator<Item = String>) -> Vocabulary {
@@ -203,7 +219,8 @@ impl Vocabulary {
 
     fn index(&self, word: &str) -> Option<usize> {
         let find = |word: &str| self.spellings.get(word).or_else(|| self.spellings.get(&word.to_lowercase())).copied();
-        find(word).or_else(|| find(unbracketed(word).trim_matches(['"', '\'']).trim_end_matches('.')))
+        find(word)
+            .or_else(|| find(unbracketed(word).trim_matches(['"', '\'']).trim_start_matches('&').trim_end_matches('.')))
     }
 
     fn member(&self, word: &str) -> Result<usize, String> {

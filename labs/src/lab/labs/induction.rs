@@ -212,9 +212,12 @@ fn families(s: &Subject) -> Grid<'_> {
             .try_fold(own(induction.derived[index].basic), |linear, link| linear.through(link, multiplies_offset))
     };
 
-    let format = "Write `4 * i + 8` or the triple `(i, 4, 8)`, or `none` if it is no induction variable.";
-    let column =
-        Column::new("families", "family", Vocabulary::single(|text| Some(Linear::read(text)?.spelt()), format));
+    let format = "Write `4 * i + 8` or the triple `(i, 4, 8)`, or `none` if it is no induction variable. A basic one is just its own name.";
+    let column = Column::new(
+        "families",
+        "family",
+        Vocabulary::single(|text| Some(Linear::read(text).filter(|linear| linear.basic != "basic")?.spelt()), format),
+    );
     let set = |linear: Option<Linear>| linear.iter().map(Linear::spelt).collect::<Set>();
     let (mut cells, mut unmultiplied, mut totals) = (Vec::new(), Vec::new(), Vec::new());
     for &(var, id) in assigned.iter().unique_by(|(var, _)| *var) {

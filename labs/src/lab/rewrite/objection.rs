@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::reading::Answer;
-use crate::equiv::{Difference, End, Obstacle, Statement, Symptom, Verdict};
+use crate::equiv::{Difference, End, Input, Obstacle, Statement, Symptom, Verdict};
 use crate::lab::Feedback;
 use crate::lab::report::quoted;
 
@@ -57,10 +57,12 @@ fn symptom(difference: &Difference, answer: &Answer) -> (Option<usize>, String) 
 }
 
 fn given(difference: &Difference) -> String {
-    let input = &difference.inputs[0];
-    match input.to_string().replace("; ", ", ") {
-        none if none == "none" => "With every input zero".into(),
-        settings if input.stdin.is_empty() => format!("With `{settings}` (and any other input zero)"),
-        _ => format!("With the input `{}`", input.stdin.split_whitespace().join(" ")),
+    let Input { settings, stdin, .. } = difference.input();
+    let read = stdin.split_whitespace().join(" ");
+    match (settings.iter().map(|setting| setting.replacen('=', " = ", 1)).join(", "), stdin.is_empty()) {
+        (settings, true) if settings.is_empty() => "With every input zero".into(),
+        (settings, true) => format!("With `{settings}` (and any other input zero)"),
+        (settings, false) if settings.is_empty() => format!("With the input `{read}`"),
+        (settings, false) => format!("With the input `{read}`, and `{settings}` at the start"),
     }
 }

@@ -58,9 +58,12 @@ impl Answer {
         let routine = entry(&self.runnable);
         let is_input =
             |var: VarId| original.routine().inputs.iter().any(|&input| original.name(input) == routine[var].name);
-        let var = never_assigned(routine).find(|&var| !is_input(var))?;
-        let reader = routine.stmts().find(|&id| routine[id].instr.uses(var))?;
-        let message = format!("`{}` is not an input and nothing assigns it, so it is always 0.", routine[var].name);
+        let with_reader = |var| Some((var, routine.stmts().find(|&id| routine[id].instr.uses(var))?));
+        // A phi may well take a value that nothing goes on to use.
+        let suspects = never_assigned(routine).filter(|&var| !is_input(var)).filter_map(with_reader);
+        let (var, reader) = suspects.min_by_key(|&(_, reader)| routine[reader].instr.is_phi())?;
+        let message =
+            format!("`{}` is not an input and nothing assigns it, so it may hold anything.", routine[var].name);
         Some(Feedback::new(self.line(routine[reader].span), message))
     }
 }
