@@ -1,5 +1,6 @@
 //! Where results and messages go.
 
+use std::cell::LazyCell;
 use std::fmt::Display;
 use std::io::{self, BufWriter, StdoutLock, Write};
 
@@ -13,11 +14,16 @@ use crate::failure::Outcome;
 pub struct Console {
     out: BufWriter<StdoutLock<'static>>,
     has_paged: bool,
+    terminal: LazyCell<Terminal>,
 }
 
 impl Console {
     pub fn new() -> Console {
-        Console { out: BufWriter::with_capacity(1 << 16, io::stdout().lock()), has_paged: false }
+        Console {
+            out: BufWriter::with_capacity(1 << 16, io::stdout().lock()),
+            has_paged: false,
+            terminal: LazyCell::new(terminal),
+        }
     }
 
     /// Lays out these parts, an empty line below any before them.
@@ -26,13 +32,17 @@ impl Console {
         Ok(write!(self, "{gap}{}", self.terminal().page(parts))?)
     }
 
-    /// How to lay out text for whoever is reading. A pipe or a file gets 80 columns, unless `COLUMNS` is set.
     pub fn terminal(&self) -> Terminal {
-        let asked = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
-        let width = asked.or_else(|| Some(terminal_size::terminal_size_of(io::stdout())?.0.0.into()));
-        // Making the stream is what turns colour on in a Windows console.
-        Terminal::new(width.unwrap_or(80), anstream::stdout().current_choice() != ColorChoice::Never)
+        *self.terminal
     }
+}
+
+/// How to lay out text for whoever is reading. A pipe or a file gets 80 columns, unless `COLUMNS` is set.
+fn terminal() -> Terminal {
+    let asked = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+    let width = asked.or_else(|| Some(terminal_size::terminal_size_of(io::stdout())?.0.0.into()));
+    // Making the stream is what turns colour on in a Windows console.
+    Terminal::new(width.unwrap_or(80), anstream::stdout().current_choice() != ColorChoice::Never)
 }
 
 impl Write for Console {

@@ -206,7 +206,7 @@ fn a_loop_is_what_reaches_a_back_edge_without_passing_the_header() {
             let found = loops.headed_by(header).map_or(&[][..], |id| loops.blocks(id));
             assert_eq!(found.iter().copied().collect::<BTreeSet<_>>(), expected);
             let exits = cfg.edges().filter(|edge| expected.contains(&edge.from) && !expected.contains(&edge.to));
-            let mut found = loops.headed_by(header).map_or(Vec::new(), |id| loops.exits(id).to_vec());
+            let mut found = loops.headed_by(header).map_or(Vec::new(), |id| loops.exits(id).collect());
             found.sort_by_key(|exit| cfg.edges().position(|edge| edge == *exit));
             assert_eq!(found, exits.collect::<Vec<_>>());
         }

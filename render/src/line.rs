@@ -52,7 +52,8 @@ pub(crate) fn spelt(speller: &Speller, id: StmtId) -> String {
 
 /// How many characters a statement's number takes.
 pub(crate) fn width_of(number: Number) -> usize {
-    if number.letters == 0 { number.line.max(1).ilog10() as usize + 1 } else { number.to_string().len() }
+    let letters = std::iter::successors(Some(number.letters), |rest| Some(rest.checked_sub(1)? / 26)).count() - 1;
+    number.line.max(1).ilog10() as usize + 1 + letters
 }
 
 impl Mark {

@@ -15,7 +15,6 @@ Examples:
   source <(do10 completions zsh)                                In ~/.zshrc, after compinit
   do10 completions fish > ~/.config/fish/completions/do10.fish";
 
-/// Print a script that completes do10's commands in a shell
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

@@ -24,7 +24,6 @@ Examples:
 /// How many of the things to look at are listed. The page has them all.
 const MOST_LISTED: usize = 10;
 
-/// Run a class: a variant for each student, grading in bulk, autograders, exams and quizzes
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

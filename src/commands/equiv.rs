@@ -20,7 +20,6 @@ Examples:
   do10 equiv sumsq.f90 answer.tac --live sum   Only sum matters afterwards
   do10 equiv before.tac after.tac --prove      Also look for a proof, with z3";
 
-/// Tell whether one program may replace another
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_arg("file", |arg| arg.value_name("ORIGINAL").index(1)))]
 pub struct Args {

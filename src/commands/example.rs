@@ -18,7 +18,6 @@ Examples:
   do10 example sumsq > sumsq.f90
   do10 example sumsq | do10 opt - --lang f90";
 
-/// List the built-in example programs, or print one
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

@@ -24,7 +24,6 @@ Examples:
   cd lab02-blocks
   do10 lab watch";
 
-/// Work through the numbered labs
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

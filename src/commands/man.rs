@@ -15,7 +15,6 @@ Examples:
   do10 man | man -l -
   do10 man --out ~/.local/share/man/man1";
 
-/// Print the manual page, or write one for every command
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -25,7 +24,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &mut Console) -> Outcome {
-    let command = Cli::command().disable_help_subcommand(true);
+    let mut command = Cli::command().disable_help_subcommand(true);
+    command.build();
     let Some(folder) = &args.out else { return Ok(Man::new(command).render(console)?) };
     let written = fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(command, folder));
     written.map_err(Failure::file("write", folder))

@@ -19,18 +19,31 @@ use crate::console::Console;
 use crate::failure::Outcome;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
+    /// Optimise a program, and show what each pass did and why
     Opt(opt::Args),
+    /// Tell what each pass did to one statement, or the condition that stopped it
     Why(why::Args),
+    /// Run a program, and print what it prints and a fragment's results
     Run(run::Args),
+    /// Show one view of a program: its code, its graphs, or what an analysis finds
     Show(show::Args),
+    /// List the passes, or describe one
     Passes(passes::Args),
+    /// Tell whether one program may replace another
     Equiv(equiv::Args),
+    /// Make a lecture from a program: PowerPoint, PDF, Beamer or a web page
     Slides(slides::Args),
+    /// List the built-in example programs, or print one
     Example(example::Args),
+    /// Work through the numbered labs
     Lab(lab::Args),
+    /// Run a class: a variant for each student, grading in bulk, autograders, exams and quizzes
     Course(course::Args),
+    /// Print a script that completes do10's commands in a shell
     Completions(completions::Args),
+    /// Print the manual page, or write one for every command
     Man(man::Args),
 }
 

@@ -28,7 +28,6 @@ Examples:
   do10 opt sumsq.f90 --final > fast.tac   Only the result, which reads back
   do10 opt sumsq.f90 --out figures        Listings and graphs around each pass";
 
-/// Optimise a program, and show what each pass did and why
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

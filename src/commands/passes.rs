@@ -8,7 +8,6 @@ use do10_render::{Part, Text};
 use crate::console::Console;
 use crate::failure::{Failure, Outcome};
 
-/// List the passes, or describe one
 #[derive(clap::Args)]
 pub struct Args {
     /// The pass to describe

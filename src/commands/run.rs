@@ -25,7 +25,6 @@ Examples:
   do10 run blas.f --routine ddot --set n=2 ...        One subprogram, with its arguments
   do10 run gcd.bril -- 12 18                          Arguments for Bril's main";
 
-/// Run a program, and print what it prints and a fragment's results
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

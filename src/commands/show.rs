@@ -29,7 +29,6 @@ Examples:
 
 const CONVENTIONS: &str = "Where textbooks disagree";
 
-/// Show one view of a program: its code, its graphs, or what an analysis finds
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

@@ -22,7 +22,6 @@ Examples:
   do10 slides sumsq.f90 -p licm --steps -o licm.html       One pass, an edit at a time
   do10 slides sumsq.f90 -O0 --show reach,dom -o flow.pdf   Two analyses, round by round";
 
-/// Make a lecture from a program: PowerPoint, PDF, Beamer or a web page
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

@@ -19,7 +19,6 @@ Examples:
   do10 why sumsq.f90 5 --source    Every statement made from line 5
   do10 why sumsq.f90 6 -p licm     What stops one pass";
 
-/// Tell what each pass did to one statement, or the condition that stopped it
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

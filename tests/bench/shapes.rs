@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 pub type Shape = fn(usize, &mut Rng) -> String;
 
-pub const SHAPES: [(&str, Shape); 12] = [
+pub const SHAPES: [(&str, Shape); 14] = [
     ("loops in one routine", |size, rng| routine("big", &loops(size, rng))),
     ("small routines", |size, rng| repeat(size / 43, |n| routine(&format!("s{n}"), &loops(40, rng)))),
     ("one huge block", block),
@@ -12,11 +12,13 @@ pub const SHAPES: [(&str, Shape); 12] = [
     ("one nest of GO TO loops", bottom_tested),
     ("many variables live", live),
     ("many exits to one label", exits),
-    ("a GO TO mesh", mesh),
+    ("a GO TO mesh", |size, rng| mesh(size, rng, |_| size / 3)),
+    ("a mesh that only jumps back", |size, rng| mesh(size, rng, |here| here)),
     ("many jumps back to one label", restarts),
     ("one wide SELECT CASE", cases),
     ("a ladder of IFs", ladder),
     ("a long call chain", chain),
+    ("calls among many COMMON variables", shared),
 ];
 
 fn repeat(times: usize, piece: impl FnMut(usize) -> String) -> String {
@@ -78,11 +80,12 @@ fn exits(size: usize, _: &mut Rng) -> String {
     routine("big", &format!("k = 0\ndo i = 1, n\n{trip}end do\n99 total = k\n"))
 }
 
-fn mesh(size: usize, rng: &mut Rng) -> String {
+/// `furthest` gives the last label that each may jump to.
+fn mesh(size: usize, rng: &mut Rng, furthest: impl Fn(usize) -> usize) -> String {
     let labels = size / 3;
     let node = |n: usize| {
         let (own, [a, b]) = (n % 20, [(); 2].map(|()| rng.u32(..20)));
-        let (factor, target) = (rng.u32(2..30), rng.usize(1..=labels));
+        let (factor, target) = (rng.u32(2..30), rng.usize(1..=furthest(n + 1)));
         format!("{} k{own} = k{a} + m*{factor}\nq(k{own}) = total\nif (k{b} > n) go to {target}\n", n + 1)
     };
     routine("big", &(repeat(20, |n| format!("k{n} = m\n")) + &repeat(labels, node)))
@@ -112,4 +115,14 @@ fn chain(size: usize, _: &mut Rng) -> String {
     let link = |n: usize| format!("subroutine s{n}(k, m)\nj = m + {n}\nk = k + j\ncall s{}(k, j)\nend\n", n + 1);
     let last = format!("subroutine s{count}(k, m)\nprint *, m\nend\n");
     format!("read *, k\ncall s0(k, k + 2)\nprint *, k\nend\n{}{last}", repeat(count, link))
+}
+
+/// Each call may change each variable, and both grow.
+fn shared(size: usize, rng: &mut Rng) -> String {
+    let count = size / 10;
+    let trip = |n: usize| {
+        let [a, b] = [(); 2].map(|()| rng.usize(..count));
+        format!("k{} = k{a} + m\nif (k{b} > 0) m = m + 1\ncall elsewhere(m)\n", n % count)
+    };
+    routine("big", &(repeat(count, |n| format!("common k{n}\n")) + &repeat(3 * count, trip)))
 }

@@ -41,8 +41,8 @@ pub struct Loops {
     own_blocks: Table<BlockId>,
     /// Each block's index in reverse postorder.
     order: Vec<u32>,
-    /// Made on demand, since one jump may leave every loop of a deep nest.
-    exits: OnceCell<Table<Edge>>,
+    /// Every exit, and which of them leave each loop. It is made on demand, since one may leave a whole nest.
+    exits: OnceCell<(Vec<Edge>, Table<u32>)>,
 }
 
 impl Loops {
@@ -130,12 +130,17 @@ impl Loops {
     }
 
     /// Every edge that leaves a loop.
-    pub fn exits(&self, id: LoopId) -> &[Edge] {
-        let left_by = |edge: Edge| {
-            self.around(edge.from).take_while(move |&id| !self.contains(id, edge.to)).map(move |id| (id.as_u32(), edge))
-        };
-        let pairs = || self.loops.values().flat_map(|found| &found.own_exits).copied().flat_map(left_by);
-        &self.exits.get_or_init(|| Table::new(self.loops.len(), &Vec::from_iter(pairs())))[id.index()]
+    pub fn exits(&self, id: LoopId) -> impl ExactSizeIterator<Item = Edge> {
+        let (edges, table) = self.exits.get_or_init(|| {
+            let edges = Vec::from_iter(self.loops.values().flat_map(|found| &found.own_exits).copied());
+            let mut pairs = Vec::new();
+            for (edge, nth) in edges.iter().zip(0..) {
+                let left = self.around(edge.from).take_while(|&id| !self.contains(id, edge.to));
+                pairs.extend(left.map(|id| (id.as_u32(), nth)));
+            }
+            (edges, Table::new(self.loops.len(), &pairs))
+        });
+        table[id.index()].iter().map(|&nth| edges[nth as usize])
     }
 
     pub fn depth(&self, block: BlockId) -> usize {

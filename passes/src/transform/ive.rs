@@ -11,7 +11,7 @@
 //!    goto L
 //! ```
 
-use do10_ir::{BitSet, Edge, Editor, EntityRef, StmtId, VarId, because};
+use do10_ir::{BitSet, Editor, EntityRef, StmtId, VarId, because};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -98,8 +98,7 @@ pub(super) fn other_uses<'a>(edit: &'a Editor, cx: &'a Context, basic: &'a Basic
 
 pub(super) fn is_live_afterwards(edit: &Editor, cx: &Context, basic: &Basic) -> bool {
     let place = cx.aliases(edit).place(basic.var);
-    let any_live = |exits: &[Edge]| exits.iter().any(|exit| cx.liveness(edit).is_live_in(exit.to, place));
-    any_live(&cx.loops(edit)[basic.of].own_exits) || any_live(cx.loops(edit).exits(basic.of))
+    cx.loops(edit).exits(basic.of).any(|exit| cx.liveness(edit).is_live_in(exit.to, place))
 }
 
 /// Each variable that another can stand in for, with that other and the statements to change.
