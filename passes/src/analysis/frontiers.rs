@@ -53,7 +53,11 @@ impl Frontiers {
     pub(crate) fn iterate(&self, blocks: &[BlockId], mut keep: impl FnMut(BlockId, BlockId) -> bool) {
         let (search, mut work) = (self.search(), SmallVec::<[BlockId; 32]>::from_slice(blocks));
         while let Some(block) = work.pop() {
-            search.each(block, |join| work.extend(keep(join, block).then_some(join)));
+            search.each(block, |join| {
+                if keep(join, block) {
+                    work.push(join);
+                }
+            });
         }
     }
 }
