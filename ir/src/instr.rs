@@ -66,7 +66,7 @@ pub enum Instr {
 pub struct Phi {
     pub dest: VarId,
     /// One for each way into the block. Two ways from one predecessor carry the same value.
-    pub args: Vec<(Way, Operand)>,
+    pub args: SmallVec<[(Way, Operand); 2]>,
 }
 
 /// How control enters a block. Unlike a predecessor's name, this survives edits to other statements.

@@ -186,7 +186,7 @@ impl Lowering<'_> {
                         return Err(Diagnostic::error(arg.span, message));
                     }
                 }
-                Ok(Instr::Phi(Phi { dest, args }))
+                Ok(Instr::Phi(Phi { dest, args: args.into() }))
             }
             (Node::Alloc, _) => Err(Diagnostic::error(self.span, "`alloc` gives an address, which this cannot hold")),
             _ => Err(Diagnostic::error(self.span, "an address cannot be read from the input")),

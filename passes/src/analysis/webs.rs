@@ -3,7 +3,7 @@
 //! Two variables interfere if one is assigned while the other is live, unless by a copy from it. Only the variables
 //! that someone might want to merge are compared, so the graph stays small.
 
-use do10_ir::{BitSet, EntityRef, Instr, Routine, StmtId, Type, VarId};
+use do10_ir::{BitSet, EntityRef, Routine, StmtId, Type, VarId};
 use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
@@ -72,8 +72,13 @@ impl Webs {
         }
         for block in cfg.blocks().filter(|&block| cfg.is_reachable(block)) {
             let mut live = liveness.live_out(block);
+            let last_phi = cfg.phis(routine, block).last().map(|(id, _)| id);
             for &id in cfg.stmts(block).iter().rev() {
                 let instr = &routine[id].instr;
+                // A block's phis assign at once, so each interferes with the others, live or not.
+                if Some(id) == last_phi {
+                    cfg.phis(routine, block).for_each(|(_, phi)| _ = live.insert(aliases.place(phi.dest).index()));
+                }
                 if let Some(dest) = instr.dest()
                     && let Some(family) = families.get(&family_of[dest.index()])
                 {
@@ -85,11 +90,7 @@ impl Webs {
                         }
                     }
                 }
-                // A block's phis assign at once, so each interferes with the others, live or not.
-                match instr {
-                    Instr::Phi(phi) => _ = live.insert(aliases.place(phi.dest).index()),
-                    _ => Liveness::step_back(aliases, id, instr, &mut live),
-                }
+                Liveness::step_back(aliases, id, instr, &mut live);
             }
         }
     }

@@ -134,7 +134,7 @@ impl Aliases {
 
 struct Scan {
     in_memory: Vec<VarId>,
-    /// The longest-lived first, which packs the sets of live variables into few words.
+    /// The longest-lived first, by where they start, which packs the sets of live variables into few words.
     registers: Vec<VarId>,
     /// The address variables that are loaded from or stored through.
     bases: Vec<VarId>,
@@ -178,6 +178,7 @@ fn scan(routine: &Routine, facts: Facts) -> Scan {
             None => {}
         }
     }
+    by_life[0].sort_by_key(|var: &VarId| mentioned[var.index()]);
     let bases = is_base.iter().positions(|&is_base| is_base).map(VarId::new).collect();
     Scan { in_memory, registers: by_life.concat(), bases }
 }

@@ -1,9 +1,18 @@
 //! Building the versions: merges at the iterated dominance frontier, then renaming down the dominator tree.
 
-use do10_ir::{BlockId, Cfg, Edge, EntityRef, Operand, PrimaryMap, Routine, StmtId};
+use do10_ir::{BlockId, Cfg, Edge, EntityRef, PrimaryMap, Routine, StmtId};
 
 use super::{Def, Form, Hssa, Version};
 use crate::analysis::{Aliases, Facts, Place, Table};
+
+/// A constant stands in as a read of the phi's own variable.
+#[derive(Clone, Copy)]
+struct PhiArg {
+    /// Its index in `Hssa::reads`.
+    at: u32,
+    place: Place,
+    is_variable: bool,
+}
 
 impl Hssa {
     pub fn new(routine: &Routine, facts: Facts, form: Form) -> Hssa {
@@ -18,14 +27,35 @@ impl Hssa {
             reads: Vec::with_capacity(3 * routine.len()),
             stmts: vec![(0..0, 0..0); routine.capacity()],
         };
-        hssa.place_merges(routine, facts, form);
-        hssa.rename(routine, facts);
+        let phi_args = hssa.list_phi_args(routine, facts);
+        hssa.place_merges(routine, facts, form, &phi_args);
+        hssa.rename(routine, facts, &phi_args);
         hssa
     }
 
-    fn place_merges(&mut self, routine: &Routine, facts: Facts, form: Form) {
+    /// A phi reads each argument at the end of the block that it comes from, so they are listed by that block.
+    fn list_phi_args(&mut self, routine: &Routine, facts: Facts) -> Table<PhiArg> {
+        let (cfg, aliases, mut args) = (facts.cfg(routine), facts.aliases(routine), Vec::new());
+        for block in cfg.blocks().filter(|&block| cfg.is_reachable(block)) {
+            for (id, phi) in cfg.phis(routine, block) {
+                let start = self.reads.len() as u32;
+                for (&(way, arg), at) in phi.args.iter().zip(start..) {
+                    let place = aliases.place(arg.var().unwrap_or(phi.dest));
+                    args.push((
+                        cfg.source(block, way).as_u32(),
+                        PhiArg { at, place, is_variable: arg.var().is_some() },
+                    ));
+                    self.reads.push(Version(place.as_u32()));
+                }
+                self.stmts[id.index()].0 = start..self.reads.len() as u32;
+            }
+        }
+        Table::new(cfg.size(), &args)
+    }
+
+    fn place_merges(&mut self, routine: &Routine, facts: Facts, form: Form, phi_args: &Table<PhiArg>) {
         let (cfg, aliases, dominators) = (facts.cfg(routine), facts.aliases(routine), facts.dominators(routine));
-        let sites = definition_sites(routine, facts, form);
+        let sites = definition_sites(routine, facts, form, phi_args);
         let (mut merges, mut visited) = (Vec::with_capacity(cfg.size()), vec![None; cfg.size()]);
         for place in (0..aliases.count()).map(Place::new).filter(|place| !sites[place.index()].is_empty()) {
             let mut add = |block: BlockId, cause| {
@@ -59,17 +89,8 @@ impl Hssa {
     }
 
     /// Walks the dominator tree, keeping the current version of each place and undoing changes on the way back up.
-    fn rename(&mut self, routine: &Routine, facts: Facts) {
+    fn rename(&mut self, routine: &Routine, facts: Facts, phi_args: &Table<PhiArg>) {
         let (cfg, aliases, dominators) = (facts.cfg(routine), facts.aliases(routine), facts.dominators(routine));
-        for &block in dominators.preorder() {
-            for (id, phi) in cfg.phis(routine, block) {
-                let start = self.reads.len() as u32;
-                let on_entry = |arg: Operand| Version(aliases.place(arg.var().unwrap_or(phi.dest)).as_u32());
-                self.reads.extend(phi.args.iter().map(|&(_, arg)| on_entry(arg)));
-                self.stmts[id.index()].0 = start..self.reads.len() as u32;
-            }
-        }
-
         let mut current: Vec<Version> = (0..aliases.count()).map(Version::new).collect();
         let mut undo: Vec<(Place, Version)> = Vec::with_capacity(routine.len());
         let mut path: Vec<(BlockId, usize)> = Vec::new();
@@ -85,7 +106,8 @@ impl Hssa {
             for &id in cfg.stmts(block) {
                 self.rename_stmt(routine, aliases, id, &mut current, &mut undo);
             }
-            cfg.edges_from(block).for_each(|edge| self.pass_along(routine, facts, edge, &current));
+            cfg.edges_from(block).for_each(|edge| self.pass_along(edge, &current));
+            phi_args[block.index()].iter().for_each(|arg| self.reads[arg.at as usize] = current[arg.place.index()]);
         }
     }
 
@@ -121,21 +143,17 @@ impl Hssa {
         self.stmts[id.index()].1 = first as u32..self.versions.len() as u32;
     }
 
-    /// Fills in the arguments that the merges and phis at the end of an edge take from it.
-    fn pass_along(&mut self, routine: &Routine, facts: Facts, edge: Edge, current: &[Version]) {
+    /// Fills in the arguments that the merges at the end of an edge take from it.
+    fn pass_along(&mut self, edge: Edge, current: &[Version]) {
         for &merge in &self.merges[edge.to.index()] {
             let start = self.merge_args[merge.index() - self.first_merge].start as usize;
             self.reads[start + edge.nth as usize] = current[self.versions[merge].0.index()];
-        }
-        for (id, phi) in facts.cfg(routine).phis(routine, edge.to) {
-            let at = self.stmts[id.index()].0.start as usize + phi.arg_index(edge);
-            self.reads[at] = current[self.versions[self.reads[at]].0.index()];
         }
     }
 }
 
 /// For each place that may need merges, the blocks that define it.
-fn definition_sites(routine: &Routine, facts: Facts, form: Form) -> Table<BlockId> {
+fn definition_sites(routine: &Routine, facts: Facts, form: Form, phi_args: &Table<PhiArg>) -> Table<BlockId> {
     /// Entry stands for no block.
     #[derive(Clone, Copy, Default)]
     struct Seen {
@@ -170,14 +188,12 @@ fn definition_sites(routine: &Routine, facts: Facts, form: Form) -> Table<BlockI
                 sites.push((place.as_u32(), block));
             });
         }
-        for edge in cfg.edges_from(block) {
-            let args = cfg.phis(routine, edge.to).map(|(_, phi)| phi.args[phi.arg_index(edge)].1);
-            for seen_at in args.filter_map(Operand::var).map(|var| aliases.place(var).index()) {
-                read(&mut seen[seen_at], block);
-                // Entry has no statements to have assigned it.
-                if block == Cfg::ENTRY {
-                    seen[seen_at] = Seen { crosses: true, escapes_first: true, ..seen[seen_at] };
-                }
+        for arg in phi_args[block.index()].iter().filter(|arg| arg.is_variable) {
+            let seen = &mut seen[arg.place.index()];
+            read(seen, block);
+            // Entry has no statements to have assigned it.
+            if block == Cfg::ENTRY {
+                *seen = Seen { crosses: true, escapes_first: true, ..*seen };
             }
         }
     }
