@@ -7,7 +7,7 @@ mod support;
 use std::process::Command;
 
 use do10_ir::{Action, BinaryOp, Edit, Expr, Instr};
-use do10_labs::equiv::check_passes;
+use do10_labs::equiv::{Rules, check_passes};
 use do10_lang::{Language, Options, Source};
 use do10_passes::Pipeline;
 use insta::assert_snapshot;
@@ -413,4 +413,20 @@ fn one_routine_s_listing_reads_back() {
     let text = "subroutine s(m); common k; if (m > 0) k = m*2; end; subroutine u; call s(1); end";
     let listing = Folder::with("a.f90", text).do10(&["opt", "a.f90", "--routine", "s", "--final"]).ok();
     assert_opens(verdict_on(("f90", text), ("tac", &listing), &["--routine", "s"]), "no difference");
+}
+
+#[test]
+fn the_prover_gives_shared_storage_its_input() {
+    if !support::installed("z3") {
+        return eprintln!("z3 is not installed, so nothing was proved");
+    }
+    let read = |text: &str| {
+        do10_lang::read(&Source::new("p.f90", text), Language::FreeForm, &Options::default()).unwrap().program
+    };
+    let prove = |original, other| do10_labs::equiv::prove(&read(original), &read(other), Rules::ANSWER, 0);
+    let sum = "integer k, j; equivalence (k, j); m = j + k";
+    assert!(prove(sum, "integer k, j; equivalence (k, j); m = 2*j").unwrap().passes());
+    assert!(!prove(sum, "m = 0").unwrap().passes());
+    let idle = "integer a(3), b(3); equivalence (a, b); a(1) = a(1); b(2) = b(2)";
+    assert!(prove(idle, "integer a(3); a(1) = a(1)").is_err());
 }

@@ -12,7 +12,7 @@ use do10_ir::{
 };
 
 use super::Unproved;
-use super::memory::Object;
+use super::memory::{Object, PUNNING};
 use super::terms::{BOOL, FALSE, INT, Sort, TRUE, Term, Terms, Unknown, int};
 use crate::equiv::ORIGINAL;
 use crate::equiv::pair::Pair;
@@ -96,7 +96,7 @@ pub fn summarise(terms: &mut Terms, pair: &Pair, side: usize, trips: u32) -> Sym
         results.push(match if side == ORIGINAL { Some(var) } else { pair.twins[var] } {
             Some(var) if frame.in_memory[var] => executor.contents(&state, var),
             Some(var) => state.vars[var.index()].term,
-            None => executor.unknown_array(pair.slot_of[ORIGINAL][var].expect("a result array is an input")),
+            None => executor.unknown_array(pair.slot_of[ORIGINAL][var].ok_or(PUNNING)?),
         });
     }
     let Executor { terms, overflows, fails, is_cut, stops, .. } = executor;

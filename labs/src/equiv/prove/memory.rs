@@ -10,7 +10,7 @@ use super::terms::{FALSE, Sort, TRUE, Term, Unknown, int};
 
 /// The most initial values in one array.
 const MOST_DATA: u64 = 2000;
-const PUNNING: Unproved = Unproved::Unmodelled("storage that is seen in two ways, as by EQUIVALENCE");
+pub const PUNNING: Unproved = Unproved::Unmodelled("storage that is seen in two ways, as by EQUIVALENCE");
 
 #[derive(Clone)]
 pub struct Object {
@@ -33,12 +33,13 @@ enum Extent {
 impl<'a> Executor<'a> {
     pub fn lay_out_areas(&mut self, state: &mut State) -> Symbolic {
         let (entry, slot_of) = (self.pair.entry(self.side), &self.pair.slot_of[self.side]);
-        let inputs = entry.vars().iter().map(|(var, variable)| (variable, slot_of[var]));
+        // Of several names for the same storage, the one that is an input must make the object.
+        let inputs = entry.vars().iter().filter_map(|(var, variable)| Some((variable, Some(slot_of[var]?))));
         let others = self.program.routines.values().flat_map(|routine| routine.vars().values()).map(|v| (v, None));
         for (variable, slot) in inputs.chain(others) {
             let Some(place @ (area, start, end)) = place(variable) else { continue };
             let ty = variable.ty;
-            if self.objects.iter().any(|object| object.place == Some(place) && object.ty == ty) {
+            if slot.is_none() && self.objects.iter().any(|object| object.place == Some(place) && object.ty == ty) {
                 continue;
             } else if self
                 .objects
