@@ -5,7 +5,8 @@ mod support;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use do10_passes::PASSES;
+use do10_passes::{PASSES, Pipeline};
+use do10_render::listing::listing;
 use support::Folder;
 
 fn cases() -> Vec<PathBuf> {
@@ -69,4 +70,26 @@ fn every_pass_has_a_case() {
         let is_its = |path: &PathBuf| path.file_stem().unwrap().to_str().unwrap().split('-').next() == Some(pass.name);
         assert!(cases.iter().any(is_its), "tests/passes has nothing for {}", pass.name);
     }
+}
+
+/// A large library is optimised in batches, which must not part a routine from its callers or its COMMON.
+#[test]
+fn a_large_library_keeps_its_meaning_and_its_record() {
+    let filler = |n| format!("subroutine f{n}(a, n)\ninteger a(*)\ndo i = 1, n\na(i) = a(i) + n*{n}\nend do\nend\n");
+    let callee = "recursive subroutine inner(j, k)\nj = 1\nk = 2\nif (j < 0) call inner(j, k)\nprint *, j\nend\n";
+    let fillers: String = (2..400).map(filler).collect();
+    let text = format!("{callee}{fillers}subroutine outer(m)\ncall inner(m, m)\nend\n");
+    let source = do10_lang::Source::new("p.f90", &text);
+    let original = do10_lang::read(&source, do10_lang::Language::FreeForm, &Default::default()).unwrap().program;
+    assert!(original.size() > 4_000, "it is too small for batches");
+
+    let [mut plain, mut recorded, mut whole, mut replayed] = [(); 4].map(|()| original.clone());
+    let pipeline = Pipeline::level(2);
+    pipeline.run(&mut plain);
+    pipeline.record(&mut recorded).passes.iter().for_each(|pass| pass.apply(&mut replayed));
+    pipeline.inspect(&mut whole, |_, program| do10_ir::verify(program)).unwrap();
+    let expected = listing(&whole);
+    assert!([plain, recorded, replayed].iter().all(|program| listing(program) == expected));
+    let printed = Folder::with("p.tac", expected).do10(&["run", "p.tac", "--routine", "outer"]).ok();
+    assert_eq!(printed.split_whitespace().next(), Some("2"));
 }

@@ -1,8 +1,11 @@
 //! Runs passes over a program's routines, keeping the analyses that are still true.
 
+use std::collections::BTreeMap;
+
 use do10_ir::{Action, Editor, EntityRef, PassRecord, Program, Routine, RoutineId, RoutineKind, Step};
 
 use crate::analysis::{Cache, Facts, PointsTo};
+use crate::batches::batches;
 use crate::pass::{Context, Needs, WholeProgram};
 use crate::pipeline::{Invocation, Pipeline};
 use crate::transform::{ssa, unssa};
@@ -10,12 +13,19 @@ use crate::transform::{ssa, unssa};
 /// Stops a pathological routine from costing a round for each statement. What is left undone is still right.
 const MOST_ROUNDS: usize = 16;
 
+/// A place in the pipeline: a group, its repetition, and a pass of it.
+type Turn = (usize, usize, usize);
+
+/// The record so far, by turn. A pass that was added for another has `false`, and so comes first.
+pub(crate) type Passes = BTreeMap<(Turn, bool), PassRecord>;
+
 pub(crate) struct Driver<'a, E> {
     program: &'a mut Program,
     pipeline: &'a Pipeline,
-    record: Option<&'a mut Vec<PassRecord>>,
+    record: Option<&'a mut Passes>,
     after: &'a mut dyn FnMut(&str, &Program) -> Result<(), E>,
     original_size: usize,
+    turn: Turn,
     /// Any edit keeps what a program does, so this stays true until an address variable is given a new value.
     points_to: Option<PointsTo>,
     routines: Vec<State>,
@@ -32,19 +42,43 @@ impl<'a, E> Driver<'a, E> {
     pub(crate) fn new(
         program: &'a mut Program,
         pipeline: &'a Pipeline,
-        record: Option<&'a mut Vec<PassRecord>>,
+        record: Option<&'a mut Passes>,
         after: &'a mut dyn FnMut(&str, &Program) -> Result<(), E>,
     ) -> Driver<'a, E> {
         let routines = program.routines.keys().map(|_| State::default()).collect();
-        Driver { original_size: program.size(), program, pipeline, record, after, points_to: None, routines }
+        Driver { original_size: 0, turn: (0, 0, 0), program, pipeline, record, after, points_to: None, routines }
     }
 
-    pub(crate) fn run(mut self) -> Result<(), E> {
+    /// Runs the pipeline on one batch at a time. Meanwhile the other routines stand as externals that nothing calls.
+    pub(crate) fn run_in_batches(mut self) -> Result<(), E> {
+        let batches = batches(self.program);
+        if batches.len() == 1 {
+            return self.run();
+        }
+        let stand_in = |routine: &Routine| Routine::new(routine.name.clone(), RoutineKind::External);
+        let stand_ins = self.program.routines.values().map(stand_in).collect();
+        let mut aside = std::mem::replace(&mut self.program.routines, stand_ins);
+        let outcome = batches.iter().try_for_each(|batch| {
+            batch.iter().for_each(|&id| std::mem::swap(&mut aside[id], &mut self.program.routines[id]));
+            let outcome = self.run();
+            for &id in batch {
+                std::mem::swap(&mut aside[id], &mut self.program.routines[id]);
+                self.routines[id.index()] = State::default();
+            }
+            outcome
+        });
+        self.program.routines = aside;
+        outcome
+    }
+
+    pub(crate) fn run(&mut self) -> Result<(), E> {
         let dialect = self.program.dialect;
-        for group in self.pipeline.groups.iter().filter(|group| group.is_for(dialect)) {
-            for _ in 0..group.times {
+        (self.original_size, self.points_to) = (self.program.size(), None);
+        for (nth_group, group) in self.pipeline.groups.iter().filter(|group| group.is_for(dialect)).enumerate() {
+            for repetition in 0..group.times {
                 let mut changed = false;
-                for invocation in &group.passes {
+                for (nth, invocation) in group.passes.iter().enumerate() {
+                    self.turn = (nth_group, repetition, nth);
                     self.prepare(invocation)?;
                     changed |= self.run_pass(invocation, None)?;
                 }
@@ -84,9 +118,11 @@ impl<'a, E> Driver<'a, E> {
             }
         }
         if let Some(record) = self.record.as_mut().filter(|_| changed || added_for.is_none()) {
+            let begun = PassRecord { name: name.clone(), added_for, steps: Vec::new() };
+            let all = &mut record.entry((self.turn, added_for.is_none())).or_insert(begun).steps;
             // Routines are edited apart from one another, so their steps can be put in the file's order.
-            steps.sort_by_key(|step| step.routine);
-            record.push(PassRecord { name: name.clone(), added_for, steps });
+            all.append(&mut steps);
+            all.sort_by_key(|step| step.routine);
         }
         if changed {
             (self.after)(&name, self.program)?;

@@ -20,6 +20,7 @@
 //! ```
 
 pub mod analysis;
+mod batches;
 mod driver;
 mod levels;
 mod pass;

@@ -6,7 +6,7 @@ use do10_ir::{Dialect, Program, Record, RoutineId};
 use itertools::Itertools;
 
 use crate::analysis::Precision;
-use crate::driver::Driver;
+use crate::driver::{Driver, Passes};
 use crate::{Options, PASSES, Pass, levels};
 
 #[derive(Clone, Debug, Default)]
@@ -87,10 +87,12 @@ impl Pipeline {
 
     /// Optimises without keeping a record.
     pub fn run(&self, program: &mut Program) {
-        let Ok(()) = self.inspect(program, |_, _| Ok::<(), Infallible>(()));
+        let Ok(()) = Driver::new(program, self, None, &mut carry_on).run_in_batches();
     }
 
     /// Optimises, and shows `after` the program each time that a pass has changed it. An error stops the pipeline.
+    ///
+    /// It takes a large library whole, where [`Pipeline::run`] takes it in batches, so the two may copy different code.
     pub fn inspect<E>(
         &self,
         program: &mut Program,
@@ -101,11 +103,14 @@ impl Pipeline {
 
     /// Optimises, and gives every step with its reason.
     pub fn record(&self, program: &mut Program) -> Record {
-        let mut record = Record { original: program.clone(), passes: Vec::new() };
-        let mut carry_on = |_: &str, _: &Program| Ok::<(), Infallible>(());
-        let Ok(()) = Driver::new(program, self, Some(&mut record.passes), &mut carry_on).run();
-        record
+        let (original, mut passes) = (program.clone(), Passes::new());
+        let Ok(()) = Driver::new(program, self, Some(&mut passes), &mut carry_on).run_in_batches();
+        Record { original, passes: passes.into_values().collect() }
     }
+}
+
+fn carry_on(_: &str, _: &Program) -> Result<(), Infallible> {
+    Ok(())
 }
 
 impl Group {
