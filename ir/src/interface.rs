@@ -1,6 +1,7 @@
 //! What a routine takes from outside and what a fragment leaves behind.
 
 use cranelift_entity::EntityRef;
+use itertools::Itertools;
 
 use crate::dataflow::{self, Direction, GenKill, Meet, SetProblem};
 use crate::{BitSet, Cfg, Instr, Operand, Routine, Storage, VarId};
@@ -64,6 +65,16 @@ fn reached_by_calls(fragment: &Routine) -> Vec<VarId> {
 /// The scalars that some path reads by name, or leaves as a result, before assigning them by name.
 pub fn read_before_assigned(routine: &Routine) -> Vec<VarId> {
     live_on_entry(routine, &BitSet::new())
+}
+
+/// The locals whose first value may be seen: by name before they are assigned, or through their address.
+pub fn relying_on_zero(routine: &Routine) -> Vec<VarId> {
+    let mut found = read_before_assigned(routine);
+    for instr in routine.instrs() {
+        instr.each_operand(|operand| found.extend(if let Operand::Addr(var) = operand { Some(var) } else { None }));
+    }
+    let is_local = |var: &VarId| routine[*var].storage == Storage::Local && !routine.params.contains(var);
+    found.into_iter().unique().filter(is_local).collect()
 }
 
 /// Any call, and any load but from a named array, is taken to read the `addressed` scalars.

@@ -67,7 +67,7 @@ impl Variable {
         matches!(self.shape, Shape::Scalar)
     }
 
-    /// None for a scalar, or for an array of cells.
+    /// Empty for a scalar, or for an array of cells.
     pub fn dimensions(&self) -> &[Dimension] {
         if let Shape::Array(dimensions) = &self.shape { dimensions } else { &[] }
     }

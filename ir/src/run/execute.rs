@@ -37,13 +37,10 @@ impl State<'_> {
             }
             // A test for the likeliest next operation costs less than going round the loop for it.
             macro_rules! then {
-                ($($next:pat => $action:expr),*) => {
-                    match ops.as_slice() {
-                        $(&[$next, ..] => {
-                            ops.next();
-                            $action
-                        })*
-                        _ => {}
+                ($next:pat => $action:expr) => {
+                    if let &[$next, ..] = ops.as_slice() {
+                        ops.next();
+                        $action
                     }
                 };
             }

@@ -2,10 +2,7 @@
 //!
 //! Variables start at zero, so no run shows that `s = 0` is missing. A run in which `s` starts otherwise does.
 
-use do10_ir::{
-    Editor, Instr, Operand, Position, Program, Routine, RoutineKind, Storage, Value, VarId, because, interface,
-};
-use itertools::Itertools;
+use do10_ir::{Editor, Instr, Position, Program, RoutineKind, Value, VarId, because, interface};
 
 use super::trial::converted;
 use super::{Rules, test};
@@ -24,7 +21,8 @@ pub fn relied_on(original: &Program, other: &Program, rules: Rules) -> Option<Ve
 fn spoilt(program: &Program, sign: i64) -> Option<(Program, Vec<String>)> {
     let (mut spoilt, mut names) = (None, Vec::new());
     for (id, routine) in program.defined().filter(|(_, routine)| routine.kind != RoutineKind::Fragment) {
-        for var in may_rely_on_zero(routine) {
+        let holds_a_value = |&var: &VarId| routine[var].is_scalar() && !routine[var].ty.is_address();
+        for var in interface::relying_on_zero(routine).into_iter().filter(holds_a_value) {
             let mut edit = Editor::new(id, &mut spoilt.get_or_insert_with(|| program.clone()).routines[id], None);
             let value = converted(Value::Int(sign * (7 + 4 * names.len() as i64)), routine[var].ty);
             edit.step(because!("spoil", "{var} has no value yet", var))
@@ -33,17 +31,4 @@ fn spoilt(program: &Program, sign: i64) -> Option<(Program, Vec<String>)> {
         }
     }
     Some((spoilt?, names))
-}
-
-/// The local scalars that may be read, by name or through an address, before they are assigned.
-fn may_rely_on_zero(routine: &Routine) -> Vec<VarId> {
-    let mut vars = interface::read_before_assigned(routine);
-    for instr in routine.instrs() {
-        instr.each_operand(|operand| vars.extend(if let Operand::Addr(var) = operand { Some(var) } else { None }));
-    }
-    let is_local = |var: &VarId| {
-        let variable = &routine[*var];
-        variable.storage == Storage::Local && variable.is_scalar() && !variable.ty.is_address()
-    };
-    vars.into_iter().filter(is_local).filter(|var| !routine.params.contains(var)).unique().collect()
 }

@@ -13,5 +13,5 @@ pub(crate) use branches::{compared, copy_target, decide};
 pub(crate) use copies::{computed, reuse, save_in_temporary, sequential};
 pub(crate) use duplicate::Duplicate;
 pub(crate) use edges::Landings;
-pub(crate) use locals::{relying_on_zero, zeroed};
+pub(crate) use locals::zeroed;
 pub(crate) use names::{Mentions, pinned};

@@ -15,6 +15,7 @@
 
 use std::cmp::Reverse;
 
+use do10_ir::interface::relying_on_zero;
 use do10_ir::{
     AreaKind, Call, Cfg, Editor, Expr, Instr, Label, Operand, Position, Routine, RoutineKind, SecondaryMap, StepEditor,
     StmtId, Storage, VarId, Variable, because,
@@ -23,7 +24,7 @@ use itertools::Itertools;
 use smol_str::format_smolstr;
 
 use crate::pass::{Context, Needs, Pass};
-use crate::rewrite::{Duplicate, relying_on_zero, zeroed};
+use crate::rewrite::{Duplicate, zeroed};
 
 pub(crate) const PASS: Pass = Pass {
     name: "inline",

@@ -42,13 +42,8 @@ fn run(edit: &mut Editor, cx: &Context) {
             let Instr::Assign { dest, value } = edit[id].instr else { continue };
             if let Some(of) = loops.outermost(block, |of| search.may_leave(edit, id, dest, value, of)) {
                 search.left[id] = Some(of);
-                moves.push((
-                    id,
-                    dest,
-                    value,
-                    of,
-                    loops.innermost(block) == Some(of) && search.is_sure_to_run(edit, id, of),
-                ));
+                let is_sure = loops.innermost(block) == Some(of) && search.is_sure_to_run(edit, id, of);
+                moves.push((id, dest, value, of, is_sure));
             }
         }
     }

@@ -14,6 +14,7 @@
 //!                             L: return a
 //! ```
 
+use do10_ir::interface::relying_on_zero;
 use do10_ir::{
     Arg, BinaryOp, Call, Editor, Expr, Instr, Operand, Position, StmtId, Storage, Type, VarId, Variable, because,
 };
@@ -189,7 +190,7 @@ fn make_loop(edit: &mut Editor, tails: &[Tail], rebound: &[usize], accumulates: 
         )),
     };
     let (stmts, params) = (step.stmts().collect_vec(), step.params.clone());
-    let unset = rewrite::relying_on_zero(&step);
+    let unset = relying_on_zero(&step);
     let top = step.label_at(Position::Start);
 
     let mut homes = params.clone();
