@@ -12,6 +12,7 @@
 
 use do10_backend::riscv::simulator::harness::{branch_block, routine_address, site_of};
 use do10_ir::Instr;
+use do10_ir::arith::gcd;
 use do10_ir::machine::{Form, Op, Reg};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -26,6 +27,7 @@ use crate::equiv::{ORIGINAL, OTHER, Obstacle};
 
 /// How far above a branch to look for the comparison that sets its flag.
 const FARTHEST_FLAG: usize = 8;
+/// Each reversal repeats runs of both programs, so no further test is tried as a twin after this many.
 const MOST_REVERSED: usize = 200;
 
 /// A branch, or an instruction that computes a comparison, which never came out the other way.
@@ -189,8 +191,4 @@ impl Approach {
     fn is_closest(self) -> bool {
         self.least <= self.step.unwrap_or(0) as f64
     }
-}
-
-fn gcd(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { gcd(b, a % b) }
 }
