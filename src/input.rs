@@ -16,6 +16,9 @@ use crate::failure::{Failure, Outcome};
 pub struct ProgramArgs {
     /// The program: .f90, .f, .tac, .bril, .json, .jvm or (to run) .s, or - for standard input
     pub file: PathBuf,
+    /// More files of a Fortran program, such as those of its modules
+    #[arg(value_name = "MORE")]
+    pub with: Vec<PathBuf>,
     /// Its language, where its name does not say: f90, f, tac, bril, json, jvm or s
     #[arg(long, value_name = "LANGUAGE")]
     pub lang: Option<Language>,
@@ -25,6 +28,11 @@ pub struct ProgramArgs {
     /// Only this routine
     #[arg(long, value_name = "NAME")]
     pub routine: Option<String>,
+}
+
+/// For a command that has something else after the file.
+pub fn as_option(more: clap::Arg) -> clap::Arg {
+    more.long("with").value_name("FILE").num_args(1)
 }
 
 /// A program that was read without errors.
@@ -46,8 +54,40 @@ impl Loaded {
 impl ProgramArgs {
     /// Reads the program, and reports its errors and warnings.
     pub fn load(&self) -> Outcome<Loaded> {
-        let (source, language) = read_source(&self.file, self.lang)?;
+        let (source, language) = self.source()?;
         self.load_from(source, language, None)
+    }
+
+    /// The text of all its files.
+    pub fn source(&self) -> Outcome<(Source, Language)> {
+        let (mut source, language) = read_source(&self.file, self.lang)?;
+        self.append_to(&mut source, language, |path| read_source(path, Language::from_path(path).or(self.lang)))?;
+        Ok((source, language))
+    }
+
+    /// Adds the files after the first.
+    pub fn append_to(
+        &self,
+        source: &mut Source,
+        language: Language,
+        read: impl Fn(&Path) -> Outcome<(Source, Language)>,
+    ) -> Outcome {
+        for path in &self.with {
+            match language.is_fortran().then(|| read(path)).transpose()? {
+                Some((other, language)) if language.is_fortran() => source.append(&other, language),
+                _ => {
+                    let name = path.display();
+                    return Err(Failure::Refused(format!(
+                        "only Fortran can be in several files, so {name} is one too many"
+                    )));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn has_file(&self, path: &Path) -> bool {
+        self.with.iter().chain([&self.file]).any(|file| is_same(path, file))
     }
 
     /// Likewise, when its text is at hand. It may take the declarations that it lacks from another program.
@@ -64,7 +104,7 @@ impl ProgramArgs {
 
     /// Refuses to write over the program.
     pub fn protect(&self, output: &Path) -> Outcome {
-        if is_same(output, &self.file) {
+        if self.has_file(output) {
             return Err(Failure::Refused(format!("{} is the program being read; name another file", output.display())));
         }
         Ok(())

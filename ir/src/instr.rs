@@ -54,6 +54,8 @@ pub enum Instr {
     Input {
         dest: Option<VarId>,
         ends_line: bool,
+        wanted: Wanted,
+        operand: Option<Operand>,
     },
     /// `p = alloc(n)`: `n` fresh cells, at offsets 0 to `n - 1`. Or `p = allocate(n)`: an array of `n` bytes, whose
     /// offsets count bytes as a declared array's do.
@@ -66,6 +68,43 @@ pub enum Instr {
     Nop,
     /// Once instructions are selected, a routine has no other kind of statement but `Nop`.
     Machine(Instruction),
+}
+
+/// What an input statement asks for. All but the first serve Fortran's READ of text, and its IOSTAT= and END=.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wanted {
+    /// If the input leaves the value out, as `1,,3` does, `x = input(y)` gives `y`, and `x = input` gives zero.
+    Value,
+    /// `k = inputword(n)` takes the next value as a text of `n` letters. It gives `n`, or 0 if the value is left out.
+    Word,
+    /// Likewise the next `n` letters of the line.
+    Text,
+    /// The next letter of that text.
+    Letter,
+    /// Until the next `Status`, input that is bad or missing counts as left out. It gives 0.
+    Attempt,
+    /// Drops the rest of the line, and gives 0, or IOSTAT's code for what went wrong.
+    Status,
+}
+
+impl Wanted {
+    pub const SPECIAL: [Wanted; 5] = [Wanted::Word, Wanted::Text, Wanted::Letter, Wanted::Attempt, Wanted::Status];
+
+    pub fn spelling(self, ends_line: bool) -> &'static str {
+        match self {
+            Wanted::Value if ends_line => "inputln",
+            Wanted::Value => "input",
+            Wanted::Word => "inputword",
+            Wanted::Text => "inputtext",
+            Wanted::Letter => "inputletter",
+            Wanted::Attempt => "inputattempt",
+            Wanted::Status => "inputstatus",
+        }
+    }
+
+    pub fn takes_length(self) -> bool {
+        matches!(self, Wanted::Word | Wanted::Text)
+    }
 }
 
 /// The phis that open a block are evaluated together, on the way in.
@@ -296,6 +335,7 @@ macro_rules! visit_operands {
                 $f(offset);
                 $f(value);
             }
+            Instr::Input { operand: Some(operand), .. } => $f(operand),
             Instr::Phi(phi) => for (_, arg) in &$($mutable)? phi.args { $f(arg) },
             Instr::Switch(switch) => $f(&$($mutable)? switch.value),
             Instr::Call(call) => for arg in &$($mutable)? call.args { $f(&$($mutable)? arg.value) },
@@ -307,7 +347,7 @@ macro_rules! visit_operands {
             | Instr::Choice(_)
             | Instr::Return(None)
             | Instr::Stop
-            | Instr::Input { .. }
+            | Instr::Input { operand: None, .. }
             | Instr::Machine(_)
             | Instr::Nop => {}
         }
@@ -317,6 +357,11 @@ macro_rules! visit_operands {
 impl Instr {
     pub fn assign(dest: VarId, value: Expr) -> Instr {
         Instr::Assign { dest, value }
+    }
+
+    /// `x = input` or one of its plain kin.
+    pub fn input(dest: Option<VarId>, ends_line: bool) -> Instr {
+        Instr::Input { dest, ends_line, wanted: Wanted::Value, operand: None }
     }
 
     pub fn copy(dest: VarId, source: impl Into<Operand>) -> Instr {

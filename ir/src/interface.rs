@@ -110,6 +110,8 @@ fn live_on_entry(routine: &Routine, addressed: &BitSet) -> Vec<VarId> {
                 Instr::Phi(phi) => {
                     on_the_way_out.extend(phi.args.iter().filter_map(|&(way, arg)| Some((block, way, arg.var()?))));
                 }
+                // `x = input(x)` needs no value in `x`: it only leaves `x` as it is.
+                Instr::Input { dest, operand: Some(operand), .. } if operand.var() == *dest => {}
                 instr => instr.each_use(|var| {
                     if !killed.contains(var.index()) {
                         generated.insert(var.index());

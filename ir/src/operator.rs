@@ -26,7 +26,8 @@ operators! {
         Sqrt = "sqrt", Exp = "exp", Log = "log", Log10 = "log10",
         Sin = "sin", Cos = "cos", Tan = "tan", Asin = "asin", Acos = "acos", Atan = "atan",
         Sinh = "sinh", Cosh = "cosh", Tanh = "tanh", Asinh = "asinh", Acosh = "acosh", Atanh = "atanh",
-        Erf = "erf", Erfc = "erfc", Gamma = "tgamma", LogGamma = "lgamma",
+        Erf = "erf", Erfc = "erfc", Logb = "logb", J0 = "j0", J1 = "j1", Y0 = "y0", Y1 = "y1",
+        Gamma = "tgamma", LogGamma = "lgamma",
         Aint = "aint", Anint = "anint", Nint = "nint", Floor = "floor", Ceiling = "ceiling",
         ToInt = "cvttoint", ToReal = "cvttoreal", ToDouble = "cvttodouble", ToChar = "cvttochar",
         /// How many cells the array at an address has.
@@ -40,9 +41,17 @@ operators! {
         Add = "+", Sub = "-", Mul = "*", Div = "/", Mod = "%", Pow = "**",
         Eq = "==", Ne = "!=", Lt = "<", Le = "<=", Gt = ">", Ge = ">=",
         And = "and", Or = "or", Shl = "<<", Shr = ">>",
-        Min = "min", Max = "max", Sign = "sign", Modulo = "modulo", Atan2 = "atan2", Hypot = "hypot",
+        Min = "min", Max = "max", Sign = "sign", Modulo = "modulo", Atan2 = "atan2",
+        Hypot = "hypot", NextAfter = "nextafter", Scalb = "scalb",
         BitAnd = "iand", BitOr = "ior", BitXor = "ieor",
     }
+}
+
+/// Whether a function is one of the C library's rarer ones, whose name a program may take for a routine of its own.
+pub fn is_rare_function(name: &str) -> bool {
+    let unary = UnaryOp::ALL.iter().filter(|op| (UnaryOp::Asinh..=UnaryOp::LogGamma).contains(op));
+    let binary = BinaryOp::ALL.iter().filter(|op| (BinaryOp::Hypot..=BinaryOp::Scalb).contains(op));
+    unary.map(|op| op.spelling()).chain(binary.map(|op| op.spelling())).any(|known| known == name)
 }
 
 impl UnaryOp {
@@ -61,7 +70,9 @@ impl UnaryOp {
             ToChar => ty.is_integer().then_some(Type::Char),
             Length => ty.is_address().then_some(Type::Integer8),
             Sqrt | Exp | Log | Log10 | Sin | Cos | Tan | Asin | Acos | Atan | Sinh | Cosh | Tanh | Asinh | Acosh
-            | Atanh | Erf | Erfc | Gamma | LogGamma | Aint | Anint => ty.is_real().then_some(ty),
+            | Atanh | Erf | Erfc | Logb | J0 | J1 | Y0 | Y1 | Gamma | LogGamma | Aint | Anint => {
+                ty.is_real().then_some(ty)
+            }
         }
     }
 }
@@ -80,7 +91,7 @@ impl BinaryOp {
             Lt | Le | Gt | Ge => (!left.is_logical()).then_some(Type::Logical),
             And | Or => left.is_logical().then_some(left),
             Shl | Shr | BitAnd | BitOr | BitXor => left.is_integer().then_some(left),
-            Atan2 | Hypot => left.is_real().then_some(left),
+            Atan2 | Hypot | NextAfter | Scalb => left.is_real().then_some(left),
             Add | Sub | Mul | Div | Mod | Pow | Min | Max | Sign | Modulo => {
                 (left.is_integer() || left.is_real()).then_some(left)
             }

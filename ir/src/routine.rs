@@ -35,6 +35,8 @@ pub struct Routine {
     /// Whether its source language, as Bril does, makes it an error to read a variable that has no value.
     pub is_strict: bool,
     pub figure: Figure,
+    /// Only for showing. No pass reads or changes it.
+    pub scalarised: Option<std::sync::Arc<[crate::syntax::Scalarised]>>,
     pub stage: Stage,
     /// In machine code, how many bytes lie between one offset and the next in each undeclared array.
     pub cell_units: Vec<(VarId, i64)>,
@@ -56,6 +58,7 @@ impl Routine {
             results: Vec::new(),
             is_strict: false,
             figure: Figure::default(),
+            scalarised: None,
             stage: Stage::Tac,
             cell_units: Vec::new(),
             vars: PrimaryMap::new(),

@@ -1,4 +1,4 @@
-//! A source's tokens and syntax trees, as a reader hands them to a view.
+//! A source's tokens, syntax trees and array statements, as a reader hands them to a view.
 
 use crate::Span;
 
@@ -18,4 +18,13 @@ pub struct Tree {
     /// Only the expressions of a typed tree have one.
     pub ty: Option<String>,
     pub children: Vec<Tree>,
+}
+
+/// A statement on arrays, with the loops that the front end made of it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Scalarised {
+    pub written: String,
+    pub loops: Vec<String>,
+    /// Why it has a temporary or needs none, in sentences where `backticks` mark names.
+    pub reasons: Vec<String>,
 }

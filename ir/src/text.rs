@@ -155,7 +155,11 @@ impl<'a> Speller<'a> {
             Instr::Return(None) => f.write_str("return"),
             Instr::Stop => f.write_str("stop"),
             Instr::Print(print) => self.write_print(f, print),
-            Instr::Input { ends_line, .. } => f.write_str(if *ends_line { "inputln" } else { "input" }),
+            &Instr::Input { ends_line, wanted, operand, .. } => match operand {
+                Some(operand) => write!(f, "{}({})", wanted.spelling(ends_line), self.operand(operand)),
+                None if wanted == crate::Wanted::Value => f.write_str(wanted.spelling(ends_line)),
+                None => write!(f, "{}()", wanted.spelling(ends_line)),
+            },
             Instr::Alloc { cells, in_bytes, .. } => {
                 write!(f, "{}({})", if *in_bytes { "allocate" } else { "alloc" }, self.operand(*cells))
             }

@@ -13,7 +13,9 @@ use rustc_hash::FxHashSet;
 use crate::layout::Entry;
 use crate::machine::Stage;
 use crate::text::Speller;
-use crate::{Arg, Call, Cfg, Expr, Instr, Item, Operand, Program, Routine, RoutineKind, StmtId, Storage, Test, Type};
+use crate::{
+    Arg, Call, Cfg, Expr, Instr, Item, Operand, Program, Routine, RoutineKind, StmtId, Storage, Test, Type, Wanted,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("in {routine}, at `{statement}`: {problem}")]
@@ -103,7 +105,15 @@ fn check_types(program: &Program, routine: &Routine, instr: &Instr) -> Check {
             Item::Value(arg) => holds_its_type(routine, *arg) && !arg.ty.is_address(),
             Item::Text(_) => true,
         }),
-        Instr::Input { dest, .. } => dest.is_none_or(|dest| !routine[dest].ty.is_address()),
+        &Instr::Input { dest, wanted, operand, .. } => match (wanted, dest.map(|dest| routine[dest].ty), operand) {
+            (_, Some(dest), _) if dest.is_address() => false,
+            (Wanted::Value, _, None) => true,
+            (Wanted::Value, dest, Some(operand)) => assignable(dest, Some(ty(operand))),
+            (Wanted::Letter, dest, None) => dest == Some(Type::Char),
+            (_, Some(dest), Some(length)) => wanted.takes_length() && dest.is_integer() && ty(length).is_integer(),
+            (_, Some(dest), None) => !wanted.takes_length() && dest.is_integer(),
+            (_, None, _) => false,
+        },
         Instr::Alloc { dest, cells, .. } => routine[*dest].ty.is_address() && ty(*cells).is_integer(),
         Instr::Free(address) => ty(*address).is_address(),
         Instr::Goto(_) | Instr::Choice(_) | Instr::Return(None) | Instr::Stop | Instr::Nop => true,

@@ -73,20 +73,26 @@ impl Diagnostic {
             Severity::Error => (ReportKind::Error, Color::Red),
             Severity::Warning => (ReportKind::Warning, Color::Yellow),
         };
-        let name = shortened(source.name.clone());
+        let (name, file) = source.file(self.span);
+        let name = shortened(name.into());
         if self.span == Span::default() {
             let help = self.help.iter().map(|help| format!("Help: {help}\n")).collect::<String>();
             return format!("{kind}: {name}: {}\n{help}", self.message);
         }
 
         let mut marks = vec![(self.span, &*self.label, ink)];
-        marks.extend(self.others.iter().map(|(span, text)| (*span, text.as_str(), Color::Blue)));
+        let (near, far): (Vec<_>, Vec<_>) = self.others.iter().partition(|(span, _)| source.file(*span).1 == file);
+        marks.extend(near.into_iter().map(|(span, text)| (*span, text.as_str(), Color::Blue)));
         let excerpt = Excerpt::new(source, marks.iter().map(|mark| mark.0));
         let place = |span| Some((name.as_str(), excerpt.place(span)?));
         let mut report = Report::build(kind, place(self.span).unwrap_or((&name, 0..0)))
             .with_config(Config::new().with_color(colour).with_index_type(IndexType::Byte))
             .with_message(&self.message);
         report.with_helps(&self.help);
+        report.with_notes(
+            far.into_iter()
+                .map(|(span, text)| shortened(format!("{}:{}: {text}", source.file(*span).0, source.line(*span)))),
+        );
         marks.sort_by_key(|mark| mark.0);
         for (span, text, ink) in marks {
             report.add_labels(place(span).map(|place| Label::new(place).with_message(text).with_color(ink)));

@@ -53,8 +53,8 @@ pub fn statements(subjects: &[Subject]) -> Text {
     Text::from(if subjects.len() == 1 { "statement " } else { "statements " }).then(numbers)
 }
 
-/// Where each statement came from, what each pass did with it, and how it ends.
-pub fn histories(record: &Record, subjects: &[Subject], source: &str) -> Vec<Part> {
+/// Where each statement came from, what each pass did with it, and how it ends. `place` names a line of the source.
+pub fn histories(record: &Record, subjects: &[Subject], source: &str, place: &dyn Fn(Span) -> String) -> Vec<Part> {
     let mut histories = subjects.iter().map(|&subject| History::new(subject, &record.original)).collect_vec();
     let mut last = None;
     for stage in stages(record) {
@@ -63,7 +63,7 @@ pub fn histories(record: &Record, subjects: &[Subject], source: &str) -> Vec<Par
         last = Some(stage.after);
     }
     let result = last.as_deref().unwrap_or(&record.original);
-    histories.into_iter().flat_map(|history| history.parts(record, result, source)).collect()
+    histories.into_iter().flat_map(|history| history.parts(record, result, source, place)).collect()
 }
 
 struct History<'r> {
@@ -115,7 +115,7 @@ impl<'r> History<'r> {
         }
     }
 
-    fn parts(self, record: &Record, result: &Program, source: &str) -> Vec<Part> {
+    fn parts(self, record: &Record, result: &Program, source: &str, place: &dyn Fn(Span) -> String) -> Vec<Part> {
         let Subject { routine, stmt, number } = self.subject;
         let (first, code) = self.born.unwrap_or((number, String::new()));
         let mut title = Text::new().prose(format_args!("Statement {number}"));
@@ -130,10 +130,10 @@ impl<'r> History<'r> {
             false => "A pass adds it, for".into(),
         });
         let span = result[routine][stmt].span;
-        if let Some(line) = source_line(source, span).map(|index| index + 1) {
-            let text = source.lines().nth(line - 1).unwrap_or_default().trim();
+        if let Some(line) = source_line(source, span) {
+            let text = source.lines().nth(line).unwrap_or_default().trim();
             let text = if text.len() > 200 { source.get(span.range()).unwrap_or_default() } else { text };
-            origin = origin.prose(format_args!(" line {line} of the source: ")).code(text);
+            origin = origin.prose(format_args!(" {}: ", place(span))).code(text);
             parts.push(Part::Prose(origin));
         }
 

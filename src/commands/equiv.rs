@@ -23,6 +23,7 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_arg("file", |arg| arg.value_name("ORIGINAL").index(1)))]
+#[command(mut_arg("with", crate::input::as_option))]
 pub struct Args {
     #[command(flatten)]
     original: ProgramArgs,
@@ -47,7 +48,10 @@ pub fn run(args: Args, console: &mut Console) -> Outcome {
     }
     let original = args.original.load()?;
     let language = args.other_lang.or_else(|| Language::from_path(&args.other)).or(args.original.lang);
-    let (source, language) = read_source(&args.other, language)?;
+    let (mut source, language) = read_source(&args.other, language)?;
+    if language.is_fortran() {
+        args.original.append_to(&mut source, language, |path| read_source(path, None))?;
+    }
     // For stack code the reader has already written the fragment that calls the chosen method.
     let chosen = if original.language == Language::Stack {
         original.program.entry()
@@ -112,6 +116,7 @@ fn command(args: &Args, difference: &Difference, side: usize, language: Language
     };
     let (file, lang) = if side == 0 { (&original.file, original.lang) } else { (&args.other, Some(language)) };
     let mut words = vec!["do10".into(), "run".into(), path(file)];
+    words.extend(original.with.iter().filter(|_| side == 0 || language.is_fortran()).map(|file| path(file)));
     let mut option = |name: &str, value: Option<String>| words.extend(value.into_iter().flat_map(|v| [name.into(), v]));
     option("--lang", lang.filter(|&lang| Language::from_path(file) != Some(lang)).map(|lang| lang.ending().into()));
     option("--like", (side == 1 && borrows).then(|| path(&original.file)));

@@ -13,7 +13,7 @@ use do10_render::format::{json, latex, markdown};
 use do10_render::{Part, Report, counted, files, listing, views};
 
 use crate::console::{Console, message};
-use crate::disk::{is_same, write_folder};
+use crate::disk::write_folder;
 use crate::failure::{Failure, Outcome};
 use crate::input::{Loaded, ProgramArgs};
 use crate::pipeline::PipelineArgs;
@@ -108,7 +108,7 @@ fn write_files(dir: &Path, input: &ProgramArgs, record: &Record, loaded: &Loaded
     let is_of_a_pass = |name: &str| {
         name.starts_with(|c: char| c.is_ascii_digit()) && (name.contains(".before.") || name.contains(".after."))
     };
-    write_folder(dir, &files, |name| is_of_a_pass(name) && !is_same(&dir.join(name), &input.file))?;
+    write_folder(dir, &files, |name| is_of_a_pass(name) && !input.has_file(&dir.join(name)))?;
     notes.iter().for_each(|note| message(format_args!("note: {note}")));
     message(format_args!("wrote {} to {}", counted(files.len(), "file"), dir.display()));
     Ok(())

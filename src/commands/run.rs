@@ -70,7 +70,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &mut Console) -> Outcome {
-    let (source, language) = read_source(&args.program.file, args.program.lang)?;
+    let (source, language) = args.program.source()?;
     if language == Language::Assembly {
         return assembly::run(&args, &source, console);
     }

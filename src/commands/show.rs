@@ -16,7 +16,7 @@ use crate::console::{Console, message};
 use crate::conventions::ConventionArgs;
 use crate::disk::write_file;
 use crate::failure::{Failure, Outcome};
-use crate::input::{Loaded, ProgramArgs, read_source};
+use crate::input::{Loaded, ProgramArgs};
 use crate::pipeline::PipelineArgs;
 
 const EXAMPLES: &str = "\
@@ -99,7 +99,7 @@ pub fn run(args: Args, console: &mut Console) -> Outcome {
     }
     let sheets = match view.make {
         Make::Tokens(make) => {
-            let (source, language) = read_source(&args.program.file, args.program.lang)?;
+            let (source, language) = args.program.source()?;
             let tokens = fortran::tokens(&source, language).map_err(|errors| Failure::reported(&source, &errors))?;
             vec![make(&source.text, &tokens)]
         }

@@ -20,7 +20,7 @@ Examples:
   do10 why sumsq.f90 6 -p licm     What stops one pass";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_arg("with", crate::input::as_option))]
 pub struct Args {
     #[command(flatten)]
     program: ProgramArgs,
@@ -37,16 +37,22 @@ pub struct Args {
 pub fn run(args: Args, console: &mut Console) -> Outcome {
     let mut loaded = args.program.load()?;
     let record = args.pipeline.displaying(1, &loaded)?.record(&mut loaded.program);
-    let (line, text) = (args.line, &loaded.source.text);
+    let (line, source, text) = (args.line, &loaded.source, &loaded.source.text);
+    let place = |span| {
+        let file = if args.program.with.is_empty() { "the source" } else { source.file(span).0 };
+        format!("line {} of {file}", source.line(span))
+    };
     let on_line = match line.letters {
-        0 => why::on_source_line(&record, &loaded.routines, text, line.line as usize),
+        0 => {
+            why::on_source_line(&record, &loaded.routines, &text[source.file(Default::default()).1], line.line as usize)
+        }
         _ => Vec::new(),
     };
     if args.source {
         if on_line.is_empty() {
             return Err(Failure::Refused(format!("no statement comes from line {line} of {}", loaded.source.name)));
         }
-        return console.page(&why::histories(&record, &on_line, text));
+        return console.page(&why::histories(&record, &on_line, text, &place));
     }
 
     let mut found = why::numbered(&record, &loaded.routines, line);
@@ -58,7 +64,7 @@ pub fn run(args: Args, console: &mut Console) -> Outcome {
         return Err(no_such(&record, &loaded, line, other_meaning));
     }
     let subject = found.remove(found.iter().position(|it| Some(it.routine) == loaded.program.entry()).unwrap_or(0));
-    let mut parts = why::histories(&record, &[subject], text);
+    let mut parts = why::histories(&record, &[subject], text, &place);
     parts.extend(namesakes(&loaded, &found).map(Part::Prose));
     // In 3AC the numbers are there to be seen, so nobody means another.
     parts.extend(

@@ -216,7 +216,8 @@ pub enum Op {
     NoValue,
     Unrunnable,
     Print(u32),
-    Input(Type, Reg),
+    /// Its result, and then its operand.
+    Input(crate::Wanted, Type, Reg, Reg),
     EndLine,
     StandIn(u32),
 

@@ -7,6 +7,9 @@ use super::failure::{Cause, Trap};
 use crate::{Type, Value, Variable};
 
 const LONGEST_VALUE: usize = 2000;
+/// gfortran's codes for IOSTAT=.
+const END_OF_INPUT: i64 = -1;
+const BAD_VALUE: i64 = 5010;
 
 /// Reads a value as Fortran's READ does: `+5`, `1.5d3`, `1.5+3`, `.true.`, `T`.
 pub fn parse_value(word: &str, ty: Type) -> Result<Value, String> {
@@ -56,33 +59,77 @@ fn truth(word: &str) -> Option<bool> {
     }
 }
 
-/// Splits a stream into values, which blanks, line ends or a comma separate.
+/// Splits a stream into values, which blanks, line ends or a comma separate. Each is `None` if it is left out: between
+/// two commas, after a slash, or by a count alone such as `2*`.
 pub struct Reader<'a> {
     stream: &'a mut dyn BufRead,
-    word: String,
+    word: Option<Vec<u8>>,
     /// How many more times `word` is to be read, as `3*0` asks.
     repeats: u64,
-    /// Whether a value has been read since the last comma and the last `end_line`.
+    /// Whether a value has been read since the last comma, and whether anything has, since the last `end_line`.
     after_value: bool,
+    within_line: bool,
     at_start: bool,
+    /// During an attempt, what has gone wrong so far.
+    status: Option<i64>,
+    /// What `inputletter` has yet to give of the last text.
+    pub(super) letters: std::vec::IntoIter<u8>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(stream: &'a mut dyn BufRead) -> Reader<'a> {
-        Reader { stream, word: String::new(), repeats: 0, after_value: false, at_start: true }
+        let (word, status, letters) = Default::default();
+        Reader { stream, word, repeats: 0, after_value: false, within_line: false, at_start: true, status, letters }
     }
 
-    pub fn value(&mut self, ty: Type) -> Result<Value, Trap> {
-        parse_value(self.word()?, ty).map_err(|problem| bad(format!("bad input: {problem}")))
+    pub fn value(&mut self, ty: Type) -> Result<Option<Value>, Trap> {
+        let Some(word) = self.word()? else { return Ok(None) };
+        match parse_value(&String::from_utf8_lossy(&word), ty) {
+            Ok(value) => Ok(Some(value)),
+            Err(problem) => self.fail(BAD_VALUE, bad(format!("bad input: {problem}"))).map(|()| None),
+        }
     }
 
-    /// The next value, as it is spelt.
-    pub fn word(&mut self) -> Result<&str, Trap> {
+    /// The next value as it is spelt, but without its quotes.
+    pub fn word(&mut self) -> Result<Option<Vec<u8>>, Trap> {
         if self.repeats == 0 {
             self.next_word()?;
         }
         self.repeats -= 1;
-        Ok(&self.word)
+        Ok(if self.repeats == 0 { self.word.take() } else { self.word.clone() })
+    }
+
+    /// So many letters, or the rest of the line if that is shorter.
+    pub fn text(&mut self, length: u64) -> Result<Option<Vec<u8>>, Trap> {
+        if self.peek()?.is_none() {
+            return self.fail(END_OF_INPUT, ended()).map(|()| None);
+        }
+        let mut text = Vec::new();
+        while let Some(byte) = self.byte_if(|byte| (text.len() as u64) < length && !b"\r\n".contains(&byte))? {
+            text.push(byte);
+        }
+        self.within_line = true;
+        Ok(Some(text))
+    }
+
+    /// Until `status` is asked for, a failure only leaves out the remaining values.
+    pub fn attempt(&mut self) {
+        self.status = Some(0);
+    }
+
+    pub fn status(&mut self) -> i64 {
+        self.status.take().unwrap_or(0)
+    }
+
+    fn fail(&mut self, code: i64, trap: Trap) -> Result<(), Trap> {
+        let status = self.status.as_mut().ok_or(trap)?;
+        *status = if *status == 0 { code } else { *status };
+        self.leave_out(u64::MAX);
+        Ok(())
+    }
+
+    fn leave_out(&mut self, count: u64) {
+        (self.word, self.repeats) = (None, count);
     }
 
     /// Takes the next byte, if there is one and it is wanted.
@@ -94,10 +141,10 @@ impl<'a> Reader<'a> {
 
     /// Drops the rest of the line. A READ of nothing needs a line to drop.
     pub fn end_line(&mut self) -> Result<(), Trap> {
-        if !self.after_value && self.peek()?.is_none() {
-            return Err(ended());
+        if !self.within_line && self.peek()?.is_none() {
+            self.fail(END_OF_INPUT, ended())?;
         }
-        (self.repeats, self.after_value) = (0, false);
+        (self.repeats, self.after_value, self.within_line) = (0, false, false);
         while let Some(byte) = self.peek()? {
             self.stream.consume(1);
             if byte == b'\n' || byte == b'\r' && self.peek()? != Some(b'\n') {
@@ -108,33 +155,61 @@ impl<'a> Reader<'a> {
     }
 
     fn next_word(&mut self) -> Result<(), Trap> {
-        let omitted = |how| bad(format!("the input leaves a value out with {how}, which is not supported"));
         loop {
-            match self.peek()?.ok_or_else(ended)? {
-                b',' if self.after_value => self.after_value = false,
-                b',' => return Err(omitted("a comma that follows no value")),
-                b'/' => return Err(omitted("a slash")),
-                byte if byte.is_ascii_whitespace() => {}
-                _ => break,
+            while self.byte_if(|byte| byte.is_ascii_whitespace())?.is_some() {}
+            if self.peek()?.is_none() {
+                return self.fail(END_OF_INPUT, ended());
             }
-            self.stream.consume(1);
+            self.within_line = true;
+            match self.byte_if(|byte| b",/".contains(&byte))? {
+                Some(b',') if self.after_value => self.after_value = false,
+                Some(b',') => return Ok(self.leave_out(1)),
+                Some(_) => return Ok(self.leave_out(u64::MAX)),
+                None => break,
+            }
         }
         let mut word = Vec::new();
-        while let Some(byte) = self.peek()?.filter(|byte| !byte.is_ascii_whitespace() && !b",/".contains(byte)) {
-            if word.len() == LONGEST_VALUE {
-                return Err(bad(format!("bad input: a value is longer than the limit of {LONGEST_VALUE} characters")));
+        self.take_while(&mut word, |byte| byte.is_ascii_digit())?;
+        let count = String::from_utf8_lossy(&word).parse().ok().filter(|&count| count > 0);
+        (self.repeats, self.after_value) = (1, true);
+        if let Some(count) = count
+            && self.byte_if(|byte| byte == b'*')?.is_some()
+        {
+            (self.repeats, word) = (count, Vec::new());
+        }
+        match self.byte_if(|byte| word.is_empty() && b"'\"".contains(&byte))? {
+            Some(quote) => self.word = Some(self.quoted(quote)?),
+            None => {
+                self.take_while(&mut word, |byte| !byte.is_ascii_whitespace() && !b",/".contains(&byte))?;
+                self.word = Some(word).filter(|word| !word.is_empty());
             }
-            word.push(byte);
-            self.stream.consume(1);
         }
-        let word = String::from_utf8_lossy(&word);
-        let repeated = word.split_once('*').and_then(|(count, word)| Some((count.parse().ok()?, word)));
-        let (repeats, word) = repeated.filter(|&(count, _)| count > 0).unwrap_or((1, &word));
-        if word.is_empty() {
-            return Err(omitted("a repeat count that has no value"));
-        }
-        (self.word, self.repeats, self.after_value) = (word.into(), repeats, true);
         Ok(())
+    }
+
+    /// It may run over several lines, and a quote within it is written twice.
+    fn quoted(&mut self, quote: u8) -> Result<Vec<u8>, Trap> {
+        let mut text = Vec::new();
+        loop {
+            self.take_while(&mut text, |byte| byte != quote)?;
+            if self.byte_if(|_| true)?.is_none() {
+                return Err(bad("bad input: a quote is never closed".into()));
+            } else if self.byte_if(|byte| byte == quote)?.is_none() {
+                text.retain(|byte| !b"\r\n".contains(byte));
+                return Ok(text);
+            }
+            text.push(quote);
+        }
+    }
+
+    fn take_while(&mut self, word: &mut Vec<u8>, is_wanted: impl Fn(u8) -> bool) -> Result<(), Trap> {
+        while word.len() <= LONGEST_VALUE {
+            match self.byte_if(&is_wanted)? {
+                Some(byte) => word.push(byte),
+                None => return Ok(()),
+            }
+        }
+        Err(bad(format!("bad input: a value is longer than the limit of {LONGEST_VALUE} characters")))
     }
 
     /// The next byte, which is left to be read.

@@ -54,6 +54,9 @@ pub trait Observer {
         None
     }
 
+    /// The program starts a READ that can tell the end of the input.
+    fn attempting(&mut self) {}
+
     /// The program drops the rest of a line of input. `false` leaves that to the stream.
     fn end_line(&mut self) -> bool {
         false

@@ -224,13 +224,25 @@ impl Observer for Watcher<'_> {
 
     /// The original is given whatever it asks for. The other must make do with the same text.
     fn input(&mut self, ty: Type) -> Option<Value> {
-        (self.side == ORIGINAL).then(|| self.supply.read(self.trial, ty))
+        self.is_supplied().then(|| self.supply.read(self.trial, ty))
+    }
+
+    fn attempting(&mut self) {
+        if self.is_supplied() {
+            self.supply.perhaps_end(self.trial);
+        }
     }
 
     fn end_line(&mut self) -> bool {
-        if self.side == ORIGINAL {
+        if self.is_supplied() {
             self.supply.end_line(self.trial);
         }
-        self.side == ORIGINAL
+        self.is_supplied()
+    }
+}
+
+impl Watcher<'_> {
+    fn is_supplied(&self) -> bool {
+        self.side == ORIGINAL && !self.supply.has_ended
     }
 }

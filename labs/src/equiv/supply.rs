@@ -19,6 +19,8 @@ pub struct Supply {
     /// What the original read, laid out as it read it.
     pub stdin: String,
     reads: u32,
+    /// Whether the input has been ended, for a program that can tell.
+    pub has_ended: bool,
 }
 
 #[derive(Clone)]
@@ -31,14 +33,21 @@ pub struct Touch {
 
 impl Supply {
     pub fn new(pair: &Pair) -> Supply {
-        Supply { constants: Constants::of(pair), touched: Vec::new(), by_original: 0, stdin: String::new(), reads: 0 }
+        Supply {
+            constants: Constants::of(pair),
+            touched: Vec::new(),
+            by_original: 0,
+            stdin: String::new(),
+            reads: 0,
+            has_ended: false,
+        }
     }
 
     /// Makes up the values that must be in place before a run.
     pub fn start(&mut self, pair: &Pair, trial: &Trial) {
         self.touched.clear();
         self.stdin.clear();
-        self.reads = 0;
+        (self.reads, self.has_ended) = (0, false);
         for (slot, n) in pair.slots.iter().zip(0..) {
             match slot.filling {
                 Filling::Lazy => {}
@@ -58,7 +67,7 @@ impl Supply {
     pub fn finish(&mut self, pair: &Pair) -> usize {
         self.by_original = self.touched.len();
         let spare = match self.stdin.is_empty() || self.stdin.ends_with('\n') {
-            _ if !pair.compares_unread => "",
+            _ if !pair.compares_unread || self.has_ended => "",
             true => "1\n",
             false => " 1\n1\n",
         };
@@ -79,6 +88,13 @@ impl Supply {
         let gap = if self.stdin.is_empty() || self.stdin.ends_with('\n') { "" } else { " " };
         self.stdin += &format!("{gap}{}", value.plain());
         value
+    }
+
+    /// Ends the input before about one READ in four, so that a loop that reads it all comes to an end.
+    pub fn perhaps_end(&mut self, trial: &Trial) {
+        let drawn = self.take(trial, Key::Read(self.reads), Selector::Whole, Type::Integer);
+        self.has_ended |= drawn.bits().wrapping_add(self.reads.into()).is_multiple_of(4);
+        self.reads += 1;
     }
 
     pub fn end_line(&mut self, trial: &Trial) {

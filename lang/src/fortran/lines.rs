@@ -48,13 +48,17 @@ impl Line {
     }
 }
 
-/// Hands each logical line to `each` until that breaks. It gives warnings, or the error that stopped it.
-pub fn split(text: &str, form: Form, each: &mut dyn FnMut(&Line) -> ControlFlow<()>) -> Result<Vec<Diagnostic>> {
+/// Hands each logical line to `each` until that breaks. The text is at `start` in the source. It gives warnings, or the error that stopped it.
+pub fn split(
+    text: &str,
+    mut start: usize,
+    form: Form,
+    each: &mut dyn FnMut(&Line) -> ControlFlow<()>,
+) -> Result<Vec<Diagnostic>> {
     let mut joiner =
         Joiner { line: Line::default(), state: State::Code, blank: false, code_from: 0, each, done: false };
     let mut warnings = Vec::new();
     let mut continued = None;
-    let mut start = 0;
     // An old editor may end a file with Ctrl-Z.
     for physical in text.trim_end_matches('\x1a').split('\n') {
         if physical.starts_with('#') {

@@ -11,6 +11,7 @@ mod check;
 mod lines;
 mod lower;
 mod parse;
+mod scalarised;
 mod syntax;
 mod typed;
 mod views;
@@ -18,7 +19,7 @@ mod walk;
 
 use do10_ir::Span;
 
-use crate::{Diagnostic, Options, Reading, Source};
+use crate::{Diagnostic, Language, Options, Reading, Source};
 
 pub use views::{syntax_tree, tokens};
 
@@ -28,11 +29,22 @@ pub(crate) enum Form {
     Free,
 }
 
+impl Form {
+    fn of(language: Language) -> Option<Form> {
+        match language {
+            Language::FixedForm => Some(Form::Fixed),
+            Language::FreeForm => Some(Form::Free),
+            _ => None,
+        }
+    }
+}
+
 type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
 pub(crate) fn read(source: &Source, options: &Options, form: Form) -> Result<Reading, Vec<Diagnostic>> {
     let check::Checked { mut program, bodies, candidates, warnings } = analyse(source, options, form)?;
     for body in bodies {
+        program.routines[body.routine].scalarised = scalarised::statements(&program, &body, &source.text);
         lower::lower(&mut program.routines[body.routine], &body, &candidates);
     }
     Ok(Reading { program, warnings })
@@ -40,7 +52,7 @@ pub(crate) fn read(source: &Source, options: &Options, form: Form) -> Result<Rea
 
 fn analyse(source: &Source, options: &Options, form: Form) -> Result<check::Checked, Vec<Diagnostic>> {
     let parsed = parse::parse(source, form, None)?;
-    check::check(parsed.statements, options, parsed.messages)
+    check::check(parsed, options)
 }
 
 /// The refusal for real Fortran that do10 leaves out. `what` is a plural, such as "pointers".

@@ -131,6 +131,7 @@ pub enum Attribute {
     Intent(Intent),
     Allocatable,
     Optional,
+    Value,
     Access {
         is_public: bool,
     },
@@ -181,10 +182,15 @@ pub struct Counter {
 }
 
 /// A READ, WRITE or PRINT. A unit or format of `*` is `None`.
+#[derive(Default)]
 pub struct Transfer {
     pub unit: Option<Box<Expr>>,
     pub format: Option<Box<Expr>>,
     pub advance: Option<Box<Expr>>,
+    /// IOSTAT=, END= and ERR=.
+    pub status: Option<Box<Expr>>,
+    pub at_end: Option<Box<Expr>>,
+    pub on_error: Option<Box<Expr>>,
     pub items: Vec<Expr>,
 }
 

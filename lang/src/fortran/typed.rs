@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use do10_ir::{BinaryOp, RoutineId, Span, Type, UnaryOp, Value, VarId, Variable};
+use do10_ir::{BinaryOp, RoutineId, Span, Type, UnaryOp, Value, VarId, Variable, Wanted};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
@@ -31,6 +31,8 @@ pub struct Body {
     pub called: bool,
     /// Whether some jump enters a block from outside.
     pub jumps_inward: bool,
+    /// The statements that were made into loops, each with what was decided about a temporary.
+    pub scalarised: FxHashMap<Span, Vec<String>>,
     pub header: Span,
     pub end: Span,
 }
@@ -70,7 +72,13 @@ pub enum Kind {
     Call(Call),
     Return,
     Stop,
-    Read(Vec<Item>),
+    /// Unless it is open, it then drops the rest of the line.
+    Read {
+        items: Vec<Item>,
+        is_open: bool,
+    },
+    /// One of the steps of reading text, or of a READ that may fail.
+    Input(Designator, Wanted, Option<Expr>),
     Print(Option<String>, Vec<Item>),
     /// More items for the READ or PRINT that it lies within.
     Transfer(Vec<Item>),

@@ -37,11 +37,8 @@ pub fn syntax_tree(source: &Source, language: Language, typed: bool) -> Result<V
 }
 
 fn form(language: Language) -> Result<Form, Vec<Diagnostic>> {
-    match language {
-        Language::FixedForm => Ok(Form::Fixed),
-        Language::FreeForm => Ok(Form::Free),
-        _ => Err(vec![Diagnostic::error(Span::default(), format!("this view is of Fortran, not of {language}"))]),
-    }
+    let message = || format!("this view is of Fortran, not of {language}");
+    Form::of(language).ok_or_else(|| vec![Diagnostic::error(Span::default(), message())])
 }
 
 struct Builder<'a> {
@@ -118,7 +115,11 @@ impl Builder<'_> {
             Kind::Call(call) => self.call(call),
             Kind::Return => leaf("return"),
             Kind::Stop => leaf("stop"),
-            Kind::Read(items) => node("read", self.items(items)),
+            Kind::Read { items, .. } => node("read", self.items(items)),
+            Kind::Input(place, wanted, operand) => {
+                let value = node(wanted.spelling(false), operand.as_ref().map(|operand| self.expr(operand)));
+                node("=", [self.place(place), value])
+            }
             Kind::Transfer(items) => node("items", self.items(items)),
             Kind::Signal(format, items) => node(format, self.items(items)),
             Kind::Allocate(var) => node("allocate", [self.place(&Designator::whole(*var))]),

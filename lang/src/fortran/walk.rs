@@ -39,7 +39,11 @@ pub fn block(block: &mut [Stmt], visit: Visit) {
             }
             Kind::ArithmeticIf(value, _) | Kind::ComputedGoto(value, _) => expr(value, visit),
             Kind::Call(it) => call(it, visit),
-            Kind::Read(list) | Kind::Print(_, list) | Kind::Transfer(list) | Kind::Signal(_, list) => {
+            Kind::Input(target, _, operand) => {
+                assigned(target, visit);
+                operand.iter_mut().for_each(|operand| expr(operand, visit));
+            }
+            Kind::Read { items: list, .. } | Kind::Print(_, list) | Kind::Transfer(list) | Kind::Signal(_, list) => {
                 items(list, visit)
             }
             Kind::Label(_) | Kind::Exit(_) | Kind::Cycle(_) | Kind::Leave | Kind::Goto(_) => {}

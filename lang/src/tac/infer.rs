@@ -253,8 +253,9 @@ impl<'a> Solver<'a> {
                 (None, _) => Level::Char.into(),
                 _ => arithmetic(Level::Real),
             },
-            Node::Binary(BinaryOp::Atan2) => arithmetic(Level::Real),
+            Node::Binary(op) if (BinaryOp::Atan2..=BinaryOp::Scalb).contains(&op) => arithmetic(Level::Real),
             Node::Binary(_) => arithmetic(Level::Whole),
+            Node::Input { wanted: do10_ir::Wanted::Letter, .. } => Level::Char.into(),
             Node::Input { .. } | Node::Text(_) | Node::Name(_) | Node::Apply(_) | Node::CallByName(..) => {
                 Level::Unknown.into()
             }

@@ -4,7 +4,7 @@ use do10_ir::run::format::Format;
 use do10_ir::text::default_type;
 use do10_ir::{
     Arg, Branch, Call, Case, Expr, Instr, Item, Label, Number, Operand, Phi, Position, Print, Program, Routine,
-    RoutineId, RoutineKind, Span, Storage, Switch, Test, Type, UnaryOp, VarId, interface, is_temporary_name,
+    RoutineId, RoutineKind, Span, Storage, Switch, Test, Type, UnaryOp, VarId, Wanted, interface, is_temporary_name,
 };
 use itertools::Itertools;
 
@@ -220,7 +220,17 @@ impl Lowering<'_> {
         let holds_address = dest.is_some_and(|dest| self.values.routine[dest].ty.is_address());
         match (&tree.node, dest) {
             (&Node::Call(callee, _), _) => self.call(callee, tree, dest),
-            (&Node::Input { ends_line }, _) if !holds_address => Ok(Instr::Input { dest, ends_line }),
+            (&Node::Input { ends_line, wanted }, _) if !holds_address => {
+                let ty = dest.map_or(Type::Integer8, |dest| self.values.routine[dest].ty);
+                let gives = if wanted == Wanted::Letter { ty == Type::Char } else { ty.is_integer() };
+                if wanted != Wanted::Value && !(gives && dest.is_some()) {
+                    let message = format!("this cannot hold what `{}` gives", wanted.spelling(false));
+                    return Err(Diagnostic::error(self.span, message));
+                }
+                let operand = tree.args.first().filter(|_| dest.is_some());
+                let operand = operand.map(|operand| self.values.operand_as(operand, ty)).transpose()?;
+                Ok(Instr::Input { dest, ends_line, wanted, operand })
+            }
             (&Node::Alloc { in_bytes }, Some(dest)) if holds_address => {
                 Ok(Instr::Alloc { dest, cells: self.values.operand_as(&tree.args[0], Type::Integer8)?, in_bytes })
             }

@@ -2,7 +2,7 @@
 
 use do10_ir::{
     AreaId, BinaryOp, Bound, Dimension, Program, Routine, RoutineId, RoutineKind, Shape, Storage, Type, UnaryOp, Value,
-    VarId, Variable, is_temporary_name,
+    VarId, Variable, Wanted, is_temporary_name,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
@@ -210,7 +210,10 @@ impl Scope<'_, '_> {
     }
 
     fn function(&mut self, name: &Name, count: usize) -> Outcome<Node> {
-        let Some((node, wanted)) = intrinsic(&name.text.to_lowercase()) else {
+        let is_taken = |name: &String| do10_ir::is_rare_function(name) && self.file.routines.contains_key(&**name);
+        let Some((node, wanted)) =
+            Some(name.text.to_lowercase()).filter(|it| !is_taken(it)).and_then(|it| intrinsic(&it))
+        else {
             let text = &name.text;
             if let Some(&callee) = self.file.routines.get(text) {
                 return Ok(Node::Call(callee, Passing::Listed));
@@ -222,7 +225,9 @@ impl Scope<'_, '_> {
         };
         let own =
             self.file.routines.get(&name.text).map(|_| format!("to call your own, write `call {}(…)`", name.text));
-        if count != wanted {
+        let has_default =
+            count == 1 && name.text.starts_with("input") && matches!(node, Node::Input { wanted: Wanted::Value, .. });
+        if count != wanted && !has_default {
             let message = format!("`{}` takes {}, not {count}", name.text, counted(wanted, "argument"));
             return Err(own.into_iter().fold(Diagnostic::error(name.span, message), Diagnostic::help));
         }
@@ -263,7 +268,10 @@ fn intrinsic(name: &str) -> Option<(Node, usize)> {
     let name = match name {
         "addr" => return Some((Node::AddressOf, 1)),
         "alloc" | "allocate" => return Some((Node::Alloc { in_bytes: name == "allocate" }, 1)),
-        "input" | "read" => return Some((Node::Input { ends_line: false }, 0)),
+        "input" | "inputln" | "read" => return Some((Node::input(name == "inputln"), 0)),
+        _ if let Some(wanted) = Wanted::SPECIAL.into_iter().find(|wanted| wanted.spelling(false) == name) => {
+            return Some((Node::Input { ends_line: false, wanted }, wanted.takes_length().into()));
+        }
         "inttoreal" | "inttofloat" | "int2real" | "real" | "float" => "cvttoreal",
         "realtoint" | "floattoint" | "int" => "cvttoint",
         "dble" => "cvttodouble",

@@ -60,6 +60,7 @@ pub enum Node {
     Call(RoutineId, Passing),
     Input {
         ends_line: bool,
+        wanted: do10_ir::Wanted,
     },
     Alloc {
         in_bytes: bool,
@@ -228,5 +229,11 @@ impl std::fmt::Display for Key {
             Key::Number(number) => number.fmt(f),
             Key::Label(label) => label.fmt(f),
         }
+    }
+}
+
+impl Node {
+    pub fn input(ends_line: bool) -> Node {
+        Node::Input { ends_line, wanted: do10_ir::Wanted::Value }
     }
 }

@@ -65,6 +65,7 @@ pub enum Operator {
     Print,
     Read {
         ends_line: bool,
+        wanted: do10_ir::Wanted,
     },
     Free,
     Stop,

@@ -88,8 +88,8 @@ pub fn keyword(word: &str) -> Option<Node> {
     let words = [
         ("true", Node::Const(Value::Logical(true))),
         ("false", Node::Const(Value::Logical(false))),
-        ("input", Node::Input { ends_line: false }),
-        ("inputln", Node::Input { ends_line: true }),
+        ("input", Node::input(false)),
+        ("inputln", Node::input(true)),
     ];
     words.into_iter().find(|known| known.0.eq_ignore_ascii_case(word)).map(|known| known.1)
 }

@@ -13,6 +13,7 @@ mod liveness;
 mod machine;
 mod motion;
 mod numbers;
+mod scalarised;
 mod shading;
 mod sheet;
 mod ssa;
@@ -72,6 +73,7 @@ pub enum Make {
 pub const VIEWS: &[View] = &[
     source("tokens", "Tokens", Make::Tokens(syntax::tokens), &[]),
     source("ast", "Syntax tree", Make::Trees(syntax::tree), &["--typed"]),
+    view("scalarised", "Array statements as loops", scalarised::scalarised, &[]).of(Input::Any),
     TAC,
     view("quads", "Quadruples", tuples::quadruples, &[]),
     view("triples", "Triples", tuples::triples, &[]),

@@ -158,10 +158,14 @@ impl<'a> Writer<'a> {
                 };
                 self.push("print", [list, Blank, Blank]);
             }
-            &Instr::Input { dest, ends_line } => {
+            &Instr::Input { dest, ends_line, wanted, operand } => {
                 let dest = dest.map_or(Blank, |dest| Field::Operand(dest.into()));
-                let fields = if self.has_results { [Blank, Blank, dest] } else { [dest, Blank, Blank] };
-                self.push(if ends_line { "inputln" } else { "input" }, fields);
+                let fields = match operand.map(Field::Operand) {
+                    operand if self.has_results => [operand.unwrap_or(Blank), Blank, dest],
+                    Some(operand) => [operand, dest, Blank],
+                    None => [dest, Blank, Blank],
+                };
+                self.push(wanted.spelling(ends_line), fields);
             }
             &Instr::Alloc { dest, cells, in_bytes } => {
                 self.compute(if in_bytes { "allocate" } else { "alloc" }, [Field::Operand(cells), Blank], dest)

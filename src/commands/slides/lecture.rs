@@ -33,6 +33,7 @@ pub fn deck(args: &Args) -> Outcome<(Deck, bool)> {
         || args.pipeline.alias != Precision::default()
         || !args.show.is_empty()
         || args.steps
+        || !program.with.is_empty()
         || program.routine.is_some()
         || program.live.is_some()
         || args.conventions.shade.is_some()
@@ -171,7 +172,8 @@ impl Lecture<'_> {
         if args.lang.is_some() {
             return Err(Failure::refused(BY_ENDING));
         }
-        let (source, language) = self.program(&args.file.to_string_lossy())?;
+        let (mut source, language) = self.program(&args.file.to_string_lossy())?;
+        args.append_to(&mut source, language, |path| self.program(&path.to_string_lossy()))?;
         let loaded = args.load_from(source, language, None)?;
         Deck::can_hold(size(&loaded.program, &loaded.routines)).map_err(Failure::refused)?;
         Ok(loaded)

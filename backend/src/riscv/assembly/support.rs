@@ -64,17 +64,28 @@ fn names_in(paragraph: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The routines that print and read one type. gfortran's library wants the item in memory.
-fn transfers((name, store, load, kind, bytes): (&str, &str, &str, &str, u8)) -> [String; 2] {
+fn transfers((name, store, load, kind, bytes): (&str, &str, &str, &str, u8)) -> [String; 3] {
     let arguments = |block| [format!("lla a0, do10.{block}"), "lla a1, do10.item".into(), format!("li a2, {bytes}")];
     let mut print = vec![format!("{store}, do10.item, t6")];
     print.extend(arguments("output"));
     print.push(format!("tail _gfortran_transfer_{kind}_write"));
 
-    let mut read = vec!["addi sp, sp, -16".into(), "sd ra, 8(sp)".into(), "call do10.read_start".into()];
+    // The library leaves the item as it is if the input leaves its value out.
+    let plain = [
+        "li a0, 0".into(),
+        format!("fmv.{}.x fa0, a0", if bytes == 4 { "w" } else { "d" }),
+        format!("j do10.read_{name}_or"),
+    ];
+    let mut read = vec![format!("{store}, do10.item, t6")];
+    read.extend(["addi sp, sp, -16".into(), "sd ra, 8(sp)".into(), "call do10.read_start".into()]);
     read.extend(arguments("input"));
     read.extend([format!("call _gfortran_transfer_{kind}"), "lla t0, do10.item".into(), format!("{load}, 0(t0)")]);
     read.extend(["ld ra, 8(sp)".into(), "addi sp, sp, 16".into(), "ret".into()]);
-    [paragraph(&format!("do10.print_{name}"), &print), paragraph(&format!("do10.read_{name}"), &read)]
+    [
+        paragraph(&format!("do10.print_{name}"), &print),
+        paragraph(&format!("do10.read_{name}"), &plain),
+        paragraph(&format!("do10.read_{name}_or"), &read),
+    ]
 }
 
 fn paragraph(label: &str, lines: &[String]) -> String {

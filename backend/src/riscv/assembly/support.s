@@ -129,31 +129,123 @@ do10.print_end:
     lla     a0, do10.output
     tail    _gfortran_st_write_done
 
-# Opens a list-directed READ, unless one is open.
 do10.read_start:
+    li      a0, 128
+    j       do10.read_open
+
+# Opens a READ with the flags in a0, unless one is open. An attempt has left one more flag in the block.
+do10.read_open:
     lw      t0, do10.reading
     beqz    t0, 1f
     ret
 1:
-    li      t0, 128
-    sw      t0, do10.reading, t6
-    lla     a0, do10.input
-    sw      t0, 0(a0)
-    li      t0, 5
-    sw      t0, 4(a0)
+    sw      a0, do10.reading, t6
+    lla     t0, do10.input
+    lw      t1, 1016(t0)
+    or      a0, a0, t1
+    sw      a0, 0(t0)
+    li      t1, 5
+    sw      t1, 4(t0)
+    mv      a0, t0
     tail    _gfortran_st_read
 
-do10.read_char:
+# The block's last two words, which the library does not use, hold the flag for IOSTAT= and the status.
+do10.read_attempt:
+    lla     t0, do10.input
+    li      t1, 32
+    sw      t1, 1016(t0)
+    addi    t1, t0, 1020
+    sw      zero, 0(t1)
+    sd      t1, 40(t0)
+    li      a0, 0
+    ret
+
+do10.read_status:
     addi    sp, sp, -16
     sd      ra, 8(sp)
-    call    do10.read_start
-    lla     a0, do10.input
-    lla     a1, do10.item
-    li      a2, 4
-    call    _gfortran_transfer_character
-    lla     a0, do10.item
+    call    do10.read_end
+    lla     t0, do10.input
+    sw      zero, 1016(t0)
+    lw      a0, 1020(t0)
     ld      ra, 8(sp)
     addi    sp, sp, 16
+    ret
+
+    .local  do10.letters
+    .comm   do10.letters, 16, 8
+
+do10.read_word:
+    mv      a1, a0
+    li      a0, 128
+    j       do10.read_letters
+
+do10.read_text:
+    lla     t0, do10.input
+    lla     t1, 1f
+    sd      t1, 80(t0)
+    li      t1, 3
+    sd      t1, 88(t0)
+    mv      a1, a0
+    li      a0, 4096
+    j       do10.read_letters
+    .section .rodata
+1:
+    .string "(a)"
+    .text
+
+# Reads a1 letters, in a READ with the flags in a0. If the first is still zero, the value was left out.
+do10.read_letters:
+    addi    sp, sp, -16
+    sd      ra, 8(sp)
+    sd      a1, 0(sp)
+    call    do10.read_open
+    ld      a0, do10.letters
+    ld      a1, 0(sp)
+    ori     a1, a1, 255
+    call    realloc
+    lla     t0, do10.letters
+    sd      a0, 0(t0)
+    sd      a0, 8(t0)
+    sb      zero, 0(a0)
+    mv      a1, a0
+    lla     a0, do10.input
+    ld      a2, 0(sp)
+    call    _gfortran_transfer_character
+    ld      t0, do10.letters
+    lbu     a0, 0(t0)
+    beqz    a0, 1f
+    ld      a0, 0(sp)
+1:
+    ld      ra, 8(sp)
+    addi    sp, sp, 16
+    ret
+
+do10.read_letter:
+    lla     t0, do10.letters
+    ld      t1, 8(t0)
+    lbu     a0, 0(t1)
+    addi    t1, t1, 1
+    sd      t1, 8(t0)
+    ret
+
+do10.read_char:
+    li      a0, 0
+    j       do10.read_char_or
+
+do10.read_char_or:
+    addi    sp, sp, -16
+    sd      ra, 8(sp)
+    sd      a0, 0(sp)
+    li      a0, 4
+    call    do10.read_word
+    mv      t0, a0
+    ld      a0, 0(sp)
+    ld      ra, 8(sp)
+    addi    sp, sp, 16
+    bnez    t0, 1f
+    ret
+1:
+    ld      a0, do10.letters
     j       do10.decode
 
 do10.read_end:

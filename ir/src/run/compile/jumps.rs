@@ -47,7 +47,7 @@ impl Compiler<'_, '_> {
         let op = match branch.test {
             Test::Open if self.code.mode.stand_ins => {
                 let truth = self.scratch();
-                self.emit(Op::Input(Type::Logical, truth));
+                self.emit(Op::Input(crate::Wanted::Value, Type::Logical, truth, truth));
                 on_truth(truth)
             }
             Test::Open => return self.emit(Op::Unrunnable),
@@ -83,7 +83,7 @@ impl Compiler<'_, '_> {
         }
         let truth = self.scratch();
         for &target in others {
-            self.emit(Op::Input(Type::Logical, truth));
+            self.emit(Op::Input(crate::Wanted::Value, Type::Logical, truth, truth));
             self.jump(Op::If(truth, UNRESOLVED), self.cfg.block_at(target), id);
         }
         self.goto(self.cfg.block_at(last), id);

@@ -171,9 +171,10 @@ impl<'a> Compiler<'a, '_> {
             Instr::Return(value) => self.leave(*value),
             Instr::Stop => self.emit(Op::Stop),
             Instr::Print(print) => self.print(print),
-            Instr::Input { dest, ends_line } => {
+            Instr::Input { dest, ends_line, wanted, operand } => {
                 if let Some(dest) = *dest {
-                    self.write_with(dest, |to| Op::Input(routine[dest].ty, to));
+                    let operand = self.read(operand.unwrap_or(0.into()));
+                    self.write_with(dest, |to| Op::Input(*wanted, routine[dest].ty, to, operand));
                 }
                 if *ends_line {
                     self.emit(Op::EndLine);

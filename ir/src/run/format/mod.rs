@@ -70,9 +70,13 @@ struct Descriptor {
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Kind {
     I,
+    B,
+    O,
+    Z,
     F,
     E,
     ES,
+    EN,
     D,
     G,
     L,

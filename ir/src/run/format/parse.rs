@@ -64,7 +64,7 @@ impl Parser<'_> {
             return self.fail("only a scale factor, such as `-1P`, may have a sign");
         } else if count == Some(0) && letter != b'P' {
             return self.fail("a count in a format cannot be zero");
-        } else if count.is_some() && b")'\":$TSB*,".contains(&letter) {
+        } else if count.is_some() && b")'\":$TS*,".contains(&letter) {
             return self.fail("this cannot follow a count; to repeat it, put it in brackets");
         }
         let repeat = count.unwrap_or(1);
@@ -96,7 +96,7 @@ impl Parser<'_> {
                     self.at = start;
                     return self.fail(
                         "this edit descriptor is not supported; \
-                         the subset has I, F, E, ES, D, G, L, A, X, H, P, T, TL, TR, S, SP, SS, quotes, `:` and `/`",
+                         the subset has I, B, O, Z, F, E, ES, EN, D, G, L, A, X, H, P, T, TL, TR, S, SP, SS, quotes, `:` and `/`",
                     );
                 }
             },
@@ -108,7 +108,11 @@ impl Parser<'_> {
             b'I' => Kind::I,
             b'F' => Kind::F,
             b'E' if self.eat(b'S') => Kind::ES,
-            b'E' if !self.eat(b'N') => Kind::E,
+            b'E' if self.eat(b'N') => Kind::EN,
+            b'E' => Kind::E,
+            b'B' => Kind::B,
+            b'O' => Kind::O,
+            b'Z' => Kind::Z,
             b'D' if !(self.eat(b'C') || self.eat(b'P') || self.eat(b'T')) => Kind::D,
             b'G' => Kind::G,
             b'L' => Kind::L,
@@ -118,13 +122,16 @@ impl Parser<'_> {
     }
 
     fn descriptor(&mut self, kind: Kind) -> Result<Descriptor, FormatError> {
+        let is_whole = matches!(kind, Kind::I | Kind::B | Kind::O | Kind::Z);
         let usage = match kind {
-            Kind::I => "`I` needs a width, as in `I5` or `I5.3`".into(),
+            _ if is_whole => format!("`{kind:?}` needs a width, as in `{kind:?}5` or `{kind:?}5.3`"),
             Kind::L | Kind::A => format!("`{kind:?}` needs a width of at least 1, as in `{kind:?}2`"),
             _ => format!("`{kind:?}` needs a width and a number of digits, as in `{kind:?}12.4`"),
         };
         let width = match (self.number()?, kind) {
-            (None, Kind::A) | (Some(0), Kind::I | Kind::F | Kind::G) => 0,
+            (None, Kind::A) | (Some(0), Kind::F | Kind::G) => 0,
+            (None, Kind::L) => 2,
+            (Some(0), _) if is_whole => 0,
             (Some(width @ 1..), _) => width as usize,
             _ => return self.fail(usage),
         };
@@ -132,10 +139,10 @@ impl Parser<'_> {
         if !matches!(kind, Kind::L | Kind::A) && self.eat(b'.') {
             let Some(digits) = self.number()? else { return self.fail(usage) };
             descriptor.digits = Some(digits as usize);
-            if matches!(kind, Kind::E | Kind::ES | Kind::G) && self.eat(b'E') {
+            if matches!(kind, Kind::E | Kind::ES | Kind::EN | Kind::G) && self.eat(b'E') {
                 descriptor.exponent_digits = Some(self.positive("an exponent needs a width, as in `E12.4E3`")?);
             }
-        } else if !matches!((kind, width), (Kind::I | Kind::L | Kind::A, _) | (Kind::G, 0)) {
+        } else if !is_whole && !matches!((kind, width), (Kind::L | Kind::A, _) | (Kind::G, 0)) {
             return self.fail(usage);
         }
         Ok(descriptor)

@@ -1,4 +1,4 @@
-//! Spells a real under the F, E, ES, D and G descriptors.
+//! Spells a real under the F, E, ES, EN, D and G descriptors.
 
 use super::{Descriptor, Kind};
 
@@ -75,7 +75,11 @@ impl Real {
 
     /// The magnitude with an exponent, or `None` if the exponent does not fit.
     fn exponential(self, descriptor: Descriptor, decimals: usize) -> Result<Option<String>, String> {
-        let scale = if descriptor.kind == Kind::ES { 1 } else { self.scale };
+        let (scale, decimals) = match descriptor.kind {
+            Kind::ES => (1, decimals),
+            Kind::EN => (self.engineering_digits(decimals) as i32, decimals + self.engineering_digits(decimals) - 1),
+            _ => (self.scale, decimals),
+        };
         if scale <= -(decimals as i32) || scale > decimals as i32 + 1 {
             return Err(format!("the scale factor {scale}P leaves no digits for a field with {decimals} decimals"));
         }
@@ -95,6 +99,14 @@ impl Real {
         };
         let (whole, fraction) = digits.split_at(before);
         Ok((needed <= places).then(|| format!("{whole}.{fraction}{letter}{exponent:+0width$}", width = places + 1)))
+    }
+
+    /// How many digits come before the point if the exponent is a multiple of three. Rounding may add one.
+    fn engineering_digits(self, decimals: usize) -> usize {
+        let before = |text: String| {
+            text.split_once('e').and_then(|it| it.1.parse::<i32>().ok()).unwrap_or(0).rem_euclid(3) as usize + 1
+        };
+        before(format!("{:.*e}", decimals + before(format!("{:e}", self.value)) - 1, self.value))
     }
 
     /// Adds the sign, and a zero before the point if there is room for one.

@@ -157,6 +157,16 @@ impl Writer {
                 return Ok(characters(&value.bits().to_le_bytes()[..ty.size() as usize], width));
             }
             (Field::Value(Value::Int(n), _), Kind::I) => self.integer(n, width, digits.unwrap_or(1)),
+            (Field::Value(value, ty), Kind::B | Kind::O | Kind::Z) => {
+                let (bits, least) = (value.bits() & (u64::MAX >> (64 - 8 * ty.size())), digits.unwrap_or(1));
+                let text = match kind {
+                    _ if bits == 0 && least == 0 => " ".into(),
+                    Kind::B => format!("{bits:0least$b}"),
+                    Kind::O => format!("{bits:0least$o}"),
+                    _ => format!("{bits:0least$X}"),
+                };
+                right_aligned(text, width)
+            }
             (Field::Value(Value::Int(n), _), Kind::G) => self.integer(n, width, 1),
             (Field::Value(value @ Value::Logical(_), _), Kind::L | Kind::G) => format!("{:>width$}", truth(value)),
             (Field::Value(value, ty), _) => match self.real(value) {

@@ -13,7 +13,7 @@ use super::failure::{Cause, Failure, Trap};
 use super::memory::{Address, Memory, Role};
 use super::streams::Streams;
 use super::{Datum, Ending, Limits, Observer, Outcome, Selector, Watch};
-use crate::{Dialect, Instr, RoutineKind, Type, Value, VarId};
+use crate::{Dialect, Instr, RoutineKind, Type, Value, VarId, Wanted};
 use careful::SharedInput;
 
 const CALLERS_SHOWN: usize = 4;
@@ -142,7 +142,9 @@ impl<'a> State<'a> {
                 self.observer.printing(site);
                 self.streams.print(&self.code.prints[print as usize], registers)?;
             }
-            Op::Input(ty, to) => registers[to as usize] = self.input(ty)?.bits(),
+            Op::Input(wanted, ty, to, operand) => {
+                registers[to as usize] = self.answer(wanted, ty, registers[operand as usize])?;
+            }
             Op::StandIn(call) => {
                 self.observer.printing(site);
                 self.stand_in(&self.code.stand_ins[call as usize], registers)?;
@@ -172,7 +174,42 @@ impl<'a> State<'a> {
     }
 
     fn input(&mut self, ty: Type) -> Result<Value, Trap> {
-        self.observer.input(ty).map_or_else(|| self.streams.input()?.value(ty), Ok)
+        self.observer.input(ty).map_or_else(|| Ok(self.streams.input()?.value(ty)?.unwrap_or(Value::zero(ty))), Ok)
+    }
+
+    /// What an input statement gives. An observer's text is one letter.
+    fn answer(&mut self, wanted: Wanted, ty: Type, operand: u64) -> Result<u64, Trap> {
+        let input = self.streams.input()?;
+        Ok(match wanted {
+            Wanted::Value => match self.observer.input(ty) {
+                Some(value) => value.bits(),
+                None => input.value(ty)?.map_or(operand, Value::bits),
+            },
+            Wanted::Word | Wanted::Text => {
+                let length = (operand as i64).max(0) as u64;
+                let text = match self.observer.input(Type::Char) {
+                    Some(letter) => Some(letter.plain().to_string().into_bytes()),
+                    None if wanted == Wanted::Word => input.word()?,
+                    None => input.text(length)?,
+                };
+                text.map_or(0, |text| {
+                    input.letters = text.into_iter();
+                    length
+                })
+            }
+            Wanted::Letter => input.letters.next().unwrap_or(b' ').into(),
+            Wanted::Attempt => {
+                self.observer.attempting();
+                input.attempt();
+                0
+            }
+            Wanted::Status => {
+                if !self.observer.end_line() {
+                    input.end_line()?;
+                }
+                input.status() as u64
+            }
+        })
     }
 
     /// Makes room on the stack for a frame at `top`.

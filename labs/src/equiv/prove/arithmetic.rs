@@ -100,7 +100,7 @@ impl Terms {
             Le => "bvsle",
             Gt => "bvsgt",
             Ge => "bvsge",
-            And | Or | Atan2 | Hypot => unreachable!("these do not apply to integers"),
+            And | Or | Atan2 | Hypot | NextAfter | Scalb => unreachable!("these do not apply to integers"),
         };
         let divides = matches!(op, Div | Mod | Modulo);
         let fails = if divides { self.compute(Eq, b, int(0)) } else { FALSE };

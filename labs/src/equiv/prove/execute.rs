@@ -225,7 +225,10 @@ impl<'a> Executor<'a> {
             }
             Instr::Stop => self.stops.push((state.guard, state.dialogue)),
             Instr::Print(print) => self.print(frame, state, print)?,
-            Instr::Input { dest, ends_line } => {
+            Instr::Input { wanted, operand, .. } if *wanted != do10_ir::Wanted::Value || operand.is_some() => {
+                return Err(Unproved::Unmodelled("input that is text, or that may be missing"));
+            }
+            Instr::Input { dest, ends_line, .. } => {
                 if let Some(dest) = *dest {
                     let stored = self.terms.call("read", &[state.reads], Sort::stored(frame.routine[dest].ty), None);
                     let value = self.terms.widened(stored);

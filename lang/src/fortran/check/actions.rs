@@ -59,7 +59,7 @@ impl Checker<'_, '_> {
             Action::Deallocate(list) => return self.deallocate_statement(list),
             Action::Return => Kind::Return,
             Action::Stop { code, is_error } => return self.stop(code.as_ref(), *is_error),
-            Action::Read(transfer) => self.read(transfer)?,
+            Action::Read(transfer) => return self.read(transfer, nest),
             Action::Write(transfer) => self.write(transfer)?,
         };
         self.emit(kind);

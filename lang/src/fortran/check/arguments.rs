@@ -122,7 +122,9 @@ impl Checker<'_, '_> {
             }
             Some(actual) => {
                 self.check_argument(callee, param, actual)?;
-                self.pass_data(param, actual, passed)?;
+                let copy = (param.passing == Passing::Copy).then(|| self.value_of(actual)).transpose()?;
+                let copy = copy.map(|value| Actual { what: What::Value(value), ..actual.clone() });
+                self.pass_data(param, copy.as_ref().unwrap_or(actual), passed)?;
             }
         }
         if param.is_optional {
@@ -140,7 +142,7 @@ impl Checker<'_, '_> {
                 return self.pass_descriptor(stand_in, passed);
             }
             Passing::AssumedShape => dimensions,
-            Passing::Address | Passing::Procedure => dimensions - param.rank,
+            Passing::Address | Passing::Copy | Passing::Procedure => dimensions - param.rank,
         };
         passed.args.push(Argument::Value(Expr::literal(Value::zero(param.ty), param.ty)));
         passed.hidden.extend(vec![Argument::Value(int(0)); extents]);
@@ -174,7 +176,11 @@ impl Checker<'_, '_> {
             What::Part(part) if self.is_contiguous(part) => {
                 Argument::Designator(first_place(&part.at(&vec![int(1); part.rank()])).clone())
             }
-            What::Value(value) if value.rank() == 0 && matches!(value.pieces(), [Piece::Literal(_)]) => {
+            What::Value(value)
+                if value.rank() == 0
+                    && matches!(value.pieces(), [Piece::Literal(_)])
+                    && param.passing != Passing::Copy =>
+            {
                 Argument::Designator(self.slice(value).start)
             }
             What::Value(value) if value.rank() == 0 && value.ty != Type::Char => Argument::Value(value.clone()),

@@ -58,7 +58,7 @@ impl<'s> Checker<'_, 's> {
                     Diagnostic::error(module.span, format!("`{module}` is no module, or uses this one in its turn"))
                 }
                 _ => Diagnostic::error(module.span, format!("there is no module `{module}` here"))
-                    .help("put it in this file, or name its file with `--with`"),
+                    .help("put it in this file, or name its file in the command too"),
             });
         }
         self.scope.uses.push(usage);

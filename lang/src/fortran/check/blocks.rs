@@ -1,7 +1,7 @@
 //! Nests the executable statements into blocks, and checks labels and jumps.
 
 use do10_ir::{BinaryOp, Span, Type, Value};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Checker;
 use super::build::int;
@@ -16,6 +16,7 @@ pub struct Nested {
     pub block: Block,
     pub targets: FxHashSet<u32>,
     pub jumps_inward: bool,
+    pub scalarised: FxHashMap<Span, Vec<String>>,
 }
 
 impl<'s> Checker<'_, 's> {

@@ -243,12 +243,23 @@ impl Checker<'_, '_> {
 
     /// A loop for each dimension, with the first innermost, as the elements lie in memory.
     pub fn for_each(&mut self, shape: &[Expr], body: impl FnOnce(&mut Self, &[Expr])) {
+        self.for_each_in_order(shape, &[], body);
+    }
+
+    /// The same, but the loops along some dimensions run backwards.
+    pub fn for_each_in_order(&mut self, shape: &[Expr], backwards: &[usize], body: impl FnOnce(&mut Self, &[Expr])) {
+        if !shape.is_empty() {
+            self.scope.scalarised.entry(self.scope.span).or_default();
+        }
         let vars: Vec<VarId> = shape.iter().map(|_| self.fresh("i", Type::Integer)).collect();
         let positions: Vec<Expr> = vars.iter().map(|&var| self.current(var)).collect();
         let (mut block, ()) = self.gathered(|this| body(this, &positions));
-        for (&var, extent) in vars.iter().zip(shape) {
+        for (nth, (&var, extent)) in vars.iter().zip(shape).enumerate() {
             self.scope.routine.var_mut(var).temporary = false;
-            let counter = Counter { var, first: int(1), last: extent.clone(), step: None };
+            let counter = match backwards.contains(&nth) {
+                false => Counter { var, first: int(1), last: extent.clone(), step: None },
+                true => Counter { var, first: extent.clone(), last: int(1), step: Some(int(-1)) },
+            };
             block = vec![Stmt { kind: Kind::Do(Loop::Counted(counter.into()), block), span: self.scope.span }];
         }
         self.scope.before.append(&mut block);

@@ -161,9 +161,7 @@ impl<'s> Checker<'_, 's> {
             }
             Declaration::Use(usage) => {
                 // Without the module, every name that it would have given would be reported too.
-                if self.attempt(|this| this.usage(usage)).is_none() {
-                    self.file.errors += crate::limits::MESSAGES;
-                }
+                self.file.has_holes |= self.attempt(|this| this.usage(usage)).is_none();
             }
             Declaration::Access { is_public, names } if names.is_empty() => self.scope.is_private = !is_public,
             Declaration::Access { is_public, names } => {
@@ -190,6 +188,7 @@ impl<'s> Checker<'_, 's> {
             match attribute {
                 Attribute::Allocatable => symbol.is_allocatable = true,
                 Attribute::Optional => symbol.is_optional = symbol.is_dummy,
+                Attribute::Value => symbol.is_copied = true,
                 Attribute::Access { is_public } => _ = self.scope.access.insert(name.text.clone(), *is_public),
                 Attribute::Procedure(Some(interface)) if symbol.is_dummy => {
                     self.scope.symbol(name).meaning = Meaning::Procedure(self.interface_named(interface)?);

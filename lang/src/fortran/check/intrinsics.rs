@@ -2,6 +2,7 @@
 
 use do10_ir::Type::{Double, Integer, Real};
 use do10_ir::{BinaryOp as B, Type, UnaryOp as U, Value};
+use itertools::Either;
 
 use super::expr::mistyped;
 use super::operators::wider;
@@ -101,10 +102,8 @@ static INTRINSICS: &[(&str, Takes, Does)] = &[
 
 /// Standard or common functions that do10 lacks. Any other unknown name is a routine from elsewhere.
 const LEFT_OUT: &str = "\
-    aimag associated bessel_j0 bessel_j1 bessel_jn bessel_y0 bessel_y1 bessel_yn bge bgt ble blt cabs ccos cexp clog \
-    cmplx command_argument_count conjg csin csqrt dcmplx dconjg dimag dshiftl dshiftr erfc_scaled exponent fraction \
-    iall iany iargc iparity irand maskl maskr merge_bits nearest parity rand rrspacing scale selected_char_kind \
-    set_exponent spacing transfer unpack";
+    aimag associated bessel_jn bessel_yn cabs ccos cexp clog cmplx command_argument_count conjg csin csqrt dcmplx \
+    dconjg dimag erfc_scaled iargc selected_char_kind transfer";
 
 pub fn names<'a>() -> impl Iterator<Item = &'a str> {
     INTRINSICS.iter().map(|&(name, ..)| name)
@@ -112,6 +111,22 @@ pub fn names<'a>() -> impl Iterator<Item = &'a str> {
 
 pub fn exists(name: &str) -> bool {
     names().any(|known| known == name)
+}
+
+/// The operator that a specific name stands for, with the type of its operands.
+pub fn as_operator(name: &str) -> Option<(Type, Either<U, B>)> {
+    let &(_, takes, does) = INTRINSICS.iter().find(|known| known.0 == name)?;
+    let ty = match takes {
+        Only(ty) => ty,
+        Integers => Integer,
+        _ if name == "mod" => Integer,
+        _ => Real,
+    };
+    match does {
+        Unary(op) | Whole(op) => Some((ty, Either::Left(op))),
+        Binary(op) => Some((ty, Either::Right(op))),
+        _ => None,
+    }
 }
 
 pub fn is_left_out(name: &str) -> bool {
@@ -219,6 +234,9 @@ impl Checker<'_, '_> {
             return Err(outside(arg.span, &format!("keywords other than KIND= in a call of `{name}`")));
         }
         let value = self.value(arg)?;
+        if value.ty == Type::Char && ["max", "min"].contains(&&*name.text) {
+            return Err(outside(arg.span, "uses of MAX and MIN on text"));
+        }
         check_type(name, takes, value.ty, arg).map(|_| value)
     }
 

@@ -13,6 +13,7 @@ mod data;
 mod declarations;
 mod evaluate;
 mod expr;
+mod input;
 mod intrinsics;
 mod library;
 mod nest;
@@ -31,9 +32,10 @@ use do10_ir::{AreaId, Program, RoutineId, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-use super::Result;
-use super::syntax::{Statement, UnitKind};
+use super::parse::Parsed;
+use super::syntax::UnitKind;
 use super::typed::Body;
+use super::{Result, is_refusal};
 use crate::{Diagnostic, Options, Severity, limits};
 use procedures::Flows;
 use scope::{Meaning, Scope};
@@ -60,6 +62,8 @@ struct File {
     generics: Vec<Vec<usize>>,
     routine_names: FxHashSet<SmolStr>,
     flows: Flows,
+    /// The signatures of the functions that stand for intrinsics, where those are arguments.
+    wrappers: FxHashMap<SmolStr, usize>,
     /// The areas of the clock and of the random numbers, once they are used.
     states: FxHashMap<&'static str, AreaId>,
     commons: FxHashMap<SmolStr, AreaId>,
@@ -73,6 +77,8 @@ struct File {
     inlined: usize,
     messages: Vec<Diagnostic>,
     errors: usize,
+    /// Something that names depend on is missing. From here on only refusals are sure to be true.
+    has_holes: bool,
 }
 
 /// Checks one routine.
@@ -83,16 +89,16 @@ struct Checker<'a, 's> {
     outer: &'a mut [Scope<'s>],
 }
 
-pub fn check(
-    statements: Vec<Statement>,
-    options: &Options,
-    messages: Vec<Diagnostic>,
-) -> Result<Checked, Vec<Diagnostic>> {
+pub fn check(parsed: Parsed, options: &Options) -> Result<Checked, Vec<Diagnostic>> {
     let mut file = File::default();
-    messages.into_iter().for_each(|message| file.report(message));
-    let units = match units::split(statements) {
+    parsed.messages.into_iter().for_each(|message| file.report(message));
+    file.has_holes = parsed.has_holes;
+    let units = match units::split(parsed.statements) {
         Ok(units) => units,
-        Err(error) => return Err([file.messages, vec![error]].concat()),
+        Err(error) => {
+            file.report(error);
+            return Err(file.messages);
+        }
     };
     file.can_run = units.iter().any(|unit| unit.kind() == UnitKind::Program);
     file.enrol(&units);
@@ -149,6 +155,14 @@ fn introduce_to_hosts(file: &mut File, scopes: &mut [Scope]) {
 
 impl File {
     fn report(&mut self, message: Diagnostic) {
+        if is_refusal(&message) {
+            self.has_holes |= self.declaring;
+            if self.messages.iter().any(|earlier| earlier.message == message.message) {
+                return;
+            }
+        } else if self.has_holes || self.messages.last() == Some(&message) {
+            return;
+        }
         self.errors += usize::from(message.severity == Severity::Error);
         self.messages.push(message);
     }
@@ -180,7 +194,9 @@ impl Checker<'_, '_> {
             self.allocate_automatic_arrays();
             self.manage_allocations();
         }
+        self.scope.scalarised.clear();
         self.scope.nested = self.executable_part();
+        self.scope.nested.scalarised = std::mem::take(&mut self.scope.scalarised);
         self.scope.given = self.initial_values();
         self.check_units();
     }

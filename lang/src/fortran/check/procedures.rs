@@ -4,14 +4,16 @@
 
 use std::collections::BTreeSet;
 
-use do10_ir::{RoutineId, RoutineKind, Span, Storage, Type, VarId};
+use do10_ir::{Expr, Instr, RoutineId, RoutineKind, Span, Storage, Type, VarId, Variable};
+use itertools::Either;
 use rustc_hash::FxHashMap;
+use smol_str::format_smolstr;
 
 use super::arguments::{Actual, What};
 use super::build::int;
 use super::scope::{Meaning, Scope};
 use super::signatures::Signature;
-use super::{Checker, File};
+use super::{Checker, File, intrinsics};
 use crate::Diagnostic;
 use crate::fortran::syntax::{Name, UnitKind};
 use crate::fortran::typed::{self, Argument, Callee};
@@ -78,8 +80,9 @@ impl Checker<'_, '_> {
                 let is_typed = self.scope.symbol(name).ty.is_some();
                 self.external(name, if is_typed { UnitKind::Function } else { UnitKind::Subroutine })?
             }
+            Meaning::Intrinsic if let Some(index) = self.file.wrapper(name) => index,
             _ => {
-                return Err(outside(name.span, "intrinsic and generic names as arguments")
+                return Err(outside(name.span, &format!("arguments such as `{name}`, which is intrinsic or generic,"))
                     .help("call it from a function of your own, and pass that"));
             }
         };
@@ -113,6 +116,34 @@ impl Checker<'_, '_> {
 }
 
 impl File {
+    /// The signature of a function that only applies an intrinsic to its arguments.
+    fn wrapper(&mut self, name: &Name) -> Option<usize> {
+        let (ty, op) = intrinsics::as_operator(&name.text)?;
+        let own = format_smolstr!("{name}_");
+        if let Some(&index) = self.wrappers.get(&own) {
+            return Some(index);
+        }
+        let id = self.add_routine(&own, RoutineKind::Subprogram);
+        let routine = &mut self.program.routines[id];
+        let mut param = |name: &str| {
+            let var = routine.declare(Variable { storage: Storage::Reference, ..Variable::scalar(name, ty) });
+            routine.params.push(var);
+            var.into()
+        };
+        let value = match op {
+            Either::Left(op) => Expr::Unary(op, param("x")),
+            Either::Right(op) => Expr::Binary(op, param("x"), param("y")),
+        };
+        let result = routine.declare(routine.next_temporary(ty));
+        routine.push(Instr::assign(result, value), name.span);
+        routine.push(Instr::Return(Some(result.into())), name.span);
+        routine.returns = Some(ty);
+        let signature = Signature::undescribed(name.text.clone(), UnitKind::Function, name.span);
+        self.signatures.push(Signature { id: Some(id), returns: Some(ty), ..signature });
+        self.wrappers.insert(own, self.signatures.len() - 1);
+        Some(self.signatures.len() - 1)
+    }
+
     /// For each call of an argument, the routines that it may be.
     pub fn candidates(&mut self, scopes: &[Scope]) -> Vec<Vec<RoutineId>> {
         let flows = std::mem::take(&mut self.flows);
@@ -135,8 +166,10 @@ impl File {
         }
         let reached = reaching.get(&site.dummy).into_iter().flatten().copied();
         let suits = |&index: &usize| {
-            let Some(Scope { routine, .. }) = scopes.get(index).filter(|scope| scope.unit.has_code()) else {
-                return true;
+            let routine = match (scopes.get(index), self.signatures[index].id) {
+                (Some(scope), _) if scope.unit.has_code() => &scope.routine,
+                (None, Some(id)) if self.program[id].kind == RoutineKind::Subprogram => &self.program[id],
+                _ => return true,
             };
             let wanted = routine.params.iter().map(|&param| routine[param].ty.widened());
             routine.returns == site.returns && wanted.eq(site.types.iter().map(|ty| ty.widened()))

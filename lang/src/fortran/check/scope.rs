@@ -68,6 +68,7 @@ pub struct Scope<'s> {
     /// The open WHERE and FORALL constructs.
     pub masks: Vec<Masks>,
     pub foralls: Vec<Forall>,
+    pub scalarised: FxHashMap<Span, Vec<String>>,
 
     /// Names that hide the routine's own for a while: a statement function's arguments, or the counters of a DATA.
     pub bindings: Vec<(SmolStr, Meaning)>,
@@ -92,6 +93,8 @@ pub struct Symbol<'s> {
     pub values: Option<Rc<[Value]>>,
     pub intent: Option<Intent>,
     pub is_optional: bool,
+    /// It is an argument with VALUE.
+    pub is_copied: bool,
     pub is_allocatable: bool,
     pub is_equivalenced: bool,
     pub has_assumed_shape: bool,
@@ -194,6 +197,7 @@ impl<'s> Scope<'s> {
             after: Block::new(),
             masks: Vec::new(),
             foralls: Vec::new(),
+            scalarised: FxHashMap::default(),
             bindings: Vec::new(),
             counters: Vec::new(),
             units: Vec::new(),
@@ -216,6 +220,7 @@ impl<'s> Scope<'s> {
             internals: self.internals,
             called,
             jumps_inward: self.nested.jumps_inward,
+            scalarised: self.nested.scalarised,
             header: self.unit.span,
             end: self.unit.end.as_ref().map_or(self.unit.span, |end| end.span),
         };
@@ -298,6 +303,7 @@ impl<'s> Symbol<'s> {
             values: None,
             intent: None,
             is_optional: false,
+            is_copied: false,
             is_allocatable: false,
             is_equivalenced: false,
             has_assumed_shape: false,

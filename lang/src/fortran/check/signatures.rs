@@ -3,7 +3,7 @@
 //! After the arguments that the source names come hidden ones: a text's length, the extents of an array of assumed
 //! shape, the bounds of an allocatable one, and whether an optional argument is there.
 
-use do10_ir::{Routine, RoutineId, RoutineKind, Span, Type, VarId};
+use do10_ir::{Routine, RoutineId, RoutineKind, Span, Type, VarId, is_rare_function};
 use rustc_hash::FxHashSet;
 use smol_str::{SmolStr, format_smolstr};
 
@@ -42,6 +42,7 @@ pub struct Param {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Passing {
     Address,
+    Copy,
     AssumedShape,
     Allocatable,
     Procedure,
@@ -77,7 +78,9 @@ impl File {
     /// Routines in different hosts may share a name, which in the IR they cannot.
     pub fn add_routine(&mut self, name: &SmolStr, kind: RoutineKind) -> RoutineId {
         let mut unique = name.clone();
-        while !self.routine_names.insert(unique.clone()) {
+        // In a listing, a call of such a name is the operator.
+        let is_operator = |name: &str| kind == RoutineKind::Subprogram && is_rare_function(name);
+        while is_operator(&unique) || !self.routine_names.insert(unique.clone()) {
             unique = format_smolstr!("{unique}_{}", self.program.routines.len());
         }
         self.program.routines.push(Routine::new(unique, kind))
@@ -104,6 +107,7 @@ impl Checker<'_, '_> {
                 Meaning::Dummy(..) => Passing::Procedure,
                 _ if symbol.allocated.is_some() => Passing::Allocatable,
                 _ if symbol.has_assumed_shape => Passing::AssumedShape,
+                _ if symbol.is_copied => Passing::Copy,
                 _ => Passing::Address,
             };
             hidden.extend(symbol.hidden.iter().chain(&symbol.present));

@@ -1,4 +1,4 @@
-//! READ, WRITE and PRINT: units, formats and lists.
+//! WRITE and PRINT, and the units and lists that they share with READ.
 
 use do10_ir::run::format::{self, Format};
 use do10_ir::{BinaryOp, Span, Type};
@@ -12,7 +12,6 @@ use crate::fortran::syntax::{self, Expr, ExprKind, Transfer};
 use crate::fortran::typed::{self, Item, Kind, Piece, Primary};
 use crate::fortran::{Result, lines, outside};
 
-const INPUT_UNIT: i64 = 5;
 const OUTPUT_UNIT: i64 = 6;
 
 impl Checker<'_, '_> {
@@ -25,16 +24,10 @@ impl Checker<'_, '_> {
         }
     }
 
-    pub fn read(&mut self, transfer: &Transfer) -> Result<Kind> {
-        self.unit(transfer, INPUT_UNIT)?;
-        if let Some(format) = &transfer.format {
-            return Err(outside(format.span, "READs with a format").help("write `read *, x`, or `read (*, *) x`"));
-        }
-        Ok(Kind::Read(self.items(&transfer.items, Self::input_item)?))
-    }
-
     pub fn write(&mut self, transfer: &Transfer) -> Result<Kind> {
         self.unit(transfer, OUTPUT_UNIT)?;
+        // Output cannot fail.
+        transfer.status.as_ref().map(|status| self.give(status, int(0))).transpose()?;
         let advances = transfer.advance.as_ref().map_or(Ok(true), |advance| self.advances(advance))?;
         let Some(written) = &transfer.format else {
             return Ok(Kind::Print(None, self.items(&transfer.items, Self::output_item)?));
@@ -55,7 +48,7 @@ impl Checker<'_, '_> {
         }
     }
 
-    fn unit(&mut self, transfer: &Transfer, standard: i64) -> Result<()> {
+    pub fn unit(&mut self, transfer: &Transfer, standard: i64) -> Result<()> {
         let Some(written) = &transfer.unit else { return Ok(()) };
         let unit = self.value(written)?;
         if unit.ty == Type::Char {
@@ -84,7 +77,7 @@ impl Checker<'_, '_> {
     }
 
     /// A `$` in a format keeps its last line open. One that only a run can know is gathered before the items.
-    fn format(&mut self, written: &Expr, advances: bool) -> Result<String> {
+    pub fn format(&mut self, written: &Expr, advances: bool) -> Result<String> {
         let opening = if advances { "(" } else { "($," };
         let text = match &written.kind {
             ExprKind::Number(digits, None) => self.labelled_format(lines::label_from(digits, written.span)?)?,
@@ -142,7 +135,7 @@ impl Checker<'_, '_> {
         }
     }
 
-    fn items(&mut self, written: &[Expr], plain: fn(&mut Self, &Expr) -> Result<Item>) -> Result<Vec<Item>> {
+    pub fn items(&mut self, written: &[Expr], plain: fn(&mut Self, &Expr) -> Result<Item>) -> Result<Vec<Item>> {
         let items = written.iter().map(|item| match &item.kind {
             ExprKind::ImpliedDo(inner, counter) => {
                 let counter = self.counter(counter)?;
@@ -154,21 +147,6 @@ impl Checker<'_, '_> {
             _ => plain(self, item),
         });
         items.collect()
-    }
-
-    fn input_item(&mut self, item: &Expr) -> Result<Item> {
-        self.item(
-            item,
-            |this| {
-                let (var, target) = this.target(item)?;
-                this.note_assignment(var, None);
-                if target.ty == Type::Char {
-                    return Err(outside(item.span, "READs of text"));
-                }
-                Ok(target)
-            },
-            |_, target| Item::Target(super::arrays::first_place(&target).clone()),
-        )
     }
 
     fn output_item(&mut self, item: &Expr) -> Result<Item> {
@@ -192,7 +170,7 @@ impl Checker<'_, '_> {
     }
 
     /// An item of the source, as its elements one by one unless it is a scalar or a plain array.
-    fn item(
+    pub fn item(
         &mut self,
         written: &Expr,
         check: impl FnOnce(&mut Self) -> Result<typed::Expr>,

@@ -3,18 +3,20 @@
 use do10_ir::{Routine, Storage, VarId, Variable};
 use rustc_hash::FxHashSet;
 
-use crate::fortran::typed::{Argument, Block, Body, Call, Counter, Designator, Expr, Item, Kind, Loop, Primary};
+use crate::fortran::typed::{Argument, Body, Call, Counter, Designator, Expr, Item, Kind, Loop, Primary, Stmt};
 
 pub struct Changes<'a> {
     body: &'a Body,
     /// Those that are assigned, read into, or passed to a routine.
     named: FxHashSet<VarId>,
+    /// Those of them that more than one statement or item names so.
+    pub repeated: FxHashSet<VarId>,
     calls: bool,
 }
 
 impl<'a> Changes<'a> {
     pub fn new(body: &'a Body) -> Changes<'a> {
-        Changes { body, named: FxHashSet::default(), calls: false }
+        Changes { body, named: FxHashSet::default(), repeated: FxHashSet::default(), calls: false }
     }
 
     pub fn of(body: &'a Body) -> Changes<'a> {
@@ -55,10 +57,12 @@ impl<'a> Changes<'a> {
     }
 
     pub fn assign(&mut self, var: VarId) {
-        self.named.insert(var);
+        if !self.named.insert(var) {
+            self.repeated.insert(var);
+        }
     }
 
-    pub fn block(&mut self, block: &Block) {
+    pub fn block(&mut self, block: &[Stmt]) {
         for stmt in block {
             match &stmt.kind {
                 Kind::Assign(place, value) => {
@@ -89,7 +93,8 @@ impl<'a> Changes<'a> {
                     self.call(call);
                     call.operands().for_each(|operand| self.expr(operand));
                 }
-                Kind::Read(items) => self.items(items, true),
+                Kind::Read { items, .. } => self.items(items, true),
+                Kind::Input(place, ..) => self.place(place),
                 Kind::Print(_, items) | Kind::Transfer(items) | Kind::Signal(_, items) => self.items(items, false),
                 Kind::Allocate(array) | Kind::Free(array) => self.assign(*array),
                 Kind::Label(_)

@@ -155,7 +155,9 @@ impl Lowering<'_> {
         if let Loop::While(condition) = control {
             self.branch(condition, false, exit);
         }
+        self.history.loops.push(None);
         body(self, top);
+        self.history.loops.pop();
         self.go_to(top);
         self.land(exit);
     }
@@ -192,7 +194,9 @@ impl Lowering<'_> {
             (None, Some(..0)) => self.jump_if(BinaryOp::Lt, var.into(), last, exit),
             (None, _) => self.jump_if(BinaryOp::Gt, var.into(), last, exit),
         }
+        self.history.loops.push(Some(var));
         body(self);
+        self.history.loops.pop();
         if self.reachable {
             self.advance(var, step);
             trips.inspect(|&trips| self.advance(trips, (-1).into()));

@@ -65,7 +65,7 @@ impl Lowering<'_> {
     }
 
     /// An element's base and byte offset.
-    fn element(&mut self, place: &Designator) -> (Operand, Operand) {
+    pub fn element(&mut self, place: &Designator) -> (Operand, Operand) {
         let subscripts: Vec<Operand> = place.subscripts.iter().map(|subscript| self.folded(subscript)).collect();
         let dimensions = self.declared(place.var).dimensions().to_vec();
         let mut index = Sum::from(Operand::from(0));

@@ -7,6 +7,7 @@ mod calls;
 mod changes;
 mod control;
 mod expr;
+mod input;
 mod memory;
 mod transfers;
 
@@ -36,6 +37,7 @@ struct Lowering<'a> {
     formals: Vec<Operand>,
     /// The format of the PRINT in hand.
     format: Option<String>,
+    history: input::History,
 }
 
 pub fn lower(routine: &mut Routine, body: &Body, candidates: &[Vec<RoutineId>]) {
@@ -52,9 +54,13 @@ pub fn lower(routine: &mut Routine, body: &Body, candidates: &[Vec<RoutineId>]) 
         frozen: FxHashMap::default(),
         formals: Vec::new(),
         format: None,
+        history: input::History::default(),
     };
     lowering.freeze_bounds();
-    lowering.block(&body.block);
+    for (nth, stmt) in body.block.iter().enumerate() {
+        lowering.history.begin(nth);
+        lowering.stmt(stmt);
+    }
     if (body.result.is_some() || !body.epilogue.is_empty()) && lowering.reachable {
         lowering.span = body.end;
         lowering.leave();
@@ -96,7 +102,8 @@ impl Lowering<'_> {
             // A fragment that stops still has its results.
             Kind::Stop if self.routine.kind == RoutineKind::Fragment => self.leave(),
             Kind::Stop => self.emit(Instr::Stop),
-            Kind::Read(items) => self.read(items),
+            Kind::Read { items, is_open } => self.read(items, *is_open),
+            Kind::Input(place, wanted, operand) => self.input(place, *wanted, operand),
             Kind::Print(format, items) => self.print(format, items),
             Kind::Transfer(items) => self.more_items(items),
             Kind::Signal(format, items) => self.print_items(&Some(format.to_string()), items, true),

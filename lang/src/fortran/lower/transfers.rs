@@ -1,4 +1,4 @@
-//! Input and output. A list of plain items is one `print`; an implied DO or a whole array is a loop of pieces.
+//! Output. A list of plain items is one `print`; an implied DO or a whole array is a loop of pieces.
 
 use do10_ir::{Arg, BinaryOp, Expr, Instr, Operand, Print, VarId};
 
@@ -7,41 +7,6 @@ use super::changes::Changes;
 use crate::fortran::typed::{Counter, Item};
 
 impl Lowering<'_> {
-    pub fn read(&mut self, items: &[Item]) {
-        let ends_plainly = matches!(items.last(), Some(Item::Target(_)));
-        self.read_items(items, ends_plainly);
-        if !ends_plainly {
-            self.emit(Instr::Input { dest: None, ends_line: true });
-        }
-    }
-
-    fn read_items(&mut self, items: &[Item], last_ends_line: bool) {
-        for (index, item) in items.iter().enumerate() {
-            let ends_line = last_ends_line && index + 1 == items.len();
-            match item {
-                Item::Target(place) if place.subscripts.is_empty() => {
-                    self.emit(Instr::Input { dest: Some(place.var), ends_line });
-                }
-                Item::Target(place) => self.assign(place, |this| this.input_for(place.var, ends_line)),
-                Item::Array(array) => self.each_element(*array, |this, offset| {
-                    let value = this.input_for(*array, false);
-                    this.emit(Instr::Store { base: Operand::Addr(*array), offset: Some(offset), value });
-                }),
-                Item::Loop(counter, inner) => {
-                    self.implied_do(counter, inner, true, |this| this.read_items(inner, false))
-                }
-                Item::Code(block) => self.block(block),
-                Item::Value(_) | Item::Text(_) => unreachable!("only output has these"),
-            }
-        }
-    }
-
-    fn input_for(&mut self, array: VarId, ends_line: bool) -> Operand {
-        let value = self.temporary(self.declared(array).ty);
-        self.emit(Instr::Input { dest: Some(value), ends_line });
-        value.into()
-    }
-
     pub fn print(&mut self, format: &Option<String>, items: &[Item]) {
         self.format.clone_from(format);
         self.print_items(format, items, false);
@@ -50,6 +15,7 @@ impl Lowering<'_> {
     pub fn more_items(&mut self, items: &[Item]) {
         match items {
             [Item::Target(_), ..] => self.read_items(items, false),
+            [Item::Code(block)] => self.block(block),
             _ => self.print_items(&self.format.clone(), items, true),
         }
     }
@@ -89,13 +55,13 @@ impl Lowering<'_> {
         }
     }
 
-    fn implied_do(&mut self, counter: &Counter, items: &[Item], reading: bool, body: impl FnOnce(&mut Self)) {
+    pub fn implied_do(&mut self, counter: &Counter, items: &[Item], reading: bool, body: impl FnOnce(&mut Self)) {
         let exit = self.routine.new_label();
         self.counted_loop(counter, exit, |changes| changes.items(items, reading), body);
     }
 
     /// A loop over the byte offsets of an array's elements.
-    fn each_element(&mut self, array: VarId, body: impl FnOnce(&mut Self, Operand)) {
+    pub fn each_element(&mut self, array: VarId, body: impl FnOnce(&mut Self, Operand)) {
         let (size, exit) = (self.size_in_bytes(array), self.routine.new_label());
         let offset = self.compute(Expr::Copy(0.into()));
         let top = self.top_of_loop();

@@ -138,8 +138,9 @@ impl Parser<'_> {
             ("allocatable", _) => Attribute::Allocatable,
             ("optional", _) => Attribute::Optional,
             ("public" | "private", _) => Attribute::Access { is_public: text == "public" },
-            // Every array here is contiguous, and a conforming program keeps a protection by itself.
-            ("contiguous" | "protected", _) => return Ok(None),
+            ("value", _) => Attribute::Value,
+            // Every array here is contiguous, a conforming program keeps a protection by itself, and nothing points.
+            ("contiguous" | "protected" | "target", _) => return Ok(None),
             (_, Some(list)) if word == "procedure" => match &self.list(list)?[..] {
                 [] => Attribute::Procedure(None),
                 [only] if let Some((name, None)) = only.reference() => Attribute::Procedure(Some(name)),

@@ -191,7 +191,7 @@ impl Parser<'_> {
     fn transfer(self, pairs: &mut Pairs) -> Result<Transfer> {
         let mut transfer = match optional(pairs, Rule::list) {
             Some(controls) => self.controls(controls)?,
-            None => Transfer { unit: None, format: given(self.expr(next(pairs))?), advance: None, items: Vec::new() },
+            None => Transfer { format: given(self.expr(next(pairs))?), ..Transfer::default() },
         };
         while let Some(item) = optional(pairs, Rule::expr) {
             transfer.items.push(self.expr(item)?);
@@ -202,30 +202,28 @@ impl Parser<'_> {
     /// `(6, 100)`, or `(unit=6, fmt=100, advance='no')`.
     fn controls(self, list: Pair) -> Result<Transfer> {
         let span = self.span(&list);
-        let (mut unit, mut format, mut advance) = (None, None, None);
+        let mut transfer = Transfer::default();
         for (position, entry) in self.list(list)?.into_iter().enumerate() {
-            let (slot, value) = match entry.kind {
-                ExprKind::Keyword(keyword) => match *keyword {
-                    (name, value) if name.text == "unit" => (&mut unit, value),
-                    (name, value) if name.text == "fmt" => (&mut format, value),
-                    (name, value) if name.text == "advance" => (&mut advance, value),
-                    (name, _) => return Err(outside(entry.span, &format!("{}= specifiers", name.text.to_uppercase()))),
-                },
-                _ if position == 0 => (&mut unit, entry),
-                _ => (&mut format, entry),
+            let (name, value) = match entry.kind {
+                ExprKind::Keyword(keyword) => (keyword.0.text, keyword.1),
+                _ => (if position == 0 { "unit" } else { "fmt" }.into(), entry),
             };
-            if let Some(earlier) = slot.replace(value) {
+            let slot = match name.as_str() {
+                "unit" => &mut transfer.unit,
+                "fmt" => &mut transfer.format,
+                "advance" => &mut transfer.advance,
+                "iostat" => &mut transfer.status,
+                "end" => &mut transfer.at_end,
+                "err" => &mut transfer.on_error,
+                _ => return Err(outside(value.span, &format!("{}= specifiers", name.to_uppercase()))),
+            };
+            if let Some(earlier) = slot.replace(value.into()) {
                 return Err(Diagnostic::error(span, "these brackets hold one unit and one format")
                     .also(earlier.span, "this one is given again"));
             }
         }
-        match (unit, format) {
-            (Some(unit), Some(format)) => Ok(Transfer {
-                unit: given(unit),
-                format: given(format),
-                advance: advance.map(Box::new),
-                items: Vec::new(),
-            }),
+        match (transfer.unit.take(), transfer.format.take()) {
+            (Some(unit), Some(format)) => Ok(Transfer { unit: given(*unit), format: given(*format), ..transfer }),
             (Some(_), None) => Err(outside(span, "unformatted transfers").help("write `(*, *)` for the usual layout")),
             (None, _) => Err(Diagnostic::error(span, "the unit is missing").help("write `(*, *)`")),
         }

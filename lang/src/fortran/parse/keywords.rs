@@ -89,6 +89,9 @@ pub static KEYWORDS: &[Keyword] = &[
     keyword("deallocate", Executable(Rule::allocation), "`deallocate (a, b)`"),
     keyword("where", Executable(Rule::where_head), "`where (a < 0) a = 0`"),
     keyword("forall", Executable(Rule::forall), "`forall (i = 1:n) a(i, i) = 1`"),
+    keyword("flush", Executable(Rule::no_action), "`flush (6)`"),
+    keyword("target", Declaration(Rule::declaration), "`target :: a`"),
+    keyword("value", Declaration(Rule::declaration), "`value :: n`"),
     refused("complex", "COMPLEX variables"),
     refused("submodule", "submodules"),
     refused("entry", "ENTRY statements"),
@@ -96,7 +99,6 @@ pub static KEYWORDS: &[Keyword] = &[
     refused("class", "derived types"),
     refused("selecttype", "derived types"),
     refused("pointer", "pointers"),
-    refused("target", "pointers"),
     refused("nullify", "pointers"),
     refused("associate", "ASSOCIATE constructs"),
     refused("block", "BLOCK constructs"),
@@ -105,18 +107,16 @@ pub static KEYWORDS: &[Keyword] = &[
     refused("inquire", FILES),
     refused("rewind", FILES),
     refused("backspace", FILES),
-    refused("flush", FILES),
     refused("namelist", "namelists"),
     refused("include", "INCLUDE lines"),
     keyword("assign", Outside("assigned GO TOs"), "use a computed GO TO, as in `go to (10, 20), k`"),
     refused("pause", "PAUSE statements"),
     refused("enum", "enumerations"),
     refused("sequence", "derived types"),
-    refused("value", "VALUE variables"),
     refused("volatile", "VOLATILE variables"),
 ];
 
-const FILES: &str = "files";
+pub const FILES: &str = "files";
 
 pub fn find(text: &str) -> Option<&'static Keyword> {
     // In `else if_done`, the rest is the name of the IF.
@@ -124,11 +124,6 @@ pub fn find(text: &str) -> Option<&'static Keyword> {
     let is_named_else = |rest: &str| !rest.is_empty() && is_name(rest) && !rest.ends_with("then");
     let text = if text.strip_prefix("elseif").is_some_and(is_named_else) { "else" } else { text };
     KEYWORDS.iter().find(|keyword| text.starts_with(keyword.word))
-}
-
-/// Whether this ends something whose start has already been refused.
-pub fn closes_refused_block(text: &str) -> bool {
-    text.strip_prefix("end").and_then(find).is_some_and(|keyword| matches!(keyword.meaning, Outside(_)))
 }
 
 const fn keyword(word: &'static str, meaning: Meaning, example: &'static str) -> Keyword {

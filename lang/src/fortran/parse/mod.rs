@@ -16,7 +16,7 @@ use do10_ir::Span;
 use pest::Parser as _;
 
 use super::lines::{self, Line};
-use super::syntax::{Action, Kind, Label, Name, Statement};
+use super::syntax::{Action, Declaration, Expr, ExprKind, Kind, Label, Loop, Name, Statement};
 use super::{Form, Result, is_refusal, outside};
 use crate::parsing::range;
 use crate::{Diagnostic, Severity, Source, limits};
@@ -34,12 +34,15 @@ pub struct Parsed {
     pub statements: Vec<Statement>,
     /// Warnings, and errors in statements that the rest can be checked without.
     pub messages: Vec<Diagnostic>,
+    /// A declaration or the edge of a block was refused. The rest can be searched for refusals, but would be full of
+    /// false errors.
+    pub has_holes: bool,
 }
 
 pub fn parse(source: &Source, form: Form, tokens: Option<&TokenLog>) -> Result<Parsed, Vec<Diagnostic>> {
     let (mut statements, mut messages) = (Vec::<Statement>::new(), Vec::new());
-    let mut checkable = true;
-    let split = lines::split(&source.text, form, &mut |line| {
+    let (mut checkable, mut has_holes) = (true, false);
+    let mut take = |line: &Line, form: Form| {
         let opens_unit = statements
             .last()
             .is_none_or(|last| matches!(last.kind, Kind::End(_) | Kind::Contains | Kind::Interface(_)));
@@ -51,23 +54,30 @@ pub fn parse(source: &Source, form: Form, tokens: Option<&TokenLog>) -> Result<P
                     (messages, checkable) = (vec![error], false);
                     return ControlFlow::Break(());
                 }
-                // One refusal for each feature leaves room to name them all.
-                let is_repeated =
-                    is_refusal(&error) && messages.iter().any(|it: &Diagnostic| it.message == error.message);
-                if !is_repeated && (checkable || !keywords::closes_refused_block(&line.text)) {
+                if is_refusal(&error) {
+                    has_holes |= !parser.stands_alone();
+                    // One refusal for each feature leaves room to name them all.
+                    if messages.iter().all(|it: &Diagnostic| it.message != error.message) {
+                        messages.push(error);
+                    }
+                } else if !has_holes {
+                    checkable &= parser.stands_alone();
                     messages.push(error);
                 }
-                // Without a declaration or the edge of a block, the rest would be full of false errors.
-                checkable &= parser.stands_alone();
-                let kind = Kind::Action(Action::Continue);
-                statements.push(Statement { label: line.label, construct: None, kind, span: parser.whole() });
+                statements.push(Statement { label: line.label, ..parser.unnamed(parser.stand_in()) });
             }
         }
         if messages.len() > limits::MESSAGES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    });
-    checkable &= split.is_ok() && messages.len() <= limits::MESSAGES;
-    messages.extend(split.unwrap_or_else(|error| vec![error]));
-    if checkable { Ok(Parsed { statements, messages }) } else { Err(messages) }
+    };
+    let mut splits = Vec::new();
+    let later = source.later.iter().map(|file| (file.start, Form::of(file.language).unwrap_or(form)));
+    for (start, form) in [(0, form)].into_iter().chain(later) {
+        let text = &source.text[source.file(Span::from(start..start)).1];
+        splits.push(lines::split(text, start, form, &mut |line| take(line, form)));
+    }
+    checkable &= splits.iter().all(Result::is_ok) && messages.len() <= limits::MESSAGES;
+    messages.extend(splits.into_iter().flat_map(|split| split.unwrap_or_else(|error| vec![error])));
+    if checkable { Ok(Parsed { statements, messages, has_holes }) } else { Err(messages) }
 }
 
 impl Parsed {
@@ -188,10 +198,25 @@ impl<'a> Parser<'a> {
 
     /// Whether the rest of the file can be checked without this statement.
     fn stands_alone(self) -> bool {
-        let is_simple = matches!(self.keyword(), Some(Keyword { meaning: Meaning::Executable(_), .. }));
+        let meaning = self.keyword().map(|keyword| keyword.meaning);
+        let is_simple = matches!(meaning, Some(Meaning::Executable(_) | Meaning::Outside(keywords::FILES)));
         let has_head = ["if(", "where(", "forall("].iter().any(|head| self.text().starts_with(head));
         let opens_block = self.text().ends_with("then") || has_head && self.text().ends_with(')');
         is_simple && !opens_block && self.line.not_equal.is_none()
+    }
+
+    /// What takes the place of a statement that cannot be read, so that the blocks round it still nest.
+    fn stand_in(self) -> Kind {
+        let unknown = Expr { kind: ExprKind::Logical(true, None), span: self.whole() };
+        match self.text() {
+            _ if self.stands_alone() => Kind::Action(Action::Continue),
+            text if text.starts_with("interface") => Kind::Interface(None),
+            text if text.starts_with("endinterface") => Kind::EndInterface,
+            text if text.starts_with("if(") => Kind::If(unknown),
+            text if text.starts_with("select") => Kind::Select(unknown),
+            text if text.starts_with("do") && !text.starts_with("double") => Kind::Do(None, Loop::Forever),
+            _ => Kind::Declaration(Declaration::Import),
+        }
     }
 
     fn pairs(self, rule: Rule, keyword: &Keyword) -> Result<Pairs<'a>> {

@@ -155,7 +155,7 @@ impl Line<'_> {
             Rule::read => {
                 for place in parts(pair.clone(), Rule::place) {
                     let (place, span) = (self.tree(place, 0)?, self.span(&pair));
-                    let operands = vec![place, Tree::leaf(Node::Input { ends_line: false }, span)];
+                    let operands = vec![place, Tree::leaf(Node::input(false), span)];
                     let (marks, targets) = Default::default();
                     items.push(Item::Statement(Statement { marks, action: Action::Assign, operands, targets, span }));
                 }
@@ -238,7 +238,7 @@ impl Line<'_> {
                 "stop" => Action::Plain(Instr::Stop),
                 "exit" | "halt" => Action::Return,
                 "end" => Action::End,
-                word @ ("input" | "inputln") => Action::Plain(Instr::Input { dest: None, ends_line: word != "input" }),
+                word @ ("input" | "inputln") => Action::Plain(Instr::input(None, word != "input")),
                 _ => Action::Plain(Instr::Nop),
             },
         };

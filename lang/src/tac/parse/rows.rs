@@ -1,5 +1,7 @@
 //! The rows of a table of quadruples or triples.
 
+use do10_ir::Wanted;
+
 use do10_ir::BinaryOp;
 use pest::Parser;
 
@@ -91,8 +93,11 @@ impl Line<'_> {
             "call" => Operator::Call,
             "return" | "ret" | "halt" | "exit" => Operator::Return,
             "print" | "write" => Operator::Print,
-            "read" | "input" => Operator::Read { ends_line: false },
-            "inputln" => Operator::Read { ends_line: true },
+            "read" | "input" => Operator::Read { ends_line: false, wanted: Wanted::Value },
+            "inputln" => Operator::Read { ends_line: true, wanted: Wanted::Value },
+            word if let Some(wanted) = Wanted::SPECIAL.into_iter().find(|it| it.spelling(false) == word) => {
+                Operator::Read { ends_line: false, wanted }
+            }
             "phi" | "φ" => Operator::Phi,
             "free" => Operator::Free,
             "stop" => Operator::Stop,

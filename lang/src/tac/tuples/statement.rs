@@ -1,6 +1,6 @@
 //! The statement that one quadruple stands for.
 
-use do10_ir::{BinaryOp, Instr, Span, UnaryOp};
+use do10_ir::{BinaryOp, Instr, Span, UnaryOp, Wanted};
 
 use super::{Field, Operator, Row};
 use crate::Diagnostic;
@@ -44,10 +44,12 @@ pub(super) fn translate(Row { operator, mut fields, span, .. }: Row) -> Outcome<
             (Action::Assign, vec![args.remove(1), args.remove(0)])
         }
         (Operator::StoreThrough, 2) => (Action::Assign, vec![tree(Node::Deref, args.split_off(1)), args.remove(0)]),
-        (Operator::Read { ends_line }, 1) => {
-            (Action::Assign, vec![args.remove(0), tree(Node::Input { ends_line }, Vec::new())])
+        (Operator::Read { ends_line, wanted }, count @ (1 | 2)) if count == 2 || !wanted.takes_length() => {
+            (Action::Assign, vec![args.remove(count - 1), tree(Node::Input { ends_line, wanted }, args)])
         }
-        (Operator::Read { ends_line }, 0) => (Action::Plain(Instr::Input { dest: None, ends_line }), args),
+        (Operator::Read { ends_line, wanted: Wanted::Value }, 0) => {
+            (Action::Plain(Instr::input(None, ends_line)), args)
+        }
         (Operator::Label, 0) => return Ok(Item::Mark(targets.into_iter().next().expect("it has one"))),
         (Operator::Goto, 0) => (Action::Goto, args),
         (Operator::If(when), given) if given == usize::from(!is_open) => (Action::Branch { when }, args),

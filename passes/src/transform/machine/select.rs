@@ -97,7 +97,7 @@ fn select_other(edit: &mut Editor, emitter: &mut Emitter, id: StmtId) {
         Instr::Return(value) => emitter.return_value(&mut step, value),
         Instr::Stop => emitter.stop(),
         Instr::Print(print) => emitter.print(&mut step, &print),
-        Instr::Input { dest, ends_line } => emitter.input(&mut step, dest, ends_line),
+        Instr::Input { dest, ends_line, wanted, operand } => emitter.input(&mut step, dest, ends_line, wanted, operand),
         Instr::Alloc { dest, cells, in_bytes } => emitter.alloc(&mut step, dest, cells, in_bytes),
         Instr::Free(address) => emitter.free(&mut step, address),
         Instr::Assign { dest, value: Expr::Unary(UnaryOp::Length, array) } => emitter.length(&mut step, dest, array),

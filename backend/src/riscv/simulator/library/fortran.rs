@@ -10,9 +10,11 @@ use super::{Core, Played, Stop, exit, printf, real, unsupported};
 
 /// Offsets in the block, libgfortran's `st_parameter_dt`, and the bits of its flags.
 const UNIT: i64 = 4;
+const STATUS: i64 = 40;
 const FORMAT: i64 = 80;
 const FORMAT_LENGTH: i64 = 88;
 const ADVANCE: i64 = 104;
+const HAS_STATUS: i64 = 1 << 5;
 const IS_LISTED: i64 = 1 << 7;
 const HAS_FORMAT: i64 = 1 << 12;
 const HAS_ADVANCE: i64 = 1 << 13;
@@ -74,6 +76,11 @@ fn block(core: &mut Core, verb: &str, unit: i32, known: i64) -> Result<(i64, i64
     Ok((block, flags))
 }
 
+fn format_of(core: &mut Core, block: i64) -> Result<String, Stop> {
+    let (text, length) = (core.memory.load(block + FORMAT, 8)?, core.memory.load(block + FORMAT_LENGTH, 8)?);
+    Ok(String::from_utf8_lossy(core.memory.bytes(text, length as u64)?).into())
+}
+
 fn begin_write(core: &mut Core) -> Played {
     let (block, flags) = block(core, "WRITE", 6, IS_LISTED | HAS_FORMAT | HAS_ADVANCE)?;
     if core.library.statements.writing.replace(block).is_some() {
@@ -81,8 +88,7 @@ fn begin_write(core: &mut Core) -> Played {
     }
     let mut format = None;
     if flags & HAS_FORMAT != 0 {
-        let (text, length) = (core.memory.load(block + FORMAT, 8)?, core.memory.load(block + FORMAT_LENGTH, 8)?);
-        let parsed = Format::parse(&String::from_utf8_lossy(core.memory.bytes(text, length as u64)?));
+        let parsed = Format::parse(&format_of(core, block)?);
         format = Some(parsed.map_err(|error| Cause::Format.trap(error.to_string()))?);
     }
     let mut advances = true;
@@ -102,7 +108,14 @@ fn end_write(core: &mut Core) -> Played {
 }
 
 fn begin_read(core: &mut Core) -> Played {
-    core.library.statements.reading = Some(block(core, "READ", 5, IS_LISTED)?.0);
+    let (block, flags) = block(core, "READ", 5, IS_LISTED | HAS_FORMAT | HAS_STATUS)?;
+    if flags & HAS_FORMAT != 0 && !format_of(core, block)?.eq_ignore_ascii_case("(a)") {
+        return unsupported("a READ with any format but (a)");
+    }
+    if flags & HAS_STATUS != 0 {
+        core.streams.input()?.attempt();
+    }
+    core.library.statements.reading = Some(block);
     Ok(None)
 }
 
@@ -110,6 +123,10 @@ fn end_read(core: &mut Core) -> Played {
     let [block] = core.arguments()?;
     core.library.statements.reading.take_if(|open| *open == block).ok_or_else(not_open)?;
     core.streams.input()?.end_line()?;
+    if core.memory.load(block, 4)? & HAS_STATUS != 0 {
+        let (address, status) = (core.memory.load(block + STATUS, 8)?, core.streams.input()?.status());
+        core.memory.store(address, 4, status)?;
+    }
     Ok(None)
 }
 
@@ -167,19 +184,23 @@ fn transfer(core: &mut Core, block: i64, item: Item, address: i64, size: i64) ->
         _ => return unsupported(format_args!("an item of kind {size}")),
     };
     match core.library.statements {
-        Statements { reading: Some(open), .. } if open == block => read(core, ty, address, size),
+        Statements { reading: Some(open), .. } if open == block => read(core, block, ty, address, size),
         Statements { writing: Some(open), .. } if open == block => write(core, ty, address, size),
         _ => Err(not_open()),
     }
 }
 
-fn read(core: &mut Core, ty: Type, address: i64, size: i64) -> Result<(), Stop> {
-    let input = core.streams.input()?;
+/// An item whose value the input leaves out stays as it is.
+fn read(core: &mut Core, block: i64, ty: Type, address: i64, size: i64) -> Result<(), Stop> {
+    let (is_listed, input) = (core.memory.load(block, 4)? & IS_LISTED != 0, core.streams.input()?);
     if ty != Type::Char {
-        return Ok(core.memory.store(address, size as u8, input.value(ty)?.bits() as i64)?);
+        let Some(value) = input.value(ty)? else { return Ok(()) };
+        return Ok(core.memory.store(address, size as u8, value.bits() as i64)?);
     }
-    let mut word = input.word()?.trim_matches(['\'', '"']).bytes();
-    core.memory.bytes_mut(address, size as u64)?.fill_with(|| word.next().unwrap_or(b' '));
+    if let Some(text) = if is_listed { input.word()? } else { input.text(size as u64)? } {
+        let mut letters = text.into_iter();
+        core.memory.bytes_mut(address, size as u64)?.fill_with(|| letters.next().unwrap_or(b' '));
+    }
     Ok(())
 }
 

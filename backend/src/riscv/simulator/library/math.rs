@@ -44,6 +44,8 @@ fn of_type(name: &str, ty: Type) -> Option<Function> {
         "fmod" => Function::Binary(BinaryOp::Mod, ty),
         "atan2" => Function::Binary(BinaryOp::Atan2, ty),
         "hypot" => Function::Binary(BinaryOp::Hypot, ty),
+        "nextafter" => Function::Binary(BinaryOp::NextAfter, ty),
+        "scalb" => Function::Binary(BinaryOp::Scalb, ty),
         "fmin" => Function::Binary(BinaryOp::Min, ty),
         "fmax" => Function::Binary(BinaryOp::Max, ty),
         "copysign" => Function::Binary(BinaryOp::Sign, ty),

@@ -1,14 +1,18 @@
 //! Assignment to an array. Fortran reads all of the right side before it stores anything, which a loop does not.
 //!
-//! So if one trip may store what another reads, the right side goes into a temporary first.
+//! So a trip must not read what an earlier one has assigned. Running a loop backwards may see to that. If no order is
+//! known to, the right side goes into a temporary first.
 //!
 //! ```text
-//!                          do i = 1, n - 1; temp(i) = v(i); end do
-//! v(2:n) = v(1:n - 1)  =>  do i = 1, n - 1; v(i + 1) = temp(i); end do
+//! v(2:n) = v(1:n - 1)  =>  do i = n - 1, 1, -1; v(i + 1) = v(i); end do
+//!
+//! v(1:n) = v(n:1:-1)   =>  do i = 1, n; temp(i) = v(n + 1 - i); end do
+//!                          do i = 1, n; v(i) = temp(i); end do
 //! ```
 
 use do10_ir::{Span, Type, VarId};
 
+use super::dependence::{self, Dependence};
 use crate::Diagnostic;
 use crate::fortran::Result;
 use crate::fortran::check::Checker;
@@ -53,21 +57,58 @@ impl Checker<'_, '_> {
                 ));
             }
         }
-        let mask =
-            mask.map(|mut mask| if self.may_clash(&place, &mut mask) { self.in_memory(&mask, None) } else { mask });
-        if self.may_clash(&place, &mut value) || target.ty == Type::Char && self.reads(&mut value, place.var) {
+        if target.ty == Type::Char {
+            let mask =
+                mask.map(|mut mask| if self.reads(&mut mask, place.var) { self.in_memory(&mask, None) } else { mask });
+            if self.reads(&mut value, place.var) || value.rank() > 0 && self.may_read_unseen(&mut value, place.var) {
+                value = self.in_memory(&value, mask.as_ref());
+                self.explain(
+                    "The right side may read letters that are assigned, so it goes into a temporary first.".into(),
+                );
+            }
+            self.store(target, &value, mask.as_ref());
+            return Ok(());
+        }
+
+        let name = self.scope.routine[place.var].name.clone();
+        let mut found = Vec::new();
+        if let Some(mask) = &mut mask {
+            found = self.dependences(&place, mask, &target.shape);
+            if found.iter().any(|&it| it > Dependence::SameTrip) {
+                (*mask, found) = (self.in_memory(mask, None), Vec::new());
+                self.explain(format!(
+                    "The mask may read elements of `{name}` that other trips assign, so it is worked out first."
+                ));
+            }
+        }
+        let masks = found.len();
+        found.extend(self.dependences(&place, &mut value, &target.shape));
+        let order = safe_order(&found);
+        if order.is_none() {
             value = self.in_memory(&value, mask.as_ref());
         }
-        self.store(target, &value, mask.as_ref());
+        if found.len() > masks {
+            self.explain(reason(&name, &found, order.as_deref(), target.rank()));
+        }
+        self.store_in_order(target, &value, mask.as_ref(), &order.unwrap_or_default());
         Ok(())
     }
 
     /// The loops, once the two sides are known to be apart.
     pub fn store(&mut self, target: &Expr, value: &Expr, mask: Option<&Expr>) {
-        self.for_each(&target.shape, |this, at| match mask {
+        self.store_in_order(target, value, mask, &[]);
+    }
+
+    fn store_in_order(&mut self, target: &Expr, value: &Expr, mask: Option<&Expr>, backwards: &[usize]) {
+        self.for_each_in_order(&target.shape, backwards, |this, at| match mask {
             Some(mask) => this.when(mask.at(at), |this| this.store_element(&target.at(at), value.at(at))),
             None => this.store_element(&target.at(at), value.at(at)),
         });
+    }
+
+    /// Keeps a reason for whoever shows the loops of this statement.
+    pub fn explain(&mut self, reason: String) {
+        self.scope.scalarised.entry(self.scope.span).or_default().push(reason);
     }
 
     pub fn store_element(&mut self, target: &Expr, value: Expr) {
@@ -83,16 +124,24 @@ impl Checker<'_, '_> {
         found
     }
 
-    /// Whether the value on one trip may read the element that is assigned on another.
-    fn may_clash(&self, target: &Designator, value: &mut Expr) -> bool {
-        let is_visible = self.scope.symbol_of(target.var).origin.is_some() || !self.scope.internals.is_empty();
-        let mut found = is_visible && value.rank() > 0 && value.has(|first| matches!(first, Primary::Call(..)));
+    /// One for each place where the value may read the target's array.
+    pub(super) fn dependences(&self, target: &Designator, value: &mut Expr, shape: &[Expr]) -> Vec<Dependence> {
+        let mut found = Vec::from_iter(self.may_read_unseen(value, target.var).then_some(Dependence::Unknown));
         walk::expr(value, &mut |part| {
-            if let Part::Read(place) = part {
-                found |= self.may_overlap(place.var, target.var) && !keeps_step(&mut target.clone(), place);
+            if let Part::Read(place) = part
+                && self.may_overlap(place.var, target.var)
+            {
+                found.push(dependence::between(target, place, shape));
             }
         });
         found
+    }
+
+    /// Whether it calls a function that may know the variable, from a module, a host or COMMON.
+    pub(super) fn may_read_unseen(&self, value: &mut Expr, var: VarId) -> bool {
+        let symbol = self.scope.symbol_of(var);
+        (symbol.origin.is_some() || symbol.in_common || !self.scope.internals.is_empty())
+            && value.has(|first| matches!(first, Primary::Call(..)))
     }
 
     /// A conforming program does not assign an argument that it can also reach by another name.
@@ -101,18 +150,38 @@ impl Checker<'_, '_> {
     }
 }
 
-/// Whether what is read on a trip is that trip's own target, or no trip's. So it is if the two vary in the same
-/// dimensions and in the same way, as `a(i, :)` and `a(k, :)` do, or are a constant apart in some other.
-fn keeps_step(target: &mut Designator, read: &mut Designator) -> bool {
-    if target.var != read.var || read.subscripts.is_empty() {
-        return false;
+/// The dimensions whose loops must run backwards, if that makes every read come in time.
+fn safe_order(found: &[Dependence]) -> Option<Vec<usize>> {
+    let mut backwards = Vec::new();
+    for &dependence in found {
+        match dependence {
+            Dependence::Backwards(nth) if !found.contains(&Dependence::Forwards(nth)) => backwards.push(nth),
+            Dependence::Backwards(_) | Dependence::Unknown => return None,
+            _ => {}
+        }
     }
-    let (mut in_step, mut are_apart) = (true, false);
-    for (ours, theirs) in target.subscripts.iter_mut().zip(&mut read.subscripts) {
-        in_step &= ours == theirs || !ours.varies() && !theirs.varies();
-        are_apart |= ours.integer().zip(theirs.integer()).is_some_and(|(ours, theirs)| ours != theirs);
+    Some(backwards)
+}
+
+pub(super) fn reason(name: &str, found: &[Dependence], backwards: Option<&[usize]>, rank: usize) -> String {
+    let loops = if rank == 1 { "the loop runs" } else { "a loop runs" };
+    match (backwards, found.iter().max()) {
+        (None, _) => format!(
+            "A trip may read an element of `{name}` that another assigns, and no order of the trips is known to be safe. \
+             So a temporary is used."
+        ),
+        (Some([_, ..]), _) => format!(
+            "Going forwards, a trip may read an element of `{name}` that an earlier one has assigned. \
+             So {loops} backwards, with no temporary."
+        ),
+        (_, Some(Dependence::Forwards(_))) => {
+            format!("No element of `{name}` is read after an earlier trip has assigned it, so no temporary is needed.")
+        }
+        (_, Some(Dependence::SameTrip)) => {
+            format!("No trip reads an element of `{name}` that another assigns, so no temporary is needed.")
+        }
+        _ => format!("The elements of `{name}` that are read are not among those assigned, so no temporary is needed."),
     }
-    in_step || are_apart
 }
 
 /// Where a variable's element, or its text, starts.

@@ -2,11 +2,15 @@
 
 use do10_ir::{BinaryOp, Span, VarId};
 
+use super::assignment::reason;
+use super::dependence::{self, Dependence};
+use super::sections::progression;
 use crate::Diagnostic;
 use crate::fortran::check::Checker;
+use crate::fortran::check::build::{index, int};
 use crate::fortran::check::expr::mistyped;
 use crate::fortran::syntax::{self, Concurrent};
-use crate::fortran::typed::{Arm, Block, Counter, Designator, Expr, Kind, Loop, Stmt};
+use crate::fortran::typed::{Arm, Block, Counter, Designator, Expr, Kind, Loop, Primary, Stmt};
 use crate::fortran::walk::{self, Part};
 use crate::fortran::{Result, outside};
 
@@ -53,6 +57,7 @@ impl Checker<'_, '_> {
         let (mut mask, mut within) = (self.mask(written)?, within);
         self.conform(&mut [&mut mask].into_iter().chain(&mut within).collect::<Vec<_>>(), written.span)?;
         let mask = self.in_memory(&mask, within.as_ref());
+        self.explain("The mask is kept in a temporary, where the assignments below cannot change it.".into());
         let narrowed = |mask: Expr| within.clone().map_or(mask.clone(), |within| within.with(BinaryOp::And, mask));
         Ok(Masks { pending: narrowed(mask.clone().negated()), control: narrowed(mask) })
     }
@@ -101,10 +106,10 @@ impl Checker<'_, '_> {
         self.scope.bindings.truncate(self.scope.bindings.len() - bound);
     }
 
-    /// Puts the loops of every open FORALL round one assignment. If that reads elements of its target other than the
-    /// one that it assigns, it reads them from a copy.
+    /// Puts the loops of every open FORALL round one assignment. If a trip may read what an earlier one has assigned,
+    /// they all read from a copy.
     pub fn for_all(&mut self, mut block: Block, target: VarId) -> Result<()> {
-        let span = self.scope.span;
+        let (span, is_plain) = (self.scope.span, matches!(block[..], [Stmt { kind: Kind::Assign(..), .. }]));
         for Forall { counters, mask } in self.scope.foralls.iter().rev() {
             if let Some(condition) = mask.clone() {
                 block = vec![Stmt { kind: Kind::If(vec![Arm { condition, block, span }], Block::new()), span }];
@@ -113,27 +118,51 @@ impl Checker<'_, '_> {
                 block = vec![Stmt { kind: Kind::Do(Loop::Counted(counter.clone().into()), block), span }];
             }
         }
-        let mut places: Vec<Designator> = Vec::new();
-        walk::block(&mut block, &mut |part| {
-            if let Part::Read(place) | Part::Assigned(place) = part
-                && place.var == target
-            {
-                places.push(place.clone());
-            }
+        let (mut assigned, mut reads) = (Vec::new(), Vec::new());
+        walk::block(&mut block, &mut |part| match part {
+            Part::Read(place) if place.var == target => reads.push(place.clone()),
+            Part::Assigned(place) if place.var == target => assigned.push(place.clone()),
+            _ => {}
         });
-        if places.iter().any(|place| *place != places[0]) {
+        let found: Vec<Dependence> = Vec::from_iter(reads.iter().map(|read| match &assigned[..] {
+            _ if assigned.iter().all(|place| place == read) => Dependence::SameTrip,
+            [only] if is_plain => self.across_indices(only, read),
+            _ => Dependence::Unknown,
+        }));
+        let is_safe = found.iter().all(|it| !matches!(it, Dependence::Backwards(_) | Dependence::Unknown));
+        self.scope.scalarised.entry(span).or_default();
+        let name = self.scope.routine[target].name.clone();
+        if !is_safe {
+            self.explain(format!(
+                "A trip may read an element of `{name}` that an earlier one assigns, so all read a copy."
+            ));
             let copy = self.snapshot(target, span)?;
             walk::block(&mut block, &mut |part| copy.redirect(part));
+        } else if !found.is_empty() {
+            self.explain(reason(&name, &found, Some(&[]), 1));
         }
         self.scope.before.append(&mut block);
         Ok(())
     }
 
+    /// The dependence of two elements, once each index of the open FORALLs is written as a count of trips.
+    fn across_indices(&self, assigned: &Designator, read: &Designator) -> Dependence {
+        let (mut places, mut shape) = ([assigned.clone(), read.clone()], Vec::<Expr>::new());
+        for counter in self.scope.foralls.iter().rev().flat_map(|forall| &forall.counters) {
+            let values =
+                progression(counter.first.clone(), counter.last.clone(), counter.step.clone().unwrap_or(int(1)));
+            let (value, name) = (values.at(&[index(shape.len())]), Primary::Designator(Designator::whole(counter.var)));
+            shape.push(values.shape[0].clone());
+            for expr in places.iter_mut().flat_map(|place| &mut place.subscripts).chain(&mut shape) {
+                expr.replace(|first| (*first == name).then(|| value.clone()));
+            }
+        }
+        dependence::between(&places[0], &places[1], &shape)
+    }
+
     fn snapshot(&mut self, original: VarId, span: Span) -> Result<Snapshot> {
         let whole = self.whole(original, span)?;
-        let shifts = (0..whole.rank())
-            .map(|nth| self.lower(original, nth).plus(crate::fortran::check::build::int(-1)))
-            .collect();
+        let shifts = (0..whole.rank()).map(|nth| self.lower(original, nth).plus(int(-1))).collect();
         Ok(Snapshot { original, copy: self.copy_of(&whole, None), shifts })
     }
 }

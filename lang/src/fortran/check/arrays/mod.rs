@@ -13,6 +13,7 @@
 mod allocation;
 mod assignment;
 mod constructors;
+mod dependence;
 mod inquiries;
 mod masks;
 mod reductions;

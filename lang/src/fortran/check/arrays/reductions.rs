@@ -20,12 +20,16 @@ struct Sweep {
 }
 
 impl Checker<'_, '_> {
-    /// SUM, PRODUCT, MAXVAL or MINVAL.
+    /// SUM, PRODUCT, MAXVAL, MINVAL, or the like of the bits.
     pub fn total(&mut self, args: &mut Arguments, op: BinaryOp) -> Result<Expr> {
         let array = self.numbers(args, "array")?;
         let ty = array.ty;
         let start = match op {
-            BinaryOp::Add => int(0).cast(ty),
+            BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor if ty.is_real() => {
+                return self.integers(args, "array");
+            }
+            BinaryOp::Add | BinaryOp::BitOr | BinaryOp::BitXor => int(0).cast(ty),
+            BinaryOp::BitAnd => int(-1).cast(ty),
             BinaryOp::Mul => int(1).cast(ty),
             _ => least_likely(op, ty),
         };
@@ -33,7 +37,7 @@ impl Checker<'_, '_> {
         Ok(self.reduce(&sweep, start, |this, total, element, _| this.update(total, op, element)))
     }
 
-    /// ANY with `Or`, ALL with `And`, or COUNT with `Add`.
+    /// ANY with `Or`, ALL with `And`, PARITY with `Ne`, or COUNT with `Add`.
     pub fn tally(&mut self, args: &mut Arguments, op: BinaryOp) -> Result<Expr> {
         let array = self.truths(args, "mask")?;
         let along = self.dimension_asked(args, array.rank())?;

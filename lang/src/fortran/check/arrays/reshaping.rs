@@ -83,8 +83,16 @@ impl Checker<'_, '_> {
 
     /// CSHIFT, or EOSHIFT if it is not `circular`.
     pub fn shift(&mut self, args: &mut Arguments, circular: bool) -> Result<Expr> {
-        let (array, places) = (self.array(args, "array")?, self.whole_number(args, "shift")?);
+        let (array, places) = (self.array(args, "array")?, self.integers(args, "shift")?);
         let along = self.dimension_asked(args, array.rank())?.unwrap_or_default();
+        let others: Vec<Expr> = (0..array.rank()).filter(|&nth| nth != along).map(index).collect();
+        let places = match places.rank() {
+            0 => self.settled(places),
+            rank if rank == others.len() => places.at(&others),
+            _ => {
+                return Err(Diagnostic::error(args.name.span, "an array of shifts has one dimension fewer than ARRAY"));
+            }
+        };
         let (from, extent) = (index(along).plus(places), array.shape[along].clone());
         let mut at: Vec<Expr> = (0..array.rank()).map(index).collect();
         if circular {
@@ -110,6 +118,26 @@ impl Checker<'_, '_> {
         self.conform(&mut [&mut array, &mut mask], args.name.span)?;
         let mask = if mask.rank() > 0 { self.cheap(mask) } else { mask };
         Ok(self.packed(&array, Some(&mask)))
+    }
+
+    pub fn unpack(&mut self, args: &mut Arguments) -> Result<Expr> {
+        let (vector, mut mask, mut field) =
+            (self.array(args, "vector")?, self.truths(args, "mask")?, self.any(args, "field")?);
+        if vector.rank() != 1 || vector.ty != field.ty {
+            return Err(Diagnostic::error(
+                args.name.span,
+                "`unpack` takes a list, a mask, and a field of the list's type",
+            ));
+        }
+        let shape = self.conform(&mut [&mut mask, &mut field], args.name.span)?;
+        let (unpacked, count) = (self.in_memory(&field.shaped(shape.clone()), None), self.started("k", int(0)));
+        self.for_each(&shape, |this, at| {
+            this.when(mask.at(at), |this| {
+                this.update(count, BinaryOp::Add, int(1));
+                this.store_element(&unpacked.at(at), vector.at(&[this.current(count)]));
+            });
+        });
+        Ok(unpacked)
     }
 
     /// The elements that a mask allows, one after another.

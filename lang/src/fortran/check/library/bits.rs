@@ -3,14 +3,11 @@
 use do10_ir::BinaryOp::{Add, BitAnd, BitOr, BitXor, Ge, Ne, Shl, Shr};
 use do10_ir::Type;
 
-use super::Arguments;
+use super::{Arguments, Formula};
 use crate::fortran::Result;
 use crate::fortran::check::Checker;
 use crate::fortran::check::build::int;
 use crate::fortran::typed::Expr;
-
-/// Its operands are the integer and then the other arguments.
-type Formula = fn(&mut Checker, &[Expr]) -> Expr;
 
 impl Checker<'_, '_> {
     pub fn on_bits(&mut self, args: &Arguments, formula: Formula) -> Result<Expr> {
@@ -22,6 +19,33 @@ impl Checker<'_, '_> {
 
     pub fn count_bits(&mut self, args: &Arguments, formula: Formula) -> Result<Expr> {
         Ok(self.on_bits(args, formula)?.cast(Type::Integer))
+    }
+
+    pub fn mask_of_bits(&mut self, args: &Arguments, formula: Formula) -> Result<Expr> {
+        let count = self.integers(args, "i")?;
+        let count = self.with_result_kind(args, count)?;
+        self.elementwise(vec![count.clone()], count.ty, args.name.span, formula)
+    }
+
+    /// BGE and its kin. With their highest bits turned over, numbers without signs compare as those with signs do.
+    pub fn compare_bits(&mut self, args: &Arguments, op: do10_ir::BinaryOp) -> Result<Expr> {
+        let operands = vec![self.integers(args, "i")?, self.integers(args, "j")?];
+        self.elementwise(operands, Type::Logical, args.name.span, |_, it| {
+            let unsigned =
+                |x: &Expr| x.clone().with(BitAnd, low_bits(int(width(x)))).with(BitXor, int(1).with(Shl, int(63)));
+            unsigned(&it[0]).with(op, unsigned(&it[1]))
+        })
+    }
+
+    /// `call mvbits(from, frompos, len, to, topos)`
+    pub(super) fn move_bits(&mut self, args: &Arguments) -> Result<()> {
+        let operands = args.given.iter().map(|it| self.integers(args, it.0)).collect::<Result<Vec<_>>>()?;
+        let moved = self.elementwise(operands.clone(), operands[3].ty, args.name.span, |this, it| {
+            let [bits, mask] = [field(this, it), low_bits(it[2].clone())].map(|low| low.with(Shl, it[4].clone()));
+            narrowed(merged(this, &[bits, it[3].clone(), mask]), &it[3])
+        })?;
+        self.output(args, "to", Type::is_integer)?.inspect(|target| self.store(target, &moved, None));
+        Ok(())
     }
 }
 
@@ -81,6 +105,29 @@ pub fn rotate(checker: &mut Checker, it: &[Expr]) -> Expr {
         signed_right(checker, &[it[0].clone(), size.minus(places.clone())]).with(BitAnd, low_bits(places.clone()));
     let turned = it[0].clone().with(Shl, places).with(BitOr, wrapped).with(BitAnd, mask.clone());
     narrowed(it[0].clone().with(BitAnd, mask.with(BitXor, int(-1))).with(BitOr, turned), &it[0])
+}
+
+/// DSHIFTL shifts the first integer, and fills it from the second.
+pub fn pair_left(checker: &mut Checker, it: &[Expr]) -> Expr {
+    let high = left(checker, &[it[0].clone(), it[2].clone()]);
+    high.with(BitOr, right(checker, &[it[1].clone(), int(width(&it[0])).minus(it[2].clone())]))
+}
+
+pub fn pair_right(checker: &mut Checker, it: &[Expr]) -> Expr {
+    pair_left(checker, &[it[0].clone(), it[1].clone(), int(width(&it[0])).minus(it[2].clone())])
+}
+
+pub fn low_mask(_: &mut Checker, it: &[Expr]) -> Expr {
+    narrowed(low_bits(it[0].clone()), &it[0])
+}
+
+pub fn high_mask(_: &mut Checker, it: &[Expr]) -> Expr {
+    narrowed(low_bits(int(width(&it[0])).minus(it[0].clone())).with(BitXor, int(-1)), &it[0])
+}
+
+/// The first integer's bits where the mask has ones, and the second's elsewhere.
+pub fn merged(_: &mut Checker, it: &[Expr]) -> Expr {
+    it[0].clone().with(BitXor, it[1].clone()).with(BitAnd, it[2].clone()).with(BitXor, it[1].clone())
 }
 
 fn bit(x: &Expr, place: Expr) -> Expr {

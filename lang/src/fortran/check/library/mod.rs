@@ -1,6 +1,7 @@
 //! The intrinsics that take more than an operator or two: those on arrays, text and bits, and the subroutines.
 
 pub mod bits;
+mod reals;
 mod subroutines;
 
 use do10_ir::{BinaryOp as B, Type, UnaryOp as U};
@@ -17,6 +18,8 @@ use crate::fortran::syntax::Name;
 use crate::fortran::typed::{Expr, Piece};
 
 type Builder = fn(&mut Checker, &mut Arguments) -> Result<Expr>;
+/// It is given the arguments in order, each a scalar that may be named many times.
+type Formula = fn(&mut Checker, &[Expr]) -> Expr;
 
 /// Each with the keywords of its arguments, in order.
 #[rustfmt::skip]
@@ -27,6 +30,8 @@ static FUNCTIONS: &[(&str, &str, Builder)] = &[
 
     ("sum", "array dim mask", |c, a| c.total(a, B::Add)), ("product", "array dim mask", |c, a| c.total(a, B::Mul)),
     ("maxval", "array dim mask", |c, a| c.total(a, B::Max)), ("minval", "array dim mask", |c, a| c.total(a, B::Min)),
+    ("iall", "array dim mask", |c, a| c.total(a, B::BitAnd)), ("iany", "array dim mask", |c, a| c.total(a, B::BitOr)),
+    ("iparity", "array dim mask", |c, a| c.total(a, B::BitXor)), ("parity", "mask dim", |c, a| c.tally(a, B::Ne)),
     ("any", "mask dim", |c, a| c.tally(a, B::Or)), ("all", "mask dim", |c, a| c.tally(a, B::And)),
     ("count", "mask dim kind", |c, a| c.tally(a, B::Add)),
     ("maxloc", "array dim mask", |c, a| c.location(a, B::Gt)), ("minloc", "array dim mask", |c, a| c.location(a, B::Lt)),
@@ -37,7 +42,7 @@ static FUNCTIONS: &[(&str, &str, Builder)] = &[
     ("transpose", "matrix", |c, a| c.transpose(a)), ("reshape", "source shape pad order", |c, a| c.reshape(a)),
     ("spread", "source dim ncopies", |c, a| c.spread(a)), ("pack", "array mask", |c, a| c.pack(a)),
     ("cshift", "array shift dim", |c, a| c.shift(a, true)), ("eoshift", "array shift boundary dim", |c, a| c.shift(a, false)),
-    ("merge", "tsource fsource mask", |c, a| c.merge(a)),
+    ("merge", "tsource fsource mask", |c, a| c.merge(a)), ("unpack", "vector mask field", |c, a| c.unpack(a)),
 
     ("len", "string kind", |c, a| c.len(a)), ("len_trim", "string kind", |c, a| c.len_trim(a)),
     ("trim", "string", |c, a| c.trim(a)), ("repeat", "string ncopies", |c, a| c.repeat(a)),
@@ -58,6 +63,15 @@ static FUNCTIONS: &[(&str, &str, Builder)] = &[
     ("shifta", "i shift", |c, a| c.on_bits(a, bits::signed_right)), ("rshift", "i shift", |c, a| c.on_bits(a, bits::signed_right)),
     ("popcnt", "i", |c, a| c.count_bits(a, bits::ones)), ("poppar", "i", |c, a| c.count_bits(a, bits::parity)),
     ("leadz", "i", |c, a| c.count_bits(a, bits::leading_zeros)), ("trailz", "i", |c, a| c.count_bits(a, bits::trailing_zeros)),
+    ("dshiftl", "i j shift", |c, a| c.on_bits(a, bits::pair_left)), ("dshiftr", "i j shift", |c, a| c.on_bits(a, bits::pair_right)),
+    ("maskl", "i kind", |c, a| c.mask_of_bits(a, bits::high_mask)), ("maskr", "i kind", |c, a| c.mask_of_bits(a, bits::low_mask)),
+    ("merge_bits", "i j mask", |c, a| c.on_bits(a, bits::merged)),
+    ("bge", "i j", |c, a| c.compare_bits(a, B::Ge)), ("bgt", "i j", |c, a| c.compare_bits(a, B::Gt)),
+    ("ble", "i j", |c, a| c.compare_bits(a, B::Le)), ("blt", "i j", |c, a| c.compare_bits(a, B::Lt)),
+    ("exponent", "x", |c, a| c.on_reals(a, reals::exponent).map(|it| it.cast(Type::Integer))),
+    ("fraction", "x", |c, a| c.on_reals(a, reals::fraction)), ("scale", "x i", |c, a| c.on_reals(a, reals::scale)),
+    ("spacing", "x", |c, a| c.on_reals(a, reals::spacing)), ("rrspacing", "x", |c, a| c.on_reals(a, reals::reciprocal_spacing)),
+    ("set_exponent", "x i", |c, a| c.on_reals(a, reals::set_exponent)), ("nearest", "x s", |c, a| c.on_reals(a, reals::nearest)),
     ("bit_size", "i", |c, a| c.model(a, [32, 64, 0, 0])), ("storage_size", "a", |c, a| c.model(a, [32, 64, 32, 64])),
     ("digits", "x", |c, a| c.model(a, [31, 63, 24, 53])), ("radix", "x", |c, a| c.model(a, [2; 4])),
     ("precision", "x", |c, a| c.model(a, [0, 0, 6, 15])), ("range", "x", |c, a| c.model(a, [9, 18, 37, 307])),
@@ -70,6 +84,10 @@ static FUNCTIONS: &[(&str, &str, Builder)] = &[
     ("algama", "x", |c, a| c.special(a, U::LogGamma)), ("dlgama", "x", |c, a| c.special(a, U::LogGamma)),
     ("asinh", "x", |c, a| c.special(a, U::Asinh)), ("acosh", "x", |c, a| c.special(a, U::Acosh)),
     ("atanh", "x", |c, a| c.special(a, U::Atanh)), ("hypot", "x y", |c, a| c.hypot(a)),
+    ("bessel_j0", "x", |c, a| c.special(a, U::J0)), ("bessel_j1", "x", |c, a| c.special(a, U::J1)),
+    ("bessel_y0", "x", |c, a| c.special(a, U::Y0)), ("bessel_y1", "x", |c, a| c.special(a, U::Y1)),
+    ("is_iostat_end", "i", |c, a| c.integers(a, "i").map(|i| i.with(B::Eq, super::build::int(-1)))),
+    ("rand", "flag", |c, a| c.rand(a, Type::Real)), ("irand", "flag", |c, a| c.rand(a, Type::Integer)),
     ("isnan", "x", |c, a| c.is_nan(a)), ("logical", "l kind", |c, a| c.logical(a, "l").and_then(|l| c.with_result_kind(a, l))),
     ("second", "", |c, _| Ok(c.seconds(Type::Real))), ("secnds", "x", |c, a| c.seconds_since(a)),
     ("etime", "values", |c, a| c.elapsed(a)),

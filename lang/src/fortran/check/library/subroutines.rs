@@ -19,6 +19,12 @@ const RANDOM: &str = "random.state";
 /// Knuth's linear congruential generator for 64 bits.
 const MULTIPLIER: i64 = 6_364_136_223_846_793_005;
 const INCREMENT: i64 = 1_442_695_040_888_963_407;
+/// Park and Miller's generator, which is GNU's RAND. The state is kept less its first value, so that it starts at zero.
+const RAND: &str = "rand.state";
+const RAND_MULTIPLIER: i64 = 16_807;
+const RAND_MODULUS: i64 = 2_147_483_647;
+/// What a seed of zero stands for.
+const RAND_SEED: i64 = 123_459_876;
 /// How many integers gfortran's seed has.
 const SEED_SIZE: i64 = 8;
 
@@ -31,10 +37,11 @@ static SUBROUTINES: &[(&str, &str, Builder)] = &[
     ("random_number", "harvest", |c, a| c.random_number(a)), ("random_seed", "size put get", |c, a| c.random_seed(a)),
     ("random_init", "repeatable image_distinct", |_, _| Ok(())), ("flush", "unit", |_, _| Ok(())),
     ("move_alloc", "from to", |c, a| c.move_alloc(a)), ("exit", "status", |c, a| c.exit(a)),
+    ("mvbits", "from frompos len to topos", |c, a| c.move_bits(a)), ("srand", "seed", |c, a| c.srand(a)),
 ];
 
 const LEFT_OUT: &str = "abort date_and_time execute_command_line get_command get_command_argument \
-    get_environment_variable getarg itime mvbits sleep srand system";
+    get_environment_variable getarg itime sleep system";
 
 pub fn is_subroutine(name: &str) -> bool {
     SUBROUTINES.iter().map(|known| known.0).chain(LEFT_OUT.split_whitespace()).any(|known| known == name)
@@ -49,13 +56,21 @@ impl Checker<'_, '_> {
     }
 
     /// An argument that the subroutine sets, if it is given.
-    fn output(&mut self, args: &Arguments, keyword: &str, is_right: fn(Type) -> bool) -> Result<Option<Expr>> {
+    pub(super) fn output(
+        &mut self,
+        args: &Arguments,
+        keyword: &str,
+        is_right: fn(Type) -> bool,
+    ) -> Result<Option<Expr>> {
         let Some(actual) = args.get(keyword) else { return Ok(None) };
         let value = self.value_of(actual)?;
         match value.place().filter(|_| !matches!(actual.what, What::Value(_)) && is_right(value.ty)) {
             Some(place) => self.note_assignment(place.var, None),
             None => {
-                return Err(Diagnostic::error(actual.span, format!("this is no variable that `{}` can set", args.name)));
+                return Err(Diagnostic::error(
+                    actual.span,
+                    format!("this is no variable that `{}` can set", args.name),
+                ));
             }
         }
         Ok(Some(value))
@@ -193,6 +208,34 @@ impl Checker<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    fn srand(&mut self, args: &Arguments) -> Result<()> {
+        let (seed, state) = (self.whole_number(args, "seed")?, self.state(RAND));
+        let seed = self.chosen(seed.clone().with(BinaryOp::Eq, int(0)), int(RAND_SEED), seed);
+        self.set(state, seed.plus(int(-1)));
+        Ok(())
+    }
+
+    /// RAND or IRAND. A flag of 1 starts the sequence again, and any other but 0 is a seed.
+    pub(super) fn rand(&mut self, args: &Arguments, ty: Type) -> Result<Expr> {
+        let flag = args.get("flag").map_or(Ok(int(0)), |_| self.whole_number(args, "flag"))?;
+        let state = self.state(RAND);
+        Ok(self.computed(ty, |this| {
+            this.when(flag.clone().with(BinaryOp::Ne, int(0)), |this| {
+                let seed = this.chosen(flag.clone().with(BinaryOp::Eq, int(1)), int(RAND_SEED), flag);
+                this.set(state, seed.plus(int(-1)));
+            });
+            let next =
+                this.current(state).plus(int(1)).times(int(RAND_MULTIPLIER)).with(BinaryOp::Mod, int(RAND_MODULUS));
+            this.set(state, next.plus(int(-1)));
+            if ty.is_integer() {
+                return this.started("s", this.current(state).plus(int(1)));
+            }
+            // The highest 22 of its 31 bits.
+            let high = this.current(state).with(BinaryOp::Shr, int(9)).cast(ty);
+            this.started("s", high.with(BinaryOp::Div, int(1 << 22).cast(ty)))
+        }))
     }
 
     fn move_alloc(&mut self, args: &Arguments) -> Result<()> {

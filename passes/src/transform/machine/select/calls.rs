@@ -2,7 +2,7 @@
 
 use do10_ir::machine::{Bank, Instruction, Op, Passing, Reg, RegSet, Region, Symbol, passing};
 use do10_ir::run::format;
-use do10_ir::{Arg, Call, Dialect, Item, Operand, Print, RoutineKind, StepEditor, Storage, Type, VarId};
+use do10_ir::{Arg, Call, Dialect, Item, Operand, Print, RoutineKind, StepEditor, Storage, Type, VarId, Wanted};
 use smol_str::format_smolstr;
 
 use super::emit::Emitter;
@@ -187,9 +187,25 @@ impl Emitter<'_> {
         self.call_library(step, callee, arguments);
     }
 
-    pub(super) fn input(&mut self, step: &mut StepEditor, dest: Option<VarId>, ends_line: bool) {
+    pub(super) fn input(
+        &mut self,
+        step: &mut StepEditor,
+        dest: Option<VarId>,
+        ends_line: bool,
+        wanted: Wanted,
+        operand: Option<Operand>,
+    ) {
         if let Some(dest) = dest {
-            self.call_for(step, Some(dest), Symbol::Library(reader(step[dest].ty)), Vec::new());
+            let callee = match wanted {
+                Wanted::Value => readers(step[dest].ty)[usize::from(operand.is_some())],
+                Wanted::Word => "do10.read_word",
+                Wanted::Text => "do10.read_text",
+                Wanted::Letter => "do10.read_letter",
+                Wanted::Attempt => "do10.read_attempt",
+                Wanted::Status => "do10.read_status",
+            };
+            let arguments = operand.map(|operand| self.value(operand)).into_iter().collect();
+            self.call_for(step, Some(dest), Symbol::Library(callee), arguments);
         }
         if ends_line {
             self.call_library(step, "do10.read_end", Vec::new());
@@ -226,13 +242,14 @@ fn printers(ty: Type) -> [&'static str; 2] {
     }
 }
 
-fn reader(ty: Type) -> &'static str {
+/// Without a value to give if the input leaves it out, and with one.
+fn readers(ty: Type) -> [&'static str; 2] {
     match ty {
-        Type::Integer => "do10.read_integer",
-        Type::Integer8 | Type::Address { .. } => "do10.read_integer8",
-        Type::Real => "do10.read_real",
-        Type::Double => "do10.read_double",
-        Type::Logical | Type::Logical8 => "do10.read_logical",
-        Type::Char => "do10.read_char",
+        Type::Integer => ["do10.read_integer", "do10.read_integer_or"],
+        Type::Integer8 | Type::Address { .. } => ["do10.read_integer8", "do10.read_integer8_or"],
+        Type::Real => ["do10.read_real", "do10.read_real_or"],
+        Type::Double => ["do10.read_double", "do10.read_double_or"],
+        Type::Logical | Type::Logical8 => ["do10.read_logical", "do10.read_logical_or"],
+        Type::Char => ["do10.read_char", "do10.read_char_or"],
     }
 }
