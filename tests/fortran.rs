@@ -36,7 +36,7 @@ fn each_file(text: &str, show: impl Fn(&Source) -> String) -> String {
     files.map(|(name, text)| format!("=== {name}\n{}\n", show(&Source::new(name, text)))).collect()
 }
 
-fn fortran_files(folder: &str) -> Vec<PathBuf> {
+pub fn fortran_files(folder: &str) -> Vec<PathBuf> {
     let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap();
     let is_fortran = |path: &PathBuf| path.extension().is_some_and(|ending| ending == "f" || ending == "f90");
     let mut files: Vec<_> = entries.map(|entry| entry.unwrap().path()).filter(is_fortran).collect();
@@ -46,7 +46,7 @@ fn fortran_files(folder: &str) -> Vec<PathBuf> {
 
 /// What the whole programs in a folder print. It is the same at each level, and where gfortran is installed it is what
 /// gfortran prints. The callers keep it in snapshots, so that it is compared with something everywhere.
-fn agreed_output(folder: &str) -> String {
+pub fn agreed_output(folder: &str) -> String {
     let (scratch, has_gfortran, mut all) = (Folder::new(), installed("gfortran"), String::new());
     for path in fortran_files(folder) {
         let name = path.to_str().unwrap();
@@ -144,17 +144,16 @@ fn a_statement_after_else_or_case_is_not_taken_for_a_name() {
 #[test]
 fn a_name_that_starts_with_stop_does_not_stop() {
     assert_eq!(refusal("stopwatch(t)"), "this is not a statement of Fortran");
-    assert_eq!(listed("a.f90", "stop k\nend"), listed("a.f90", "stop\nend"));
+    assert_eq!(Folder::with("a.f90", "k = 3\nstop k\nend").do10(&["run", "a.f90"]).status, 3);
 }
 
 #[test]
 fn real_fortran_outside_the_subset_is_refused_once_and_by_name() {
     for (text, cause) in [
         ("integer(selected_int_kind(4)) k", "INTEGER values of kind 2"),
-        ("integer, parameter :: p(2) = [2, 3], q = p(2)\nend", "array elements"),
         ("parameter (k = kind(f(1.0)))\nend\nfunction f(x)\nf = x\nend", "your own functions"),
         ("b: if (k > 0) then\nexit b\nend if b", "EXITs from an IF"),
-        ("print *, shifta(4, 1)\nend", "intrinsics such as `shifta`"),
+        ("print *, transfer(4, 1.0)\nend", "intrinsics such as `transfer`"),
         ("print '(dc, f5.1)', 1.0", "descriptor is not supported"),
     ] {
         let errors = read(&Source::new("a.f90", text)).map(drop).unwrap_err();
@@ -201,10 +200,13 @@ fn nesting_is_accepted_up_to_the_limit_and_refused_past_it() {
             )
         },
     ];
-    for shape in shapes {
-        assert!(read(&Source::new("a.f90", &shape(do10_lang::limits::NESTING))).is_ok(), "{}", shape(2));
-        assert!(refusal(&shape(5_000)).contains("limit"), "{}", shape(2));
-    }
+    let work = move || {
+        for shape in shapes {
+            assert!(read(&Source::new("a.f90", &shape(do10_lang::limits::NESTING))).is_ok(), "{}", shape(2));
+            assert!(refusal(&shape(5_000)).contains("limit"), "{}", shape(2));
+        }
+    };
+    std::thread::Builder::new().stack_size(crate::readers::STACK_BYTES).spawn(work).unwrap().join().unwrap();
 }
 
 #[test]

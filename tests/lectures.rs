@@ -80,7 +80,8 @@ fn lectures(folder: &Folder) -> Vec<String> {
 #[test]
 fn each_lab_has_a_lecture_that_can_be_presented() {
     let folder = Folder::new();
-    let (lectures, labs) = (lectures(&folder), folder.do10(&["lab", "list"]).ok());
+    let (mut lectures, labs) = (lectures(&folder), folder.do10(&["lab", "list"]).ok());
+    assert!(slides(&folder, &[&lectures.pop().unwrap()])[0].has("Array statements"));
     let numbers: Vec<&str> =
         labs.lines().filter_map(|line| line.get(..2)).filter(|number| number.parse::<u8>().is_ok()).collect();
     assert_eq!(lectures.iter().map(|name| &name["course/".len()..][..2]).collect::<Vec<_>>(), numbers);

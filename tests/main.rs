@@ -18,6 +18,7 @@ mod lab_programs;
 mod lab_tables;
 mod lab_variety;
 mod lectures;
+mod modern;
 mod outputs;
 mod passes;
 mod random;

@@ -50,7 +50,7 @@ fn every_reader_names_a_terminal_s_colour_codes() {
 const QUICK_TRIALS: usize = 400;
 const HANG: Duration = Duration::from_secs(60);
 /// An optimised reader must fit a browser's stack.
-const STACK_BYTES: usize = if cfg!(debug_assertions) { 8 << 20 } else { 1 << 20 };
+pub const STACK_BYTES: usize = if cfg!(debug_assertions) { 8 << 20 } else { 1 << 20 };
 
 fn fuzz(reader: &'static str, languages: &'static [Language]) {
     let duration = env::var("DO10_FUZZ_SECONDS").ok().map(|seconds| Duration::from_secs(seconds.parse().unwrap()));

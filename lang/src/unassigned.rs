@@ -1,6 +1,9 @@
 //! The warning for a use that may precede every assignment.
 
-use do10_ir::{BitSet, Cfg, EntityRef, Operand, Program, Routine, StmtId, Storage, VarId, interface};
+use do10_ir::{
+    BitSet, BlockId, Cfg, EntityRef, Expr, Instr, Operand, Program, Routine, StmtId, Storage, Test, Value, VarId,
+    arith, interface,
+};
 
 use crate::{Diagnostic, limits};
 
@@ -54,8 +57,26 @@ fn first_use(routine: &Routine, cfg: &Cfg, var: VarId) -> Option<StmtId> {
     while let Some(block) = waiting.pop() {
         match cfg.stmts(block).iter().find(|&&id| reads(id) || routine[id].instr.dest() == Some(var)) {
             Some(&id) => uses.extend(reads(id).then_some(id)),
-            None => waiting.extend(cfg.succs(block).filter(|next| !std::mem::replace(&mut seen[next.index()], true))),
+            None => {
+                let onward = cfg.succs(block).map(|next| first_trip(routine, cfg, block, next).unwrap_or(next));
+                waiting.extend(onward.filter(|next| !std::mem::replace(&mut seen[next.index()], true)));
+            }
         }
     }
     uses.into_iter().min_by_key(|&id| cfg.position(id))
+}
+
+/// The body of a loop that is sure to be entered, as after `i = 1` that of `if i > 100 goto L` is.
+fn first_trip(routine: &Routine, cfg: &Cfg, before: BlockId, header: BlockId) -> Option<BlockId> {
+    let (&start, &[test]) = (cfg.stmts(before).last()?, cfg.stmts(header)) else { return None };
+    let (Instr::Assign { dest, value: Expr::Copy(first) }, Instr::Branch(branch)) =
+        (&routine[start].instr, &routine[test].instr)
+    else {
+        return None;
+    };
+    let Test::Compare(op, Operand::Var(counter), last) = branch.test else { return None };
+    let holds = arith::binary(op, first.constant().filter(|_| counter == *dest)?, last.constant()?).ok()?;
+    let is_below =
+        |&next: &BlockId| cfg.stmts(next).first().is_some_and(|&id| cfg.position(id) == cfg.position(test) + 1);
+    cfg.succs(header).find(is_below).filter(|_| holds != Value::Logical(branch.when))
 }

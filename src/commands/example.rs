@@ -49,7 +49,7 @@ fn list(console: &mut Console) -> Outcome {
         table.push([Cell::code(file), Text::markup(description(text)).into()]);
     }
     let advice = format!(
-        "To save one: `do10 example sumsq > sumsq.f90`. For {}, one for each lab: `do10 example --lectures DIR`",
+        "To save one: `do10 example sumsq > sumsq.f90`. For {}, with one for each lab: `do10 example --lectures DIR`",
         counted(LECTURES.len(), "lecture")
     );
     console.page(&[Part::Table(table), Part::prose(&advice)])

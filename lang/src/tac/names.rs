@@ -23,7 +23,7 @@ pub fn resolve(
 ) -> Result<(), Vec<Diagnostic>> {
     let callable = program.routines.iter().filter(|(_, routine)| routine.kind != RoutineKind::Fragment);
     let routines = callable.map(|(id, routine)| (routine.name.clone(), id)).collect();
-    let mut file = File { areas: areas::by_name(program), routines, program, warnings };
+    let mut file = File { areas: areas::by_name(program), tenants: FxHashMap::default(), routines, program, warnings };
     for name in units.iter().flat_map(|unit| &unit.externals) {
         file.routine(&name.text);
     }
@@ -40,6 +40,8 @@ struct File<'a> {
     program: &'a mut Program,
     routines: FxHashMap<SmolStr, RoutineId>,
     areas: FxHashMap<SmolStr, AreaId>,
+    /// The type of the first variable in each area.
+    tenants: FxHashMap<AreaId, do10_ir::Type>,
     warnings: &'a mut Vec<Diagnostic>,
 }
 
@@ -153,12 +155,17 @@ impl Scope<'_, '_> {
             self.routine().var_mut(var).shape = Shape::Array(dimensions.into());
         }
         let Some(at) = &declarator.at else { return Ok(()) };
-        let typed = declarator.ty.is_some_and(|ty| !ty.is_address());
-        let Some(bytes) = self.routine()[var].bytes().filter(|_| typed) else {
-            let message = "a variable in an area needs a stated type other than an address, and constant bounds";
-            return Err(Diagnostic::error(name.span, message));
+        let Some((ty, bytes)) = declarator.ty.zip(self.routine()[var].bytes()) else {
+            return Err(Diagnostic::error(name.span, "a variable in an area needs a stated type and constant bounds"));
         };
         let area = areas::locate(self.file.program, &self.file.areas, at, bytes)?;
+        // Otherwise a number could be made to pass for an address.
+        let (first, room) = (*self.file.tenants.entry(area).or_insert(ty), &self.file.program.areas[area]);
+        if (ty.is_address() || first.is_address())
+            && (ty != first || room.bytes != ty.size() || !room.initial.is_empty())
+        {
+            return Err(Diagnostic::error(name.span, "an area that holds an address can hold nothing else"));
+        }
         self.routine().var_mut(var).storage = Storage::Area { area, offset: at.offset };
         Ok(())
     }

@@ -50,6 +50,9 @@ impl<'s> Checker<'_, 's> {
             _ if is_generated(&name.text) => {}
             Meaning::Variable(var) if with_shape => self.shape(var)?,
             _ if with_shape => {}
+            Meaning::Undecided if symbol.is_dummy && symbol.ty.is_none() && self.scope.unit.calls(&name) => {
+                self.make_procedure(&name, None);
+            }
             Meaning::Routine if symbol.is_dummy => _ = self.make_procedure(&name, None),
             Meaning::Procedure(interface) if symbol.is_dummy => _ = self.make_procedure(&name, Some(interface)),
             Meaning::Undecided if is_exported || is_text => _ = self.bare_variable(&name)?,
@@ -88,6 +91,9 @@ impl<'s> Checker<'_, 's> {
             self.scope.implicit = self.outer[host].implicit.clone();
         }
         for param in self.scope.unit.params() {
+            if is_generated(&param.text) {
+                self.file.report(outside(param.span, "alternate returns"));
+            }
             if std::mem::replace(&mut self.scope.symbol(param).is_dummy, true) {
                 self.file.report(Diagnostic::error(param.span, format!("two arguments are called `{param}`")));
             }

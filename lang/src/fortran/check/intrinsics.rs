@@ -91,6 +91,7 @@ static INTRINSICS: &[(&str, Takes, Does)] = &[
     ("tanh", Reals, Unary(U::Tanh)), ("dtanh", Only(Double), Unary(U::Tanh)),
 
     ("iand", Integers, Binary(B::BitAnd)), ("ior", Integers, Binary(B::BitOr)), ("ieor", Integers, Binary(B::BitXor)),
+    ("and", Integers, Binary(B::BitAnd)), ("or", Integers, Binary(B::BitOr)), ("xor", Integers, Binary(B::BitXor)),
     ("not", Integers, Complement), ("btest", Integers, BitTest), ("ishft", Integers, Shift),
 
     ("kind", Anything, Inquiry(|ty| (Value::Int(if ty == Type::Char { 1 } else { ty.size() as i64 }), Integer))),
@@ -103,7 +104,8 @@ static INTRINSICS: &[(&str, Takes, Does)] = &[
 /// Standard or common functions that do10 lacks. Any other unknown name is a routine from elsewhere.
 const LEFT_OUT: &str = "\
     aimag associated bessel_jn bessel_yn cabs ccos cexp clog cmplx command_argument_count conjg csin csqrt dcmplx \
-    dconjg dimag erfc_scaled iargc selected_char_kind transfer";
+    dconjg dimag dreal erfc_scaled iargc selected_char_kind transfer acosd asind atand atan2d cosd sind tand cotan dcosd \
+    dsind lnblnk loc sizeof time time8 mclock dtime getpid is_contiguous rank";
 
 pub fn names<'a>() -> impl Iterator<Item = &'a str> {
     INTRINSICS.iter().map(|&(name, ..)| name)

@@ -6,7 +6,7 @@ use smol_str::SmolStr;
 
 use crate::Diagnostic;
 use crate::fortran::Result;
-use crate::fortran::syntax::{Declaration, Header, Kind, Name, Statement, UnitKind, Use};
+use crate::fortran::syntax::{Action, Declaration, Header, Kind, Name, Statement, UnitKind, Use};
 
 pub struct Unit {
     pub header: Option<Box<Header>>,
@@ -190,6 +190,14 @@ impl Unit {
         self.statements.iter().map_while(|statement| match &statement.kind {
             Kind::Declaration(Declaration::Use(usage)) => Some(usage),
             _ => None,
+        })
+    }
+
+    /// Whether a CALL statement names it.
+    pub fn calls(&self, name: &Name) -> bool {
+        self.statements.iter().any(|statement| {
+            let statement = if let Kind::Action(Action::If(_, then)) = &statement.kind { then } else { statement };
+            matches!(&statement.kind, Kind::Action(Action::Call(called, _)) if called.text == name.text)
         })
     }
 

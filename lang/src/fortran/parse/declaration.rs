@@ -68,7 +68,8 @@ impl Parser<'_> {
                 Rule::result => header.result = Some(self.name(&next(&mut pair.into_inner()))?),
                 Rule::dummies => {
                     let params = pair.into_inner().map(|param| match param.as_rule() {
-                        Rule::star => Err(outside(self.span(&param), "alternate returns")),
+                        // The checker refuses it, once it knows where each routine is.
+                        Rule::star => Ok(Name { text: "alternate.return".into(), span: self.span(&param) }),
                         _ => self.name(&param),
                     });
                     header.params = params.collect::<Result<_>>()?;

@@ -83,7 +83,9 @@ pub fn explain(parser: Parser, error: &Error<Rule>, keyword: &Keyword) -> Diagno
     let found = &found[..parser.gap_within(at..at + found.len()).map_or(found.len(), |gap| gap - at)];
     let span = parser.span_at(at..at + found.len());
     let after_digit = before.ends_with(|c: char| c.is_ascii_digit());
-    if after_digit && rest.starts_with('h') && parser.gap_within(at - 1..at + 1).is_none() && is_hollerith(parser, at) {
+    let is_count = |at: usize| parser.gap_within(at - 1..at + 1).is_none() && is_hollerith(parser, at);
+    let is_in_data = keyword.word == "data" && parser.text().match_indices('h').any(|(at, _)| is_count(at));
+    if after_digit && rest.starts_with('h') && is_count(at) || is_in_data {
         return outside(span, "Hollerith constants, except in a FORMAT,");
     }
     if rest.starts_with(['\'', '"'])

@@ -49,6 +49,10 @@ const INTEGERS: &[(&str, &str)] = &[
     ("-(a)", "neg r, a"),
     ("abs(a)", "srai t, a, 63; xor u, a, t; sub r, u, t"),
     ("sign(a, b)", "xor t, a, b; srai t, t, 63; xor u, a, t; sub r, u, t"),
+    // Only an array's bounds get here with these three.
+    ("max(a, b)", "sub t, a, b; srai u, t, 63; and t, t, u; sub r, a, t"),
+    ("min(a, b)", "sub t, a, b; srai u, t, 63; and t, t, u; add r, b, t"),
+    ("modulo(a, b)", "rem t, a, b; add t, t, b; rem r, t, b"),
     ("a << b", "sll r, a, b"),
     ("a << imm", "slli r, a, imm"),
     ("a >> b", "sra r, a, b"),

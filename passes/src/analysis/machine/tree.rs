@@ -318,6 +318,15 @@ impl Forest {
         match bound {
             Bound::Const(n) => self.operand((*n).into()),
             Bound::Var(var) => self.operand((*var).into()),
+            // No length is so large that a double cannot hold it exactly.
+            Bound::Binary(BinaryOp::Pow, a, b) => {
+                let [a, b] = [a, b].map(|side| {
+                    let side = self.bound(side);
+                    self.add(Operator::Unary(UnaryOp::ToDouble, Bank::Integer), Type::Double, &[side])
+                });
+                let power = self.binary(BinaryOp::Pow, a, b);
+                self.add(Operator::Unary(UnaryOp::ToInt, Bank::Float), Type::Integer8, &[power])
+            }
             Bound::Binary(op, a, b) => {
                 let (a, b) = (self.bound(a), self.bound(b));
                 self.binary(*op, a, b)

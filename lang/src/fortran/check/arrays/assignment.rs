@@ -17,7 +17,7 @@ use crate::Diagnostic;
 use crate::fortran::Result;
 use crate::fortran::check::Checker;
 use crate::fortran::syntax::{self, ExprKind};
-use crate::fortran::typed::{Designator, Expr, Kind, Piece, Primary};
+use crate::fortran::typed::{Callee, Designator, Expr, Kind, Piece, Primary};
 use crate::fortran::walk::{self, Part};
 
 impl Checker<'_, '_> {
@@ -74,12 +74,18 @@ impl Checker<'_, '_> {
         let mut found = Vec::new();
         if let Some(mask) = &mut mask {
             found = self.dependences(&place, mask, &target.shape);
-            if found.iter().any(|&it| it > Dependence::SameTrip) {
+            if found.iter().any(|&it| it > Dependence::SameTrip) || self.may_read_unseen(mask, place.var) {
                 (*mask, found) = (self.in_memory(mask, None), Vec::new());
                 self.explain(format!(
                     "The mask may read elements of `{name}` that other trips assign, so it is worked out first."
                 ));
             }
+        }
+        if self.may_read_unseen(&mut value, place.var) {
+            value = self.in_memory(&value, mask.as_ref());
+            self.explain(format!(
+                "A function here is free to use `{name}`, and its body is not examined. So a temporary is used."
+            ));
         }
         let masks = found.len();
         found.extend(self.dependences(&place, &mut value, &target.shape));
@@ -87,7 +93,8 @@ impl Checker<'_, '_> {
         if order.is_none() {
             value = self.in_memory(&value, mask.as_ref());
         }
-        if found.len() > masks {
+        // Within a FORALL, its own trips may yet need a temporary.
+        if found.len() > masks && (order.is_none() || self.scope.foralls.is_empty()) {
             self.explain(reason(&name, &found, order.as_deref(), target.rank()));
         }
         self.store_in_order(target, &value, mask.as_ref(), &order.unwrap_or_default());
@@ -126,7 +133,7 @@ impl Checker<'_, '_> {
 
     /// One for each place where the value may read the target's array.
     pub(super) fn dependences(&self, target: &Designator, value: &mut Expr, shape: &[Expr]) -> Vec<Dependence> {
-        let mut found = Vec::from_iter(self.may_read_unseen(value, target.var).then_some(Dependence::Unknown));
+        let mut found = Vec::new();
         walk::expr(value, &mut |part| {
             if let Part::Read(place) = part
                 && self.may_overlap(place.var, target.var)
@@ -140,8 +147,11 @@ impl Checker<'_, '_> {
     /// Whether it calls a function that may know the variable, from a module, a host or COMMON.
     pub(super) fn may_read_unseen(&self, value: &mut Expr, var: VarId) -> bool {
         let symbol = self.scope.symbol_of(var);
-        (symbol.origin.is_some() || symbol.in_common || !self.scope.internals.is_empty())
-            && value.has(|first| matches!(first, Primary::Call(..)))
+        let may_know = |callee| match callee {
+            Callee::Routine(id) if self.scope.internals.contains(&id) => true,
+            _ => symbol.origin.is_some() || symbol.in_common,
+        };
+        value.has(|first| matches!(first, Primary::Call(call, _) if may_know(call.callee)))
     }
 
     /// A conforming program does not assign an argument that it can also reach by another name.

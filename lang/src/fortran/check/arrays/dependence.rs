@@ -5,6 +5,7 @@
 use do10_ir::{BinaryOp, UnaryOp};
 use itertools::Itertools;
 
+use crate::fortran::check::build::int;
 use crate::fortran::check::shapes::MAX_RANK;
 use crate::fortran::typed::{Action, Designator, Expr, Primary};
 
@@ -60,6 +61,11 @@ fn own_index(subscript: &Expr, target: &Designator) -> Option<usize> {
     let names = |subscript: &Expr, nth| subscript.clone().has(|first| *first == Primary::Index(nth));
     let nth = (0..MAX_RANK).filter(|&nth| names(subscript, nth)).exactly_one().ok()?;
     target.subscripts.iter().filter(|other| names(other, nth)).exactly_one().ok().map(|_| nth)
+}
+
+/// `(k + 4) - k + 1` is 5.
+pub fn folded(expr: Expr) -> Expr {
+    Linear::of(&expr).and_then(|linear| linear.constant()).map_or(expr, int)
 }
 
 /// A constant, plus multiples of indices and of scalars.

@@ -53,7 +53,7 @@ impl Checker<'_, '_> {
         self.with_result_kind(args, count)
     }
 
-    /// MAXLOC with `Gt`, MINLOC with `Lt`, or FINDLOC with `Eq`. Each gives the first such place, or zeros.
+    /// MAXLOC with `Gt`, MINLOC with `Lt`, or FINDLOC with `Eq`. Each gives the first such place or the last, or zeros.
     pub fn location(&mut self, args: &mut Arguments, op: BinaryOp) -> Result<Expr> {
         let array = if op == BinaryOp::Eq { self.array(args, "array")? } else { self.numbers(args, "array")? };
         let sweep = match self.optional(args, "value")? {
@@ -64,6 +64,7 @@ impl Checker<'_, '_> {
             None if op == BinaryOp::Eq => return args.required("value").map(|_| array),
             None => self.sweep(args, array)?,
         };
+        let takes_last = self.is_backwards(args)?;
         let best = self.fresh("best", sweep.array.ty.widened());
         let places: Vec<VarId> =
             (0..sweep.along.map_or(sweep.array.rank(), |_| 1)).map(|_| self.fresh("at", Type::Integer8)).collect();
@@ -73,7 +74,11 @@ impl Checker<'_, '_> {
             this.go_through(&sweep, |this, element, at| {
                 let (element, is_first) = (this.kept(element), this.current(places[0]).with(BinaryOp::Eq, int(0)));
                 let is_better = match op {
+                    BinaryOp::Eq if takes_last => element.clone(),
                     BinaryOp::Eq => is_first.with(BinaryOp::And, element.clone()),
+                    _ if takes_last => {
+                        is_first.with(BinaryOp::Or, this.current(best).with(op, element.clone()).negated())
+                    }
                     _ => is_first.with(BinaryOp::Or, element.clone().with(op, this.current(best))),
                 };
                 this.when(is_better, |this| {
@@ -84,10 +89,12 @@ impl Checker<'_, '_> {
             places[0]
         };
         if sweep.along.is_some() {
-            return Ok(self.computed(Type::Integer, search).shaped(sweep.result_shape()));
+            let place = self.computed(Type::Integer, search).shaped(sweep.result_shape());
+            return self.with_result_kind(args, place);
         }
         search(self);
-        Ok(self.vector(Type::Integer, places.iter().map(|&place| self.current(place)).collect()))
+        let places = self.vector(Type::Integer, places.iter().map(|&place| self.current(place)).collect());
+        self.with_result_kind(args, places)
     }
 
     /// As gfortran does it, with a running scale that keeps the squares from overflowing.

@@ -2,6 +2,7 @@
 
 use do10_ir::{BinaryOp, Bound, Dimension, Span, Type, VarId};
 
+use super::dependence::folded;
 use crate::Diagnostic;
 use crate::fortran::Result;
 use crate::fortran::check::Checker;
@@ -169,10 +170,10 @@ impl Checker<'_, '_> {
 /// The array of the values from `low` towards `high`.
 pub fn progression(low: Expr, high: Expr, step: Expr) -> Expr {
     match step.integer() {
-        Some(1) => index(0).plus(low.clone().plus(int(-1))).shaped([high.minus(low).plus(int(1))]),
-        Some(-1) => low.clone().plus(int(1)).minus(index(0)).shaped([low.minus(high).plus(int(1))]),
+        Some(1) => index(0).plus(low.clone().plus(int(-1))).shaped([folded(high.minus(low).plus(int(1)))]),
+        Some(-1) => low.clone().plus(int(1)).minus(index(0)).shaped([folded(low.minus(high).plus(int(1)))]),
         _ => {
-            let count = high.minus(low.clone()).plus(step.clone()).with(BinaryOp::Div, step.clone());
+            let count = folded(high.minus(low.clone()).plus(step.clone())).with(BinaryOp::Div, step.clone());
             index(0).times(step.clone()).plus(low.minus(step)).shaped([count])
         }
     }

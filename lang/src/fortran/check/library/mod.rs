@@ -13,9 +13,9 @@ use super::arguments::{Actual, matched};
 use super::expr::mistyped;
 use super::text::Sought;
 use crate::Diagnostic;
-use crate::fortran::Result;
 use crate::fortran::syntax::Name;
 use crate::fortran::typed::{Expr, Piece};
+use crate::fortran::{Result, outside};
 
 type Builder = fn(&mut Checker, &mut Arguments) -> Result<Expr>;
 /// It is given the arguments in order, each a scalar that may be named many times.
@@ -34,8 +34,8 @@ static FUNCTIONS: &[(&str, &str, Builder)] = &[
     ("iparity", "array dim mask", |c, a| c.total(a, B::BitXor)), ("parity", "mask dim", |c, a| c.tally(a, B::Ne)),
     ("any", "mask dim", |c, a| c.tally(a, B::Or)), ("all", "mask dim", |c, a| c.tally(a, B::And)),
     ("count", "mask dim kind", |c, a| c.tally(a, B::Add)),
-    ("maxloc", "array dim mask", |c, a| c.location(a, B::Gt)), ("minloc", "array dim mask", |c, a| c.location(a, B::Lt)),
-    ("findloc", "array value dim mask", |c, a| c.location(a, B::Eq)),
+    ("maxloc", "array dim mask kind back", |c, a| c.location(a, B::Gt)), ("minloc", "array dim mask kind back", |c, a| c.location(a, B::Lt)),
+    ("findloc", "array value dim mask kind back", |c, a| c.location(a, B::Eq)),
     ("norm2", "x dim", |c, a| c.norm(a)), ("dot_product", "vector_a vector_b", |c, a| c.dot_product(a)),
     ("matmul", "matrix_a matrix_b", |c, a| c.matrix_product(a)),
 
@@ -155,6 +155,12 @@ impl Checker<'_, '_> {
     }
 
     pub fn numbers(&mut self, args: &Arguments, keyword: &str) -> Result<Expr> {
+        let value = self.any(args, keyword)?;
+        let takes_text = ["maxval", "minval", "maxloc", "minloc"].contains(&&*args.name.text);
+        let takes_truths = ["matmul", "dot_product"].contains(&&*args.name.text);
+        if takes_text && value.ty == Type::Char || takes_truths && value.ty.is_logical() {
+            return Err(outside(args.name.span, &format!("uses of `{}` on {}", args.name, super::spelt(value.ty))));
+        }
         self.such(args, keyword, "an array of numbers", |it| it.rank() > 0 && (it.ty.is_integer() || it.ty.is_real()))
     }
 
@@ -185,6 +191,14 @@ impl Checker<'_, '_> {
     pub fn whole_number(&mut self, args: &Arguments, keyword: &str) -> Result<Expr> {
         let value = self.such(args, keyword, "a single INTEGER", |it| it.rank() == 0 && it.ty.is_integer())?;
         Ok(self.settled(value))
+    }
+
+    pub fn is_backwards(&mut self, args: &Arguments) -> Result<bool> {
+        match self.optional(args, "back")?.map(|back| back.constant) {
+            None => Ok(false),
+            Some(Some(do10_ir::Value::Logical(backwards))) => Ok(backwards),
+            _ => Err(outside(args.name.span, "values of BACK that are not LOGICAL constants")),
+        }
     }
 
     /// An integer or a truth value, of the kind that KIND asks for or else of the usual one.

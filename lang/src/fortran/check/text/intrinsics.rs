@@ -1,6 +1,6 @@
 //! The intrinsic functions on text.
 
-use do10_ir::{BinaryOp, Type, UnaryOp, Value};
+use do10_ir::{BinaryOp, Type, UnaryOp};
 
 use super::{Slice, code, letter, single_letter};
 use crate::Diagnostic;
@@ -88,10 +88,7 @@ impl Checker<'_, '_> {
         let second = if sought == Sought::Substring { "substring" } else { "set" };
         let (mut text, mut other) = (self.text(args, "string")?, self.text(args, second)?);
         let shape = self.conform(&mut [&mut text, &mut other], args.name.span)?;
-        let backwards = match self.optional(args, "back")?.map_or(Some(Value::Logical(false)), |back| back.constant) {
-            Some(Value::Logical(backwards)) => backwards,
-            _ => return Err(outside(args.name.span, "values of BACK that are not LOGICAL constants")),
-        };
+        let backwards = self.is_backwards(args)?;
         let place = self.computed(Type::Integer, |this| {
             let [text, other] = [text, other].map(|it| this.slice(&it.shaped([])));
             let spare = if sought == Sought::Substring { other.length.clone().plus(int(-1)) } else { int(0) };
