@@ -172,9 +172,8 @@ fn input_is_list_directed() {
     {
         assert_eq!(read(input).ok(), "  1  7  7   15.0   20.0 T\n");
     }
-    for (input, message) in
-        [("1,,2", "comma"), ("1 /", "slash"), ("2*", "repeat"), ("1.0", "not an integer"), ("1 2", "end of input")]
-    {
+    assert_eq!(read("1,,2\n\n2*,t").ok(), "  1  0  2    0.0    0.0 T\n");
+    for (input, message) in [("1.0", "not an integer"), ("1 2", "end of input")] {
         assert_fails(read(input), 1, message);
     }
 }
