@@ -15,7 +15,7 @@ use crate::input::Loaded;
 #[derive(Args)]
 #[command(next_help_heading = "Pipeline")]
 pub struct PipelineArgs {
-    /// 0 for no passes, 1 for the classic lecture, 2 for the least work, 3 to unroll loops too
+    /// 0 for no passes, 1 for the classic lecture, 2 for the least work, 3 for the fastest code
     #[arg(short = 'O', value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(0..=3))]
     #[arg(overrides_with = "level")]
     level: Option<u8>,
@@ -57,6 +57,10 @@ impl PipelineArgs {
         let pipeline = pipeline.and_then(|pipeline| pipeline.without(&self.no.join(",")));
         let pipeline = pipeline.map_err(Failure::refused)?.aliasing(self.alias);
         Ok(if self.machine { pipeline.to_assembly() } else { pipeline })
+    }
+
+    pub fn names_passes(&self) -> bool {
+        !self.passes.is_empty()
     }
 
     /// Whether any pass or level was named.

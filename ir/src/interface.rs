@@ -4,7 +4,7 @@ use cranelift_entity::EntityRef;
 use itertools::Itertools;
 
 use crate::dataflow::{self, Direction, GenKill, Meet, SetProblem};
-use crate::{BitSet, Cfg, Instr, Operand, Routine, Storage, VarId};
+use crate::{BitSet, Cfg, Instr, Operand, Routine, Span, StmtId, Storage, VarId};
 
 /// Gives a fragment these results, and as its inputs the names that are then live on entry.
 pub fn set_results(fragment: &mut Routine, results: Vec<VarId>) {
@@ -98,9 +98,39 @@ pub fn relying_on_zero(routine: &Routine) -> Vec<VarId> {
     found.into_iter().unique().filter(is_local).collect()
 }
 
-/// Any call, and any load but from a named array, is taken to read the `addressed` scalars.
+/// For each of some loops, in the order of their spans in the source, the scalars that may be read after it.
+pub fn live_after(routine: &Routine, loops: &[Span]) -> Vec<Vec<VarId>> {
+    let (cfg, mut addressed) = (Cfg::new(routine), BitSet::new());
+    for instr in routine.instrs() {
+        instr.each_operand(|operand| {
+            if let Operand::Addr(var) = operand
+                && routine[var].is_scalar()
+            {
+                addressed.insert(var.index());
+            }
+        });
+    }
+    let (solution, mut live) = (liveness(routine, &cfg, &addressed, true), vec![Vec::new(); loops.len()]);
+    let within = |id: &StmtId| {
+        let at = routine[*id].span.start;
+        loops.partition_point(|span| span.start <= at).checked_sub(1).filter(|&nth| at < loops[nth].end)
+    };
+    for block in cfg.blocks() {
+        let Some(nth) = cfg.stmts(block).last().and_then(within) else { continue };
+        for next in cfg.succs(block).filter(|&next| cfg.stmts(next).first().and_then(within) != Some(nth)) {
+            live[nth].extend(solution.entry(next).iter().map(VarId::new));
+        }
+    }
+    live
+}
+
 fn live_on_entry(routine: &Routine, addressed: &BitSet) -> Vec<VarId> {
-    let cfg = Cfg::new(routine);
+    liveness(routine, &Cfg::new(routine), addressed, false).entry(Cfg::ENTRY).iter().map(VarId::new).collect()
+}
+
+/// Any call, and any load but from a named array, is taken to read the `addressed` scalars. If it `is_strict`, a
+/// variable is also live where a READ may leave it as it is.
+fn liveness(routine: &Routine, cfg: &Cfg, addressed: &BitSet, is_strict: bool) -> dataflow::Solution<BitSet> {
     let mut transfers = vec![GenKill::default(); cfg.size()];
     let mut on_the_way_out = Vec::new();
     for block in cfg.blocks() {
@@ -111,7 +141,7 @@ fn live_on_entry(routine: &Routine, addressed: &BitSet) -> Vec<VarId> {
                     on_the_way_out.extend(phi.args.iter().filter_map(|&(way, arg)| Some((block, way, arg.var()?))));
                 }
                 // `x = input(x)` needs no value in `x`: it only leaves `x` as it is.
-                Instr::Input { dest, operand: Some(operand), .. } if operand.var() == *dest => {}
+                Instr::Input { dest, operand: Some(operand), .. } if operand.var() == *dest && !is_strict => {}
                 instr => instr.each_use(|var| {
                     if !killed.contains(var.index()) {
                         generated.insert(var.index());
@@ -143,7 +173,7 @@ fn live_on_entry(routine: &Routine, addressed: &BitSet) -> Vec<VarId> {
     let boundary: BitSet = routine.results.iter().filter(|&&var| routine[var].is_scalar()).map(|v| v.index()).collect();
     let universe = routine.vars().len();
     let problem = SetProblem { boundary, ..SetProblem::new(Direction::Backward, Meet::Union, universe, transfers) };
-    dataflow::solve(&cfg, &problem).entry(Cfg::ENTRY).iter().map(VarId::new).collect()
+    dataflow::solve(cfg, &problem)
 }
 
 fn alphabetical(routine: &Routine, mut vars: Vec<VarId>) -> Vec<VarId> {

@@ -28,6 +28,7 @@ pub mod interface;
 mod layout;
 mod leaders;
 pub mod machine;
+pub mod nests;
 mod number;
 mod operator;
 mod program;

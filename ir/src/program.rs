@@ -1,5 +1,7 @@
 //! A whole file: its routines, and the storage that outlives a call.
 
+use std::sync::Arc;
+
 use std::ops::Index;
 
 use cranelift_entity::PrimaryMap;
@@ -7,6 +9,7 @@ use itertools::Itertools;
 use smol_str::SmolStr;
 
 use crate::machine::Stage;
+use crate::nests::{Nests, Origin};
 use crate::{Routine, RoutineKind, Storage, Type, Value, Variable};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -22,6 +25,10 @@ pub struct Program {
     pub routines: PrimaryMap<RoutineId, Routine>,
     pub areas: PrimaryMap<AreaId, Area>,
     pub dialect: Dialect,
+    /// If it was read from Fortran, the way to its loop nests.
+    pub origin: Option<Arc<dyn Origin>>,
+    /// Those nests, once passes have been run on them.
+    pub nests: Option<Arc<Nests>>,
 }
 
 /// Whose conventions a program follows for printing and for what a statement costs.
@@ -67,6 +74,14 @@ impl Initial {
 }
 
 impl Program {
+    /// Its loop nests, as the passes on them have left them.
+    pub fn current_nests(&self) -> Nests {
+        match (&self.nests, &self.origin) {
+            (Some(nests), _) => Nests::clone(nests),
+            (None, origin) => origin.as_ref().map(|origin| origin.nests()).unwrap_or_default(),
+        }
+    }
+
     /// The fragment or main program, where a run starts. A library of subroutines has none.
     pub fn entry(&self) -> Option<RoutineId> {
         self.routines.keys().find(|&id| matches!(self[id].kind, RoutineKind::Fragment | RoutineKind::Main))

@@ -8,6 +8,8 @@ use crate::{
 
 #[derive(Clone, Debug)]
 pub struct Record {
+    /// What the passes on loop nests did. They come first, and `original` is the 3AC of what they left.
+    pub nests: Vec<crate::nests::NestPass>,
     pub original: Program,
     /// Every pass that ran, whether or not it changed anything.
     pub passes: Vec<PassRecord>,
@@ -132,6 +134,11 @@ impl PassRecord {
 }
 
 impl Record {
+    /// Of a program that no pass has been run on.
+    pub fn of(original: Program) -> Record {
+        Record { nests: Vec::new(), original, passes: Vec::new() }
+    }
+
     /// The program after every step.
     pub fn replay(&self) -> Program {
         let mut program = self.original.clone();

@@ -120,6 +120,14 @@ impl Routine {
         &mut self.layout.get_mut(id).instr
     }
 
+    /// Lets a reader say where in the source its statements really came from.
+    pub fn move_spans(&mut self, moved: impl Fn(Span) -> Span) {
+        for id in self.stmts().collect::<Vec<_>>() {
+            let stmt = self.layout.get_mut(id);
+            stmt.span = moved(stmt.span);
+        }
+    }
+
     /// A label that jumps may name before it is placed.
     pub fn new_label(&mut self) -> Label {
         self.layout.new_label()

@@ -23,12 +23,14 @@ pub mod analysis;
 mod batches;
 mod driver;
 mod levels;
+mod nests;
 mod pass;
 mod pipeline;
 mod rewrite;
 mod support;
 mod transform;
 
+pub use nests::objection as nest_objection;
 pub use pass::{Options, Pass};
 pub use pipeline::{BadPipeline, Pipeline};
 pub use transform::PASSES;

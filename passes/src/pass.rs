@@ -30,6 +30,8 @@ pub struct Pass {
     /// A routine in SSA form is still in it afterwards, so the next pass that needs that form need not look.
     pub(crate) keeps_ssa: bool,
     pub(crate) run: fn(&mut Editor, &Context),
+    /// What a pass on loop nests does instead.
+    pub(crate) on_loop: crate::nests::Transformation,
 }
 
 /// What may follow a pass's name and a colon.
@@ -42,6 +44,8 @@ pub enum Options {
 /// The form that a pass needs its routine in. The pipeline adds the passes that bring it about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Needs {
+    /// It belongs to the first stage, and works on loop nests.
+    Nests,
     Nothing,
     Ssa,
     NoPhis,
@@ -64,11 +68,17 @@ impl Pass {
         changes_calls: false,
         keeps_ssa: false,
         run: |_, _| {},
+        on_loop: |_, _, _| Ok(()),
     };
 
     /// Whether it makes machine code or works on it. Such passes run after all the others.
     pub fn is_machine(&self) -> bool {
         matches!(self.needs, Needs::Stage(_))
+    }
+
+    /// Whether it works on DO loops and subscripts. Such passes run before all the others.
+    pub fn is_for_nests(&self) -> bool {
+        self.needs == Needs::Nests
     }
 
     /// Whether it can run only on what another of the machine's passes makes.
@@ -82,7 +92,7 @@ impl Pass {
 
     /// The pass with this name, which may carry an option.
     pub fn named(name: &str) -> Option<&'static Pass> {
-        let bare = name.split(':').next()?;
+        let bare = name.split([':', '@']).next()?;
         crate::PASSES.iter().copied().find(|pass| pass.name == bare)
     }
 }

@@ -2,16 +2,19 @@
 
 use std::convert::Infallible;
 
+use do10_ir::nests::{NestPass, Nests, Node};
 use do10_ir::{Dialect, Program, Record, RoutineId};
 use itertools::Itertools;
 
 use crate::analysis::Precision;
 use crate::driver::{Driver, Passes};
 use crate::transform::machine::frame;
-use crate::{Options, PASSES, Pass, levels};
+use crate::{Options, PASSES, Pass, levels, nests};
 
 #[derive(Clone, Debug, Default)]
 pub struct Pipeline {
+    /// The passes on loop nests, which come first.
+    nests: Vec<Invocation>,
     pub(crate) groups: Vec<Group>,
     pub(crate) precision: Precision,
     pub(crate) kept: Option<RoutineId>,
@@ -32,6 +35,8 @@ pub(crate) struct Group {
 pub(crate) struct Invocation {
     pub(crate) pass: &'static Pass,
     pub(crate) option: String,
+    /// For a nest pass, the line or the DO variable of the loops that it is for. If it is empty, it is for all.
+    pub(crate) at: String,
     /// What it needs is brought about, but it is not run.
     pub(crate) is_only_prepared_for: bool,
 }
@@ -43,7 +48,8 @@ pub struct BadPipeline(String);
 impl Pipeline {
     /// `-O0` to `-O3`, which end in 3AC. Higher levels are `-O3`.
     pub fn level(level: u8) -> Pipeline {
-        Pipeline { groups: levels::groups(level), is_lavish: level >= 3, ..Pipeline::default() }
+        let nests = Vec::from_iter((level >= 3).then(|| Invocation::new(&nests::choose::PASS, "")));
+        Pipeline { nests, groups: levels::groups(level), is_lavish: level >= 3, ..Pipeline::default() }
     }
 
     /// The same levels, all the way to assembly.
@@ -51,11 +57,12 @@ impl Pipeline {
         Pipeline { groups: levels::machine_groups(level), ..Pipeline::level(level) }
     }
 
-    /// Passes separated by commas, as in `lcse,unssa:naive`. The machine's run after the others.
+    /// Passes separated by commas, as in `lcse,unssa:naive`. Those on nests run before the others, and the machine's after.
     pub fn parse(text: &str) -> Result<Pipeline, BadPipeline> {
-        let mut passes = Invocation::list(text)?;
+        let (nests, mut passes): (_, Vec<_>) =
+            Invocation::list(text)?.into_iter().partition(|it| it.pass.is_for_nests());
         passes.sort_by_key(|invocation| invocation.pass.is_machine());
-        Ok(Pipeline { groups: vec![Group { passes, times: 1, only: None }], ..Pipeline::default() })
+        Ok(Pipeline { nests, groups: vec![Group { passes, times: 1, only: None }], ..Pipeline::default() })
     }
 
     /// With whatever more it takes to end in assembly.
@@ -102,6 +109,16 @@ impl Pipeline {
         self
     }
 
+    /// Only its passes on loop nests.
+    pub fn short_of_tac(self) -> Pipeline {
+        Pipeline { groups: Vec::new(), ..self }
+    }
+
+    /// Only its other passes.
+    pub fn past_nests(self) -> Pipeline {
+        Pipeline { nests: Vec::new(), ..self }
+    }
+
     /// Whether what it leaves is machine code.
     pub fn reaches_machine(&self) -> bool {
         self.groups.iter().flat_map(|group| &group.passes).any(|invocation| invocation.pass.is_machine())
@@ -116,6 +133,7 @@ impl Pipeline {
     pub fn without(mut self, name: &str) -> Result<Pipeline, BadPipeline> {
         let off = Invocation::list(name)?;
         let is_off = |invocation: &Invocation| off.iter().any(|other| other.pass.name == invocation.pass.name);
+        self.nests.retain(|invocation| !is_off(invocation));
         for group in &mut self.groups {
             group.passes.retain(|invocation| !is_off(invocation));
         }
@@ -136,22 +154,28 @@ impl Pipeline {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.groups.iter().all(|group| group.passes.is_empty())
+        self.nests.is_empty() && self.groups.iter().all(|group| group.passes.is_empty())
     }
 
     /// The passes as they are written, each once.
     pub fn passes(&self) -> impl Iterator<Item = &'static Pass> {
-        self.groups.iter().flat_map(|group| &group.passes).map(|invocation| invocation.pass).unique_by(|pass| pass.name)
+        self.nests
+            .iter()
+            .chain(self.groups.iter().flat_map(|group| &group.passes))
+            .map(|it| it.pass)
+            .unique_by(|pass| pass.name)
     }
 
     /// Its passes for a dialect, in order and with their options. A group that repeats is listed once.
     pub fn written(&self, dialect: Dialect) -> Vec<String> {
         let groups = self.groups.iter().filter(|group| group.is_for(dialect));
-        groups.flat_map(|group| &group.passes).map(Invocation::name).collect()
+        let nests = self.nests.iter().filter(|_| dialect == Dialect::Fortran);
+        nests.chain(groups.flat_map(|group| &group.passes)).map(Invocation::name).collect()
     }
 
     /// Optimises without keeping a record.
     pub fn run(&self, program: &mut Program) {
+        self.run_on_nests(program);
         let Ok(()) = Driver::new(program, self, None, &mut carry_on).run_in_batches();
     }
 
@@ -163,14 +187,42 @@ impl Pipeline {
         program: &mut Program,
         mut after: impl FnMut(&str, &Program) -> Result<(), E>,
     ) -> Result<(), E> {
+        if let Some(last) = self.run_on_nests(program).iter().rfind(|pass| pass.changed()) {
+            after(&last.name, program)?;
+        }
         Driver::new(program, self, None, &mut after).run()
     }
 
     /// Optimises, and gives every step with its reason.
     pub fn record(&self, program: &mut Program) -> Record {
+        let nests = self.run_on_nests(program);
         let (original, mut passes) = (program.clone(), Passes::new());
         let Ok(()) = Driver::new(program, self, Some(&mut passes), &mut carry_on).run_in_batches();
-        Record { original, passes: passes.into_values().collect() }
+        Record { nests, original, passes: passes.into_values().collect() }
+    }
+
+    /// The program's loop nests after its passes on them, and what each of those did.
+    pub fn transform_nests(&self, program: &Program) -> (Nests, Vec<NestPass>) {
+        let mut found = program.current_nests();
+        let record = nests::run(&mut found, program, &self.nests, self.precision);
+        (found, record)
+    }
+
+    /// Puts the 3AC of the changed nests in the program's place.
+    fn run_on_nests(&self, program: &mut Program) -> Vec<NestPass> {
+        let Some(origin) = program.origin.clone().filter(|_| !self.nests.is_empty()) else { return Vec::new() };
+        let (found, record) = self.transform_nests(program);
+        if !record.iter().any(NestPass::changed) {
+            return record;
+        }
+        let clock = "the program reads the clock, which counts its statements; `--format f90` makes them all the same";
+        match if found.reads_clock { Err(clock.into()) } else { origin.lowered(&found.nests) } {
+            Ok(lowered) => {
+                *program = Program { origin: Some(origin), nests: Some(found.into()), ..lowered };
+                record
+            }
+            Err(why) => record.into_iter().map(|pass| pass.withdrawn(&why)).collect(),
+        }
     }
 }
 
@@ -186,7 +238,7 @@ impl Group {
 
 impl Invocation {
     pub(crate) fn new(pass: &'static Pass, option: &str) -> Invocation {
-        Invocation { pass, option: option.into(), is_only_prepared_for: false }
+        Invocation { pass, option: option.into(), at: String::new(), is_only_prepared_for: false }
     }
 
     pub(crate) fn list(text: &str) -> Result<Vec<Invocation>, BadPipeline> {
@@ -197,16 +249,39 @@ impl Invocation {
     }
 
     fn parse(text: &str) -> Result<Invocation, BadPipeline> {
+        let (text, at) = text.split_once('@').unwrap_or((text, ""));
         let (name, option) = text.split_once(':').unwrap_or((text, ""));
         let pass = Pass::named(name).ok_or_else(|| no_such_pass(name))?;
         if !option.is_empty() && !allows(pass.options, option) {
             return Err(BadPipeline(format!("`{name}` takes {}, not `{option}`", describe(pass.options))));
         }
-        Ok(Invocation::new(pass, option))
+        if !at.is_empty() && !pass.is_for_nests() {
+            return Err(BadPipeline(format!("`@` chooses a loop for a pass on loop nests, and `{name}` is not one")));
+        } else if !at.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+            return Err(BadPipeline(format!(
+                "a loop is chosen by its line or its DO variable, as in `{text}@3` or `{text}@j`"
+            )));
+        }
+        Ok(Invocation { at: at.into(), ..Invocation::new(pass, option) })
+    }
+
+    /// Whether a statement is a loop that this nest pass is for.
+    pub(crate) fn chooses(&self, node: &Node) -> bool {
+        node.as_loop().is_some_and(|it| self.at.is_empty() || it.index == self.at || self.at.parse() == Ok(node.line))
+    }
+
+    /// Its option, if it takes a number.
+    pub(crate) fn number(&self) -> i64 {
+        if let Options::Number { default, .. } = self.pass.options {
+            self.option.parse().unwrap_or(default as i64)
+        } else {
+            0
+        }
     }
 
     pub(crate) fn name(&self) -> String {
-        if self.option.is_empty() { self.pass.name.into() } else { format!("{}:{}", self.pass.name, self.option) }
+        let marked = |mark: &str, text: &str| if text.is_empty() { String::new() } else { format!("{mark}{text}") };
+        format!("{}{}{}", self.pass.name, marked(":", &self.option), marked("@", &self.at))
     }
 }
 

@@ -27,6 +27,7 @@ pub mod format;
 mod graph;
 mod line;
 pub mod listing;
+pub mod nests;
 mod outline;
 mod part;
 pub mod picture;

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use crate::listing::declared_lines;
 use crate::sentence::told;
 use crate::stage::passes_other_than;
-use crate::{Cell, Comparison, Mark, Part, SentenceKind, Stage, Table, Text, counted, loop_costs, size, stages};
+use crate::{Cell, Comparison, Mark, Part, SentenceKind, Stage, Table, Text, counted, loop_costs, nests, size, stages};
 
 /// A comparison of up to this many rows is shown whole.
 const SHORT: usize = 24;
@@ -40,7 +40,13 @@ impl Report {
             Some(Summary { table: Table::new(&columns), busy: Default::default(), refusals: Default::default() });
         let mut stages = stages(record);
         let mut last: Option<Rc<Program>> = None;
-        std::iter::from_fn(move || {
+        // Whoever names a transformation wants to know why it was refused, while `-O3` tries them on every loop.
+        let on_nests = record.nests.iter().map(move |pass| {
+            let declined = self.declined || pass.name != "nests" || record.passes.is_empty();
+            nests::report(pass, &record.original, routines, self.full, declined)
+        });
+        let has_tac = record.nests.is_empty() || !record.passes.is_empty();
+        on_nests.filter(|parts| !parts.is_empty()).chain(std::iter::from_fn(move || {
             for stage in stages.by_ref() {
                 last = Some(stage.after.clone());
                 if stage.number.is_some() || self.declined {
@@ -55,8 +61,8 @@ impl Report {
             let remaining = routines.iter().filter(|&&routine| result[routine].kind != RoutineKind::External);
             parts.extend(remaining.map(|&routine| Part::Listing(declared_lines(result, routine))));
             parts.extend(summary.parts(record, result, routines));
-            Some(parts)
-        })
+            Some(parts).filter(|_| has_tac)
+        }))
     }
 
     fn pass<'r>(self, stage: &Stage<'r>, routines: &[RoutineId], summary: &mut Summary<'r>) -> Vec<Part> {

@@ -30,6 +30,8 @@ pub enum Cell {
     /// Code, written with commas alone.
     List(Vec<SmolStr>),
     Count(usize),
+    /// A vector, written in brackets.
+    Numbers(Vec<i64>),
     Truth(bool),
     /// A cell that differs from the round before.
     Changed(Box<Cell>),
@@ -99,6 +101,7 @@ impl Cell {
             Cell::Set(items) => Text::new().code(format_args!("{{{}}}", items.join(", "))),
             Cell::List(items) => Text::new().code(items.join(", ")),
             Cell::Count(count) => count.to_string().into(),
+            Cell::Numbers(numbers) => Text::new().code(format_args!("({})", itertools::join(numbers, ", "))),
             Cell::Truth(truth) => if *truth { "yes" } else { "no" }.into(),
             Cell::Changed(cell) => cell.text().with(Style::Strong, " *"),
         }

@@ -37,6 +37,16 @@ pub struct Run {
     program: Program,
     language: Language,
     mode: Mode,
+    /// If it was given a caller, what it was before. Passes on loop nests work on the source, which has no such caller.
+    uncalled: Option<Box<Uncalled>>,
+}
+
+#[derive(Clone)]
+struct Uncalled {
+    program: Program,
+    routine: RoutineId,
+    calls: Calls,
+    model: (Program, RoutineId),
 }
 
 /// A routine to run in place of the main program.
@@ -69,24 +79,36 @@ pub struct Manner<'a> {
 impl Run {
     /// Stack code is given its caller when it is read, so `start` must be in [`do10_lang::Options::routine`] too.
     pub fn new(mut program: Program, language: Language, start: Option<Start>) -> Result<Run, Unrunnable> {
+        let mut uncalled = None;
         if let Some(Start { routine, calls, like }) = start
             && language != Language::Stack
             && program.entry() != Some(routine)
         {
             let lent = like.and_then(|like| Some((like, like.routine_named(&program[routine].name)?)));
             let model = lent.unwrap_or((&program, routine));
+            if program.origin.is_some() {
+                uncalled = Some(
+                    Uncalled { program: program.clone(), routine, calls, model: (model.0.clone(), model.1) }.into(),
+                );
+            }
             program = with_caller(&program, routine, model, calls).ok_or(Unrunnable::Argument)?;
         }
         program.entry().ok_or(Unrunnable::NoStart)?;
-        Ok(Run { program, language, mode: Mode::default() })
+        Ok(Run { program, language, mode: Mode::default(), uncalled })
     }
 
     /// The run of what a pipeline makes of the program. If that is machine code, it is for [`Compiled`] to run.
     pub fn after(self, pipeline: &Pipeline, manner: Manner) -> Run {
-        let Run { mut program, language, .. } = self;
+        let Run { mut program, language, uncalled, .. } = self;
+        if let Some(mut it) = uncalled {
+            pipeline.clone().short_of_tac().run(&mut it.program);
+            if it.program.nests.is_some() {
+                program = with_caller(&it.program, it.routine, (&it.model.0, it.model.1), it.calls).unwrap_or(program);
+            }
+        }
         if pipeline.reaches_machine() {
             pipeline.clone().to_assembly().run(&mut program);
-            return Run { program, language, mode: manner.mode };
+            return Run { program, language, mode: manner.mode, uncalled: None };
         }
         pipeline.run(&mut program);
         // Optimised Bril is counted as Bril would execute it.
@@ -97,7 +119,7 @@ impl Run {
         if manner.mode.stand_ins {
             program = with_stand_ins(&program, manner.like.unwrap_or(&program));
         }
-        Run { program, language, mode: manner.mode }
+        Run { program, language, mode: manner.mode, uncalled: None }
     }
 
     pub fn program(&self) -> &Program {

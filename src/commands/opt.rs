@@ -27,7 +27,10 @@ Examples:
   do10 opt sumsq.f90 -p lcse,licm         Just these passes
   do10 opt sumsq.f90 --no sr              Without strength reduction
   do10 opt sumsq.f90 --final > fast.tac   Only the result, which reads back
-  do10 opt sumsq.f90 --out figures        Listings and graphs around each pass";
+  do10 opt sumsq.f90 --out figures        Listings and graphs around each pass
+  do10 opt matmul.f90 -p interchange@j    One change to a loop nest, as Fortran
+  do10 opt matmul.f90 -p nests --format f90 > fast.f90
+                                          Faster Fortran, for another compiler";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -73,16 +76,23 @@ enum Format {
     Bril,
     /// The resulting program as Bril's JSON
     BrilJson,
+    /// The whole source after the passes on its loop nests, in free form
+    #[value(alias = "fortran")]
+    F90,
 }
 
 pub fn run(args: Args, console: &mut Console) -> Outcome {
     let mut loaded = args.program.load()?;
+    if args.format == Format::F90 {
+        return write_fortran(&args, &loaded, console);
+    }
     let only_final = args.only_final || matches!(args.format, Format::Bril | Format::BrilJson);
     if only_final && args.out.is_none() && !args.check {
         args.pipeline.displaying(1, &loaded)?.run(&mut loaded.program);
         return write_program(&loaded, args.format, console);
     }
 
+    let unchanged = args.check.then(|| loaded.program.clone());
     let record = args.pipeline.displaying(1, &loaded)?.record(&mut loaded.program);
     // The files come first, so that they are whole even if the reader of the report stops early.
     if let Some(dir) = &args.out {
@@ -94,7 +104,25 @@ pub fn run(args: Args, console: &mut Console) -> Outcome {
         write_report(&args, &loaded, &record, console)?;
     }
     console.flush()?;
-    if args.check { check::check_passes(&record) } else { Ok(()) }
+    unchanged.map_or(Ok(()), |unchanged| check::check_all(&unchanged, &record))
+}
+
+fn write_fortran(args: &Args, loaded: &Loaded, console: &mut Console) -> Outcome {
+    let (program, pipeline) = (&loaded.program, args.pipeline.chosen(3)?);
+    let origin = program.origin.as_ref().ok_or_else(|| Failure::refused("only Fortran can be written as Fortran"))?;
+    if args.out.is_some() || args.check || args.program.routine.is_some() {
+        return Err(Failure::refused(
+            "Fortran is written for a whole file, and alone; leave out --out, --check and --routine",
+        ));
+    }
+    if args.pipeline.names_passes() && pipeline.passes().any(|pass| !pass.is_for_nests()) {
+        message("note: only the passes on loop nests make a difference to Fortran");
+    }
+    let (found, record) = pipeline.transform_nests(program);
+    for step in record.iter().filter(|pass| !pass.changed() && pass.name != "nests").flat_map(|pass| &pass.steps) {
+        message(format_args!("note: {}", do10_render::nests::sentence(step)));
+    }
+    Ok(console.write_all(origin.fortran(&found.nests).map_err(Failure::Refused)?.as_bytes())?)
 }
 
 fn write_files(dir: &Path, input: &ProgramArgs, record: &Record, loaded: &Loaded) -> Outcome {
@@ -139,6 +167,7 @@ fn write_program(loaded: &Loaded, format: Format, console: &mut Console) -> Outc
         Format::Bril | Format::BrilJson if !loaded.is_whole() => {
             return Err(Failure::refused("Bril is written for a whole program; leave out --routine"));
         }
+        Format::F90 => unreachable!("it is written from the source"),
         Format::Bril => bril::text(program).map_err(inexpressible)?,
         Format::BrilJson => bril::json(program).map_err(inexpressible)?,
     };

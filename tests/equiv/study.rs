@@ -135,7 +135,7 @@ fn a_slip_in_any_pass_is_put_down_to_that_pass() {
         let mut record = Pipeline::level(2).record(&mut original.clone());
         record.passes.retain(PassRecord::changed);
         let Some(pass) = any(&mut rng, 0..record.passes.len()) else { continue };
-        let right = Record { original, passes: record.passes[..=pass].to_vec() }.replay();
+        let right = Record { passes: record.passes[..=pass].to_vec(), ..Record::of(original) }.replay();
         let mut mutants = (0..50).filter_map(|_| mutated(&right, &mut rng));
         let Some(mutant) = mutants.find(|mutant| check(&right, mutant, Rules::PASS).difference().is_some()) else {
             continue;

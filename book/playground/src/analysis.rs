@@ -98,7 +98,7 @@ impl Request {
             name: loaded.source.name,
             source: loaded.source.text,
             is_translated: loaded.language.is_worth_showing() && !self.optimised && view.passes().is_empty(),
-            record: Record { original, passes: Vec::new() },
+            record: Record::of(original),
             routines: vec![loaded.routine],
         };
         let options = Options { show: vec![view], settings, steps: true, ..Options::default() };

@@ -40,6 +40,8 @@ pub fn with_caller(
         return None;
     }
     let (mut called, mut fragment) = (program.clone(), Routine::new("caller", RoutineKind::Fragment));
+    // The source has no such caller.
+    called.origin = None;
     let arguments: Vec<Twins> = (1..=calls.times)
         .map(|nth| declare_arguments(&mut fragment, pattern, nth, calls.overlap))
         .collect::<Option<_>>()?;

@@ -262,7 +262,7 @@ impl Joiner<'_> {
 }
 
 /// A card's label field, its continuation mark and the rest. A tab skips to column 7, or to 6 before a digit.
-fn fields(card: &str) -> (&str, Option<char>, &str) {
+pub fn fields(card: &str) -> (&str, Option<char>, &str) {
     if let Some((label, rest)) =
         card[..column(card, LABEL_COLUMNS + 1)].split_once('\t').map(|(label, _)| (label, &card[label.len() + 1..]))
     {
@@ -275,6 +275,12 @@ fn fields(card: &str) -> (&str, Option<char>, &str) {
     let mut rest = rest.chars();
     let mark = rest.next().filter(|&mark| !mark.is_whitespace() && mark != '0');
     (label, mark, rest.as_str())
+}
+
+/// What a card has past column 72.
+pub fn beyond_last_column(card: &str) -> &str {
+    let rest = fields(card).2;
+    &rest[column(rest, STATEMENT_COLUMNS)..]
 }
 
 /// How many bytes the first `count` characters take.

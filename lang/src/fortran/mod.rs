@@ -10,6 +10,7 @@
 mod check;
 mod lines;
 mod lower;
+mod nests;
 mod parse;
 mod scalarised;
 mod syntax;
@@ -42,17 +43,26 @@ impl Form {
 type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
 pub(crate) fn read(source: &Source, options: &Options, form: Form) -> Result<Reading, Vec<Diagnostic>> {
-    let check::Checked { mut program, bodies, candidates, warnings } = analyse(source, options, form)?;
+    let mut reading = lower_all(analyse(source, options, form)?, source);
+    // Borrowed declarations are not in the source, so it could not be read again.
+    if options.borrow.is_none() {
+        reading.program.origin = Some(std::sync::Arc::new(nests::Origin::new(source, form, options)));
+    }
+    Ok(reading)
+}
+
+fn lower_all(checked: check::Checked, source: &Source) -> Reading {
+    let check::Checked { mut program, bodies, candidates, warnings } = checked;
     for body in bodies {
         program.routines[body.routine].scalarised = scalarised::statements(&program, &body, &source.text);
         lower::lower(&mut program.routines[body.routine], &body, &candidates);
     }
-    Ok(Reading { program, warnings })
+    Reading { program, warnings }
 }
 
 fn analyse(source: &Source, options: &Options, form: Form) -> Result<check::Checked, Vec<Diagnostic>> {
     let parsed = parse::parse(source, form, None)?;
-    check::check(parsed, options)
+    check::check(parsed, options, None)
 }
 
 /// The refusal for real Fortran that do10 leaves out. `what` is a plural, such as "pointers".

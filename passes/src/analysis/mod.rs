@@ -21,6 +21,7 @@ mod linear;
 mod liveness;
 mod loops;
 pub mod machine;
+pub mod nests;
 mod numbering;
 mod occurrences;
 mod out_of_ssa;

@@ -3,6 +3,7 @@
 
 use std::io;
 
+use do10_ir::nests::{NestAction, NestPass};
 use do10_ir::{EntityRef, Number, Program, Record, RoutineId, StmtId};
 use itertools::Itertools;
 use serde::{Serialize, Serializer};
@@ -91,12 +92,36 @@ fn step<'a>((phase, step): (&'a steps::Phase, &'a steps::Step)) -> impl Serializ
 pub fn record(record: &Record, routines: &[RoutineId], mut out: impl io::Write) -> io::Result<()> {
     let document = object! {
         version: VERSION,
+        nests: record.nests.iter().map(|pass| nest_pass(pass, record, routines)).collect_vec(),
         original: statements(&record.original, routines),
         passes: Array(|| stages(record).map(|stage| pass(stage, routines))),
         result: statements(&record.replay(), routines),
     };
     serde_json::to_writer_pretty(&mut out, &document)?;
     writeln!(out)
+}
+
+fn nest_pass(pass: &NestPass, record: &Record, routines: &[RoutineId]) -> impl Serialize + use<> {
+    let steps =
+        pass.steps.iter().filter(|step| step.line == 0 || routines.binary_search(&step.routine).is_ok()).map(|step| {
+            let side =
+                |nth: usize| step.changed().map(|it| it[nth].lines(true).iter().map(ToString::to_string).collect_vec());
+            object! {
+                routine: record.original[step.routine].name.to_string(),
+                line: step.line,
+                kind: match step.action {
+                    NestAction::Changed(_) => "edit",
+                    NestAction::Noted => "noted",
+                    NestAction::Declined => "declined",
+                },
+                pass: step.pass,
+                rule: step.rule,
+                text: Text::markup(&step.text).to_string(),
+                before: side(0),
+                after: side(1),
+            }
+        });
+    object! { name: pass.name.clone(), steps: steps.collect_vec() }
 }
 
 fn statements(program: &Program, routines: &[RoutineId]) -> Vec<impl Serialize + use<>> {

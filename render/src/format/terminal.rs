@@ -133,7 +133,7 @@ impl Terminal {
             Cell::List(items) => glued(items),
             Cell::Changed(cell) => format!("{}{GLUE}{}", self.cell(cell, width), self.paint(ink(Mark::Changed), "*")),
             Cell::Text(text) => self.inline(text, text.runs.len() > 1, width),
-            Cell::Empty | Cell::Count(_) | Cell::Truth(_) => cell.text().to_string(),
+            Cell::Empty | Cell::Count(_) | Cell::Numbers(_) | Cell::Truth(_) => cell.text().to_string(),
         }
     }
 

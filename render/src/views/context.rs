@@ -35,6 +35,7 @@ pub struct Context<'a> {
     pub(super) universe: SpeltUniverse,
     /// What offsets count, which is found once for the whole program.
     pub(super) cell_units: &'a OnceCell<CellUnits>,
+    pub(super) nests: &'a OnceCell<do10_ir::nests::Nests>,
     pub(super) scratch: &'a OnceCell<RefCell<Program>>,
 }
 

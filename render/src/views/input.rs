@@ -11,6 +11,8 @@ use super::{Settings, View};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Input {
+    /// The loop nests of its source, as the passes on them leave them.
+    Nests,
     Tac,
     /// 3AC or machine code, at any stage.
     Any,
@@ -32,6 +34,7 @@ impl View {
     /// As much of a pipeline as comes before the view.
     pub fn cut(&self, pipeline: Pipeline) -> Pipeline {
         match self.passes() {
+            [] if self.input == Input::Nests => pipeline.short_of_tac(),
             [] => pipeline,
             [own, ..] if pipeline.option_of(own).is_some() => pipeline.up_to(&[own]),
             passes => pipeline.up_to(passes),

@@ -12,6 +12,7 @@ mod intervals;
 mod liveness;
 mod machine;
 mod motion;
+mod nests;
 mod numbers;
 mod scalarised;
 mod shading;
@@ -124,6 +125,7 @@ pub const VIEWS: &[View] = &[
     view(Hssa::VIEW, "Hashed SSA", hssa::hssa, &["--steps"]),
     view(Interval::VIEW, "Live intervals", intervals::intervals, &["--steps", "--registers"]),
     view("aggregated", "Temporaries folded into expressions", aggregated::aggregated, &[]),
+    view("deps", "Dependences in loop nests", nests::deps, &["--steps"]).of(Input::Nests),
     view(Covering::VIEW, "Trees and their tiles", machine::tiles, &["--steps", "--block", "--munch"])
         .of(Input::Before(&["select"])),
     view(Interference::VIEW, "The interference graph", machine::interference, &["--steps"]).of(ALLOCATORS),
@@ -225,7 +227,7 @@ impl View {
             (settings.bits && takes("--bits") && shade.is_none(), settings.per_statement && shade.is_none());
         let settings = &Settings { bits, shade, per_statement, ..settings.clone() };
         let analyses = Analyses::new(program, settings.precision);
-        let (scratch, cell_units) = (&OnceCell::new(), &OnceCell::new());
+        let (scratch, cell_units, nests) = (&OnceCell::new(), &OnceCell::new(), &OnceCell::new());
         let [room, step_room, round_room] = &[MOST_MEMBERS, MOST_TERMS, MOST_MEMBERS].map(Cell::new);
         let mut sheets = Vec::new();
         for id in routines {
@@ -250,6 +252,7 @@ impl View {
                 universe,
                 cell_units,
                 scratch,
+                nests,
             };
             let mut sheet = if room.get() > 0 { make(&context) } else { Sheet::default() };
             if room.get() == 0 {

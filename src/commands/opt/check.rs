@@ -1,14 +1,28 @@
 //! `do10 opt --check`
 
-use do10_ir::Record;
-use do10_labs::equiv::{self, Verdict};
+use do10_ir::nests::NestPass;
+use do10_ir::{Program, Record};
+use do10_labs::equiv::{self, Rules, Verdict};
 use do10_render::{counted, stages};
 
 use crate::console::message;
 use crate::failure::{Failure, Outcome};
 
-/// Checks each pass of a record, and tells the outcome on standard error.
-pub fn check_passes(record: &Record) -> Outcome {
+/// Checks a record of what was done to a program, and tells the outcome on standard error.
+pub fn check_all(unchanged: &Program, record: &Record) -> Outcome {
+    if record.nests.iter().any(NestPass::changed) {
+        let verdict = equiv::check(unchanged, &record.original, Rules::PASS);
+        message(format_args!("check: after the passes on loop nests, {verdict}"));
+        if verdict.difference().is_some() {
+            return Err(Failure::Negative);
+        } else if record.passes.is_empty() {
+            return Ok(());
+        }
+    }
+    check_passes(record)
+}
+
+fn check_passes(record: &Record) -> Outcome {
     let title = |index: usize| format!("`{}` (pass {} of the pipeline)", record.passes[index].name, index + 1);
     match equiv::check_passes(record) {
         Ok(equiv::PassCheck { untested: Some((pass, obstacle)), .. }) => {

@@ -218,7 +218,7 @@ fn text_figure(text: &str, title: &str, options: Options) -> Outcome<Figure> {
     if text.lines().count() > MOST_LINES {
         return Err(Failure::Refused(format!("this has over {MOST_LINES} lines, which are too many for slides")));
     }
-    let record = Record { original: Program::default(), passes: Vec::new() };
+    let record = Record::of(Program::default());
     let subject =
         Subject { name: title.into(), source: text.into(), is_translated: false, record, routines: Vec::new() };
     Ok(Figure { subject, shows: Shows::Text(Text::new().code(title)), options })

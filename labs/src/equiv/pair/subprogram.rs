@@ -218,7 +218,12 @@ fn needed_by(program: &Program, id: RoutineId) -> Program {
         true => routine.clone(),
         false => Routine::new(routine.name.clone(), RoutineKind::External),
     });
-    Program { routines: routines.collect(), areas: program.areas.clone(), dialect: program.dialect }
+    Program {
+        routines: routines.collect(),
+        areas: program.areas.clone(),
+        dialect: program.dialect,
+        ..Program::default()
+    }
 }
 
 /// The areas of SAVE and DATA that a call may change. A table that is only read keeps nothing.

@@ -17,6 +17,7 @@ mod input;
 mod intrinsics;
 mod library;
 mod nest;
+mod nests;
 mod operators;
 mod procedures;
 mod scope;
@@ -32,6 +33,9 @@ use do10_ir::{AreaId, Program, RoutineId, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
+pub use nests::stray_index;
+
+use super::nests::{Found, Text};
 use super::parse::Parsed;
 use super::syntax::UnitKind;
 use super::typed::Body;
@@ -89,7 +93,12 @@ struct Checker<'a, 's> {
     outer: &'a mut [Scope<'s>],
 }
 
-pub fn check(parsed: Parsed, options: &Options) -> Result<Checked, Vec<Diagnostic>> {
+/// The loop nests are looked for only if there is somewhere to put them.
+pub fn check(
+    parsed: Parsed,
+    options: &Options,
+    nests: Option<(&Text, &mut Found)>,
+) -> Result<Checked, Vec<Diagnostic>> {
     let mut file = File::default();
     parsed.messages.into_iter().for_each(|message| file.report(message));
     file.has_holes = parsed.has_holes;
@@ -114,6 +123,10 @@ pub fn check(parsed: Parsed, options: &Options) -> Result<Checked, Vec<Diagnosti
     in_turn(&mut file, &mut scopes, |checker| checker.body());
     // Only now is it known which of their variables the hosts and modules must share.
     in_turn(&mut file, &mut scopes, |checker| checker.take_captured());
+    if let Some((text, found)) = nests {
+        in_turn(&mut file, &mut scopes, |checker| checker.find_nests(text, found));
+        found.nests.reads_clock = file.states.contains_key(library::CLOCK);
+    }
     in_turn(&mut file, &mut scopes, |checker| checker.finish());
     let candidates = file.candidates(&scopes);
     if file.errors > 0 {
@@ -131,7 +144,7 @@ pub fn check(parsed: Parsed, options: &Options) -> Result<Checked, Vec<Diagnosti
     Ok(Checked { program: file.program, bodies, candidates, warnings: file.messages })
 }
 
-fn in_turn<'s>(file: &mut File, scopes: &mut [Scope<'s>], step: impl Fn(&mut Checker<'_, 's>)) {
+fn in_turn<'s>(file: &mut File, scopes: &mut [Scope<'s>], mut step: impl FnMut(&mut Checker<'_, 's>)) {
     for index in 0..scopes.len() {
         let (outer, rest) = scopes.split_at_mut(index);
         step(&mut Checker { file, scope: &mut rest[0], outer });

@@ -6,7 +6,7 @@ mod subroutines;
 
 use do10_ir::{BinaryOp as B, Type, UnaryOp as U};
 
-pub use subroutines::is_subroutine;
+pub use subroutines::{CLOCK, is_subroutine};
 
 use super::Checker;
 use super::arguments::{Actual, matched};

@@ -14,7 +14,7 @@ use crate::fortran::{Result, outside};
 
 /// A statement of the source is taken to last a microsecond.
 const TICKS_IN_A_SECOND: i64 = 1_000_000;
-const CLOCK: &str = "clock.ticks";
+pub const CLOCK: &str = "clock.ticks";
 const RANDOM: &str = "random.state";
 /// Knuth's linear congruential generator for 64 bits.
 const MULTIPLIER: i64 = 6_364_136_223_846_793_005;

@@ -1,0 +1,69 @@
+//! What a nest is thought to cost (after McKinley, Carr and Tseng, 1996).
+//!
+//! Fortran stores arrays by columns. From one trip to the next an element stays put, or moves down a column and shares a
+//! line of the cache with its neighbours, or moves across columns and needs a new line each time.
+
+use do10_ir::nests::{Expr, Linear, Loop, Nest};
+use itertools::Itertools;
+
+use super::endings::trips;
+use crate::analysis::nests::{Access, Accesses};
+
+pub const LINE_BYTES: f64 = 64.0;
+/// A loop whose bounds only a run can know is taken to make this many trips.
+const USUAL_TRIPS: f64 = 500.0;
+
+pub fn likely_trips(it: &Loop) -> f64 {
+    trips(it).integer().map_or(USUAL_TRIPS, |count| count.max(0) as f64)
+}
+
+/// How many new lines an access needs for each trip of a loop.
+pub fn lines(nest: &Nest, access: &Access, it: &Loop) -> f64 {
+    let Some((down, across)) = access.subscripts.split_first() else { return 0.0 };
+    let moves = |subscript: &Linear| subscript.terms.iter().any(|(term, _)| term.mentions(&it.index));
+    if across.iter().any(moves) || !down.is_affine_in(&it.index) {
+        return 1.0;
+    }
+    let elements = down.coefficient(&it.index) as f64 * it.step.integer().map_or(LINE_BYTES, |step| step as f64);
+    (elements.abs() * nest.variables[access.name].ty.size() as f64 / LINE_BYTES).min(1.0)
+}
+
+/// The elements that a loop's statements name. Neighbours in one column, in one loop, count once.
+pub fn streams<'a, 'n>(accesses: &'a Accesses<'n>) -> Vec<&'a Access<'n>> {
+    let elements = accesses.all.iter().filter(|it| !it.subscripts.is_empty());
+    let key = |it: &&'a Access<'n>| {
+        (
+            it.name,
+            std::ptr::from_ref(it.loops[it.loops.len() - 1]),
+            it.subscripts[0].terms.clone(),
+            &it.reference.operands()[1..],
+        )
+    };
+    elements.unique_by(key).collect()
+}
+
+/// The lines that one run of the loop needs, if only the innermost loops reuse any.
+pub fn misses(nest: &Nest, path: &[usize]) -> f64 {
+    let accesses = Accesses::of(nest, path);
+    let each = |access: &&Access| {
+        let loops = &access.loops[accesses.depth..];
+        loops.iter().map(|it| likely_trips(it)).product::<f64>() * lines(nest, access, loops[loops.len() - 1])
+    };
+    streams(&accesses).iter().map(each).sum()
+}
+
+/// The loads and stores for each trip of an innermost loop, if so many copies along an outer one were jammed into it,
+/// and no element were loaded or stored twice. Elements that stay put are taken to be in registers; this counts them too.
+pub fn traffic(inner: &Accesses, outer: &Loop, copies: i64) -> (f64, usize) {
+    let mut all = Vec::new();
+    for nth in 0..copies {
+        let value = (Linear::name(&outer.index) + nth * outer.step.integer().unwrap_or(1)).expr();
+        for access in inner.all.iter().filter(|it| !it.subscripts.is_empty()) {
+            let element = access.reference.replaced(&|expr| expr.is_name(&outer.index).then(|| value.clone()));
+            all.push((access.name, element.operands().iter().map(Expr::tidied).collect_vec(), access.writes));
+        }
+    }
+    let moves = |subscripts: &[Expr]| subscripts.iter().any(|it| !inner.is_invariant(it));
+    let (moving, still): (Vec<_>, Vec<_>) = all.into_iter().unique().partition(|(_, subscripts, _)| moves(subscripts));
+    (moving.len() as f64 / copies as f64, still.len())
+}

@@ -1,0 +1,136 @@
+//! Loop distribution, or fission (Allen and Kennedy, section 6.2).
+//!
+//! The statements of a loop are the nodes of a graph, and their dependences its edges. Each strongly connected component
+//! gets a loop of its own, in an order that follows the edges.
+
+use do10_ir::nests::{Kind, Nest, Node};
+use itertools::Itertools;
+use petgraph::graph::{DiGraph, NodeIndex};
+
+use super::editor::{Editor, Outcome, SHAPE, replace, why, with_body};
+use super::expand;
+use super::legality::{child, only_loop, steady_bounds};
+use crate::analysis::nests::{Accesses, loop_at, node_at, privacy, spelt};
+use crate::pass::{Needs, Pass};
+
+pub(crate) const PASS: Pass = Pass {
+    name: "distribute",
+    title: "Loop distribution",
+    idea: "A loop is split into several, with only the statements of a cycle of dependences kept together.",
+    relies_on: &["deps"],
+    needs: Needs::Nests,
+    on_loop: |editor, path, _| split(editor, path, |_| true).map(drop),
+    ..Pass::PLAIN
+};
+
+/// Gives how many loops it made. Neighbours stay together unless one of them `stands_alone`.
+pub fn split(editor: &mut Editor, path: &[usize], stands_alone: fn(&Node) -> bool) -> Outcome<usize> {
+    let mut count = 0;
+    editor.change(PASS.name, path, |nest, changed| {
+        let (node, it, accesses) = (node_at(nest, path), loop_at(nest, path), Accesses::of(nest, path));
+        if it.body.len() < 2 {
+            return Err(why(SHAPE, format!("The `{}` loop has only one statement.", it.index)));
+        }
+        steady_bounds(&accesses, &[it])?;
+        let is_sociable = |group: &Vec<usize>| !group.iter().any(|&nth| stands_alone(&it.body[nth]));
+        let groups = components(nest, path, &accesses)?.into_iter().coalesce(|one, next| {
+            if is_sociable(&one) && is_sociable(&next) {
+                Ok([one, next].concat().into_iter().sorted().collect())
+            } else {
+                Err((one, next))
+            }
+        });
+        let statements = |group: Vec<usize>| group.into_iter().map(|nth| it.body[nth].clone()).collect();
+        let loops = groups.map(|group| node.with(Kind::Loop(with_body(it, statements(group))))).collect_vec();
+        count = loops.len();
+        replace(changed, path, loops);
+        Ok(why(
+            "no-cycle",
+            format!("Split the `{}` loop into {count}: no cycle of dependences joins any two of them.", it.index),
+        ))
+    })?;
+    Ok(count)
+}
+
+/// In an order that the dependences allow, and otherwise in that of the text.
+fn components(nest: &Nest, path: &[usize], accesses: &Accesses) -> Outcome<Vec<Vec<usize>>> {
+    let (it, mut graph, mut backward) = (loop_at(nest, path), DiGraph::<(), ()>::new(), None);
+    it.body.iter().for_each(|_| _ = graph.add_node(()));
+    for dependence in accesses.dependences() {
+        let [from, to] = [dependence.source, dependence.sink].map(|end| end.path[path.len()]);
+        if from != to && !(dependence.source.subscripts.is_empty() && is_local(nest, path, dependence.source.name)) {
+            graph.update_edge(NodeIndex::new(from), NodeIndex::new(to), ());
+            backward = backward.or((to < from).then_some(dependence));
+        }
+    }
+    let mut waiting = petgraph::algo::kosaraju_scc(&graph)
+        .into_iter()
+        .map(|it| it.into_iter().map(NodeIndex::index).sorted().collect_vec())
+        .sorted()
+        .collect_vec();
+    if let ([_], Some(dependence)) = (&waiting[..], backward) {
+        let (index, vector) = (&it.index, spelt(&dependence.vectors[0].directions));
+        let text = format!(
+            "The statements of the `{index}` loop all lie on cycles with one another. One that leads back is {vector}, {}.",
+            dependence.named()
+        );
+        return Err(why("cycle", text));
+    }
+    let mut ordered = Vec::new();
+    while !waiting.is_empty() {
+        let leads_to = |from: &Vec<usize>, to: &Vec<usize>| {
+            from != to
+                && itertools::iproduct!(from, to)
+                    .any(|(&a, &b)| graph.contains_edge(NodeIndex::new(a), NodeIndex::new(b)))
+        };
+        let ready = waiting.iter().position(|group| !waiting.iter().any(|other| leads_to(other, group)));
+        ordered.push(waiting.remove(ready.expect("components have no cycles among them")));
+    }
+    Ok(ordered)
+}
+
+/// Whether each statement of the loop that names a scalar is a loop that has it to itself.
+pub fn is_local(nest: &Nest, path: &[usize], scalar: &str) -> bool {
+    let names_it = |node: &Node| node.all().iter().flat_map(|it| it.exprs()).any(|expr| expr.mentions(scalar));
+    let mut users = loop_at(nest, path).body.iter().enumerate().filter(|(_, node)| names_it(node));
+    users.all(|(nth, node)| node.as_loop().is_some() && privacy(nest, &child(path, nth)).private.contains(scalar))
+}
+
+/// As `split`, but if scalars tie the statements together, they are expanded first.
+pub fn split_by_any_means(editor: &mut Editor, path: &[usize], stands_alone: fn(&Node) -> bool) -> Outcome<usize> {
+    let expanded =
+        editor.attempt(|editor| expand::expand(editor, path, true).and_then(|()| split(editor, path, stands_alone)));
+    expanded.or_else(|_| split(editor, path, stands_alone))
+}
+
+/// Does some work on a loop and the one inside it. Whatever else the outer one holds is first moved to loops of its own.
+pub fn each_perfect(
+    editor: &mut Editor,
+    path: &[usize],
+    mut work: impl FnMut(&mut Editor, &[usize]) -> Outcome,
+) -> Outcome {
+    let it = loop_at(editor, path);
+    let index = it.index.clone();
+    if it.body.iter().all(|node| node.as_loop().is_none()) {
+        return Err(why(SHAPE, format!("The `{index}` loop has no loop directly inside it.")));
+    } else if only_loop(it).is_some() {
+        return work(editor, path);
+    }
+    let imperfect =
+        |more: &str| format!("The `{index}` loop holds more than a loop, and that cannot be moved out. {more}");
+    editor.attempt(|editor| {
+        let is_loop = |node: &Node| node.as_loop().is_some();
+        let count = split_by_any_means(editor, path, is_loop).map_err(|it| why(it.rule, imperfect(&it.text)))?;
+        let mut outcome =
+            Err(why("cycle", imperfect("Each inner loop lies on a cycle of dependences with another statement.")));
+        // The last comes first, so that the others stay where they are whatever becomes of it.
+        for nth in (0..count).rev() {
+            let piece = child(&path[..path.len() - 1], path[path.len() - 1] + nth);
+            if only_loop(loop_at(editor, &piece)).is_some() {
+                let done = editor.attempt(|editor| work(editor, &piece));
+                outcome = outcome.or(done);
+            }
+        }
+        outcome
+    })
+}

@@ -1,0 +1,153 @@
+//! The first stage of passes, which works on DO loops and subscripts before they are lowered.
+//!
+//! Each pass is one file, and changes one loop at a time through an [`Editor`].
+
+pub(crate) mod choose;
+mod cost;
+pub(crate) mod distribute;
+mod editor;
+mod endings;
+pub(crate) mod expand;
+pub(crate) mod fuse;
+pub(crate) mod interchange;
+pub(crate) mod jam;
+mod legality;
+pub(crate) mod parallel;
+pub(crate) mod reverse;
+pub(crate) mod scalars;
+pub(crate) mod skew;
+pub(crate) mod tile;
+pub(crate) mod vectorise;
+
+use do10_ir::nests::{Nest, NestAction, NestPass, NestStep, Nests, Node};
+use do10_ir::{Program, Routine, RoutineId};
+
+pub(crate) use editor::{Editor, Outcome};
+
+use crate::analysis::nests::{Path, node_at};
+use crate::analysis::{Analyses, Facts, Precision};
+use crate::pipeline::Invocation;
+
+/// Every two accesses are compared, so a nest with more than this is left alone.
+pub const MOST_ACCESSES: usize = 400;
+/// Likewise there are three directions for each loop.
+pub const MOST_DEPTH: usize = 8;
+
+/// What a pass does to the loop at a path. It is given the number after its colon.
+pub(crate) type Transformation = fn(&mut Editor, &[usize], i64) -> Outcome;
+
+/// Runs passes on the nests, and tells what each did.
+pub(crate) fn run(found: &mut Nests, program: &Program, passes: &[Invocation], precision: Precision) -> Vec<NestPass> {
+    let analyses = Analyses::new(program, precision);
+    let objections: Vec<_> =
+        found.nests.iter().map(|nest| objection(nest, &program[nest.routine], analyses.of(nest.routine))).collect();
+    let mut record = Vec::new();
+    for invocation in passes {
+        let (pass, mut steps) = (invocation.pass.name, Vec::new());
+        let declined = |routine, line, rule, text| NestStep {
+            routine,
+            nest: Default::default(),
+            line,
+            pass,
+            rule,
+            text,
+            action: NestAction::Declined,
+        };
+        for (nest, objection) in found.nests.iter_mut().zip(&objections) {
+            let chosen = nest.body.iter().flat_map(Node::all).find(|node| invocation.chooses(node));
+            match (chosen, objection.clone().or_else(|| too_large(nest))) {
+                (None, _) => {}
+                (Some(node), Some(why)) => {
+                    steps.push(declined(
+                        nest.routine,
+                        node.line,
+                        "unexamined",
+                        format!("The loop is left alone, because {why}."),
+                    ));
+                }
+                (Some(_), None) => {
+                    let mut editor = Editor::new(nest, &mut steps);
+                    visit(&mut editor, invocation, &mut Path::new());
+                }
+            }
+        }
+        for it in found.obstacles.iter().filter(|it| invocation.at.is_empty() || invocation.at == it.line.to_string()) {
+            steps.push(declined(
+                it.routine,
+                it.line,
+                "unexamined",
+                format!("The loop is left alone, because {}.", it.why),
+            ));
+        }
+        if steps.is_empty() && !invocation.at.is_empty() {
+            let text = format!("No loop of a nest has `{}` as its line or its DO variable.", invocation.at);
+            steps.push(declined(RoutineId::from_u32(0), 0, "no-such-loop", text));
+        }
+        steps.sort_by_key(|step| step.routine);
+        record.push(NestPass { name: invocation.name(), steps });
+    }
+    record
+}
+
+/// Tries each chosen loop among the children of a statement. Where that changes nothing, it tries the loops within.
+fn visit(editor: &mut Editor, invocation: &Invocation, path: &mut Path) {
+    let count = |nest: &Nest, path: &Path| {
+        if path.is_empty() { nest.body.len() } else { node_at(nest, path).children().count() }
+    };
+    let mut nth = 0;
+    while nth < count(editor, path) {
+        let later = count(editor, path) - nth - 1;
+        path.push(nth);
+        let (node, mut is_changed) = (node_at(editor, path), false);
+        if invocation.chooses(node) {
+            match editor.attempt(|editor| (invocation.pass.on_loop)(editor, path, invocation.number())) {
+                Ok(()) => is_changed = true,
+                // Nobody who names no loop wants to hear that an innermost one has none inside it.
+                Err(why) if why.rule == editor::SHAPE && invocation.at.is_empty() => {}
+                Err(why) => editor.decline(invocation.pass.name, path, why),
+            }
+        }
+        if !is_changed {
+            visit(editor, invocation, path);
+        }
+        path.pop();
+        nth = count(editor, path) - later;
+    }
+}
+
+/// Why the dependences of a nest cannot be found, if they cannot: a clause in which `backticks` mark code.
+pub fn objection(nest: &Nest, routine: &Routine, facts: Facts) -> Option<String> {
+    let aliases = facts.aliases(routine);
+    let places = || nest.variables.keys().filter_map(|name| Some((name, aliases.place(routine.lookup(name)?))));
+    let nodes: Vec<&Node> = nest.body.iter().flat_map(Node::all).collect();
+    let is_assigned = |name: &str| {
+        nodes.iter().any(|node| match &node.kind {
+            do10_ir::nests::Kind::Assign(target, _) => target.reference().is_some_and(|(own, _)| own == name),
+            _ => node.as_loop().is_some_and(|it| it.index == name),
+        })
+    };
+    too_large(nest).or_else(|| {
+        let mut pairs =
+            places().filter(|(name, _)| is_assigned(name)).flat_map(|one| places().map(move |other| (one, other)));
+        let ((one, _), (other, _)) =
+            pairs.find(|&((one, ours), (other, theirs))| one != other && aliases.may_alias(ours, theirs))?;
+        Some(format!("`{one}` and `{other}` may be the same storage"))
+    })
+}
+
+fn too_large(nest: &Nest) -> Option<String> {
+    fn depth(node: &Node) -> usize {
+        usize::from(node.as_loop().is_some()) + node.children().map(depth).max().unwrap_or(0)
+    }
+    let is_named = |it: &&do10_ir::nests::Expr| matches!(it, do10_ir::nests::Expr::Element(..));
+    let accesses = |top: &Node| -> usize {
+        let each = |node: &Node| 1 + node.exprs().iter().flat_map(|expr| expr.references()).filter(is_named).count();
+        top.all().into_iter().map(each).sum()
+    };
+    if nest.body.iter().any(|top| depth(top) > MOST_DEPTH) {
+        Some(format!("its loops are over {MOST_DEPTH} deep, which is do10's limit"))
+    } else {
+        let is_long = nest.body.iter().any(|top| accesses(top) > MOST_ACCESSES);
+        is_long.then(|| format!("it has over {MOST_ACCESSES} statements and array elements, which is do10's limit"))
+    }
+}

@@ -1,0 +1,55 @@
+//! Loop reversal (Allen and Kennedy, section 6.2). It is right if the loop carries no dependence.
+
+use do10_ir::nests::{Linear, Nest};
+
+use super::editor::{Editor, Outcome, loop_mut, why};
+use super::endings::trips;
+use super::legality::{constant_step, obstacle};
+use crate::analysis::nests::{Accesses, Direction, loop_at, privacy, spelt};
+use crate::pass::{Needs, Pass};
+
+pub(crate) const PASS: Pass = Pass {
+    name: "reverse",
+    title: "Loop reversal",
+    idea: "A loop that carries no dependence runs the other way, which may allow an interchange.",
+    relies_on: &["deps"],
+    needs: Needs::Nests,
+    on_loop: |editor, path, _| reverse(editor, path),
+    ..Pass::PLAIN
+};
+
+pub fn reverse(editor: &mut Editor, path: &[usize]) -> Outcome {
+    editor.change(PASS.name, path, |nest, changed| {
+        let it = loop_at(nest, path);
+        let step = constant_step(it)?.step;
+        carries_nothing(nest, path)?;
+        // With a longer step, the last trip may fall short of the bound.
+        let start = match step {
+            1 | -1 => it.last.clone(),
+            _ => (Linear::of(&it.first) + (Linear::of(&trips(it)) - 1).times(step)).expr(),
+        };
+        let reversed = loop_mut(changed, path);
+        (reversed.first, reversed.last, reversed.step) =
+            (start, it.first.clone(), Linear::of(&it.step).times(-1).expr());
+        Ok(why("carries-nothing", format!("Reversed the `{}` loop: no trip needs another to be done first.", it.index)))
+    })
+}
+
+/// Whether its trips can be made in any order.
+pub fn carries_nothing(nest: &Nest, path: &[usize]) -> Outcome {
+    let (accesses, private) = (Accesses::of(nest, path), privacy(nest, path).private);
+    match obstacle(&accesses, |name| private.contains(name), |_, it| it[0] == Direction::Later) {
+        Some((dependence, directions)) => {
+            let (index, vector) = (&loop_at(nest, path).index, spelt(&directions));
+            Err(why(
+                "carried",
+                format!(
+                    "The `{index}` loop carries {vector} on `{}`. That is {}.",
+                    dependence.source.name,
+                    dependence.named()
+                ),
+            ))
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,173 @@
+//! The dependences of each loop nest, with a witness for each, and their graph.
+
+use do10_ir::nests::{Kind, Nest, Node};
+use do10_passes::analysis::nests::{Accesses, Dependence, Pair, Path, Witness, node_at, spelt};
+use itertools::Itertools;
+
+use crate::nests::numbered;
+use crate::views::{Context, Plate, Sheet};
+use crate::{Cell, Edge, Graph, Line, Part, Table, Text};
+
+const CAPTION: &str = "A dependence is two accesses to one element, of which one writes. A direction vector has a sign \
+    for each loop round both, outermost first: `<` if the sink comes in a later trip than the source, `=` in the same \
+    one, and `>` in an earlier one. The loop of the first `<` carries it.";
+
+const COLUMNS: &[(&str, &str)] = &[
+    ("at", "from"),
+    ("to", "to"),
+    ("kind", "kind"),
+    ("variable", "on"),
+    ("source", "source"),
+    ("sink", "sink"),
+    ("directions", "directions"),
+    ("distance", "distance"),
+    ("carried_by", "carried by"),
+    ("test", "test"),
+    ("witness", "witness"),
+];
+
+pub fn deps(cx: &Context) -> Sheet {
+    let ((nests, notes), trace) = (super::nests(cx), cx.trace());
+    let (mut all, mut parts, mut plates) = (Table::new(COLUMNS), Vec::new(), Vec::new());
+    for (nest, path) in
+        nests.into_iter().flat_map(|nest| outermost_loops(nest).into_iter().map(move |path| (nest, path)))
+    {
+        let (top, accesses) = (node_at(nest, &path), Accesses::of(nest, &path));
+        let (mut rows, mut graph) = (Vec::new(), Drawing::default());
+        Pair::begin(&trace, top.line);
+        for pair in accesses.pairs() {
+            pair.trace(&trace);
+            for dependence in &pair.dependences {
+                rows.push(((dependence.source.line, dependence.sink.line, dependence.kind()), row(&pair, dependence)));
+                graph.add(dependence);
+            }
+        }
+        rows.sort_by_key(|&(key, _)| key);
+        let table = Table { rows: rows.into_iter().map(|(_, row)| row).collect(), ..Table::new(COLUMNS) };
+        let title = format!("The loop on line {}", top.line);
+        parts.extend([Part::Heading(title.as_str().into()), Part::Listing(numbered(&top.lines()))]);
+        let answer = if table.rows.is_empty() { vec![Part::prose("It has no dependences.")] } else { shown(&table) };
+        plates.push(Plate { title, graph: graph.finish(nest, &path), beside: answer[..1].to_vec() });
+        parts.extend(answer);
+        all.rows.extend(table.rows);
+    }
+    if parts.is_empty() {
+        let is_fortran = cx.program.origin.is_some();
+        parts.push(Part::prose(if is_fortran {
+            "This routine has no loop nest."
+        } else {
+            "Only Fortran has loop nests."
+        }));
+    }
+    Sheet { notes, ..Sheet::showing(CAPTION, parts, all) }.with_plates(plates).with_steps(cx, trace)
+}
+
+/// A pass may have put a loop within an IF.
+fn outermost_loops(nest: &Nest) -> Vec<Path> {
+    fn search(node: &Node, path: Path) -> Vec<Path> {
+        match node.kind {
+            Kind::Loop(_) => vec![path],
+            _ => node
+                .children()
+                .enumerate()
+                .flat_map(|(nth, child)| search(child, [&path[..], &[nth]].concat()))
+                .collect(),
+        }
+    }
+    nest.body.iter().enumerate().flat_map(|(nth, node)| search(node, vec![nth])).collect()
+}
+
+fn row(pair: &Pair, dependence: &Dependence) -> Vec<Cell> {
+    let Dependence { source, sink, vectors, doubt } = dependence;
+    let signs = vectors.iter().map(|vector| vector.directions.iter().map(|it| it.sign()).collect::<String>());
+    let carriers =
+        vectors.iter().filter_map(|vector| vector.carrier()).sorted().dedup().map(|depth| &pair.common()[depth].index);
+    let witness = match (doubt, vectors.iter().find_map(|vector| pair.witness(dependence, vector))) {
+        (Some(doubt), _) => Text::markup(&format!("It is assumed, since {doubt}.")),
+        (None, Some(witness)) => told(dependence, &witness),
+        (None, None) => "No witness was found, since a bound or a subscript is not linear in the inputs.".into(),
+    };
+    vec![
+        Cell::prose(source.line),
+        Cell::prose(sink.line),
+        Cell::prose(dependence.kind().name()),
+        Cell::code(source.name),
+        Cell::code(source.reference),
+        Cell::code(sink.reference),
+        Cell::list(signs),
+        pair.distance(dependence).filter(|_| doubt.is_none()).map_or(Cell::Empty, Cell::Numbers),
+        Cell::list(carriers),
+        Cell::prose(if doubt.is_some() { "assumed" } else { pair.decided_by.name() }),
+        witness.into(),
+    ]
+}
+
+/// "With `n = 3`, `b(2, 2)` is assigned at `i = 2, j = 2`, and then read at `i = 3, j = 1`."
+fn told(dependence: &Dependence, Witness { trips, element, given }: &Witness) -> Text {
+    let [source, sink] = [dependence.source, dependence.sink];
+    let [first, then] = [source, sink].map(|end| if end.writes { "assigned" } else { "read" });
+    let [from, to] =
+        trips.each_ref().map(|trip| trip.iter().map(|(index, value)| format!("{index} = {value}")).join(", "));
+    let given = given.iter().map(|(term, value)| format!("{term} = {value}")).join(", ");
+    let opening = if given.is_empty() { String::new() } else { format!("With `{given}`, ") };
+    let proviso = if source.is_guarded || sink.is_guarded { ", if the IFs allow" } else { "" };
+    Text::markup(&format!("{opening}`{element}` is {first} at `{from}`, and then {then} at `{to}`{proviso}."))
+}
+
+/// The table in a page's width, and the witnesses below it.
+fn shown(table: &Table) -> Vec<Part> {
+    let mut narrow = Table::new(&[("number", "#"), ("kind", "kind"), ("source", "source"), ("sink", "sink")]);
+    narrow.columns.extend(table.columns[6..9].iter().cloned());
+    let mut witnesses = Vec::new();
+    for (number, row) in (1..).zip(&table.rows) {
+        let end = |line: &Cell, reference: &Cell| line.text().prose(": ").then(reference.text()).into();
+        let ends = [Cell::Count(number), row[2].clone(), end(&row[0], &row[4]), end(&row[1], &row[5])];
+        narrow.push(ends.into_iter().chain(row[6..9].iter().cloned()));
+        witnesses.push(Text::from(format!("{number}: ")).then(row[10].text()));
+    }
+    vec![Part::Table(narrow), Part::Points(witnesses)]
+}
+
+/// The dependences between each two statements, in words.
+#[derive(Default)]
+struct Drawing(std::collections::BTreeMap<[Path; 2], Vec<String>>);
+
+impl Drawing {
+    fn add(&mut self, dependence: &Dependence) {
+        let vectors = dependence.vectors.iter().map(|vector| spelt(&vector.directions).replace(", ", ","));
+        let vectors = if dependence.vectors.len() > 2 { "(…)".into() } else { { vectors }.join(" ") };
+        let label = format!("{} {} {vectors}", dependence.kind().name(), dependence.source.name);
+        self.0.entry([dependence.source.path.clone(), dependence.sink.path.clone()]).or_default().push(label);
+    }
+
+    /// A node for each assignment, and for each other statement that has a dependence.
+    fn finish(self, nest: &Nest, top: &Path) -> Graph {
+        let mut paths = self.0.keys().flatten().cloned().collect_vec();
+        let mut waiting = vec![top.clone()];
+        while let Some(path) = waiting.pop() {
+            let node = node_at(nest, &path);
+            waiting.extend((0..node.children().count()).map(|nth| [&path[..], &[nth]].concat()));
+            paths.extend(matches!(node.kind, Kind::Assign(..)).then_some(path));
+        }
+        let paths = paths.into_iter().sorted().dedup().collect_vec();
+        let drawn = |path: &Path| {
+            let node = node_at(nest, path);
+            let code = match &node.kind {
+                Kind::Assign(target, value) => format!("{target} = {value}"),
+                Kind::If(condition, ..) => format!("if ({condition})"),
+                Kind::Loop(it) => it.header(),
+            };
+            crate::Node { title: format!("line {}", node.line), lines: vec![Line::plain(code)], ..Default::default() }
+        };
+        let edge = |(ends, labels): ([Path; 2], Vec<String>)| {
+            let [from, to] = ends.map(|end| paths.binary_search(&end).expect("it is a node"));
+            let label = labels.into_iter().unique().join("; ");
+            Edge { from, to, label, retreating: to <= from, is_weighted: true, ..Edge::default() }
+        };
+        Graph {
+            name: format!("line {}", node_at(nest, top).line),
+            nodes: paths.iter().map(drawn).collect(),
+            edges: self.0.into_iter().map(edge).collect(),
+        }
+    }
+}
