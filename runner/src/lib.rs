@@ -23,6 +23,7 @@ pub mod given;
 use std::io::{BufRead, Write};
 
 use do10_backend::bril;
+use do10_ir::run::cache::{CacheCounts, CacheShape};
 use do10_ir::run::{Calls, Datum, Limits, Machine, Mode, Outcome, with_caller, with_stand_ins};
 use do10_ir::{Program, Routine, RoutineId};
 use do10_lang::Language;
@@ -113,5 +114,19 @@ impl Run {
         let mut machine = Machine::in_mode(&self.program, self.mode).expect("a run has a start");
         machine.limits = limits;
         machine.run(given, input, output)
+    }
+
+    /// The same, with each array's accesses and misses in a cache.
+    pub fn execute_with_cache(
+        &self,
+        shape: CacheShape,
+        given: &[Datum],
+        limits: Limits,
+        input: &mut dyn BufRead,
+        output: &mut dyn Write,
+    ) -> (Outcome, CacheCounts) {
+        let mut machine = Machine::with_cache(&self.program, self.mode, shape).expect("a run has a start");
+        machine.limits = limits;
+        (machine.run(given, input, output), machine.cache_counts())
     }
 }

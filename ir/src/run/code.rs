@@ -23,6 +23,8 @@ pub struct Code<'p> {
     pub is_careful: bool,
     /// Whether every object stays where it is for as long as any call that was given its address.
     pub objects_stay: bool,
+    /// Whether it has the operations that count misses.
+    pub has_cache: bool,
     pub ops: Vec<Op>,
     /// One for each operation.
     pub origins: Vec<Origin>,
@@ -227,6 +229,13 @@ pub enum Op {
     Accessing(bool, Reg, Reg),
     Assigned(VarId, Reg),
     Stored(Kind, Reg, Reg, Reg),
+
+    /// These tell the cache, and are left out when there is none.
+    PlaceArray(VarId, Reg),
+    /// A dummy array, the address of the caller's variable, and the address that has just been allocated for it.
+    PlaceArgument(VarId, Reg, Reg),
+    /// Size, address and offset.
+    CountAccess(u8, Reg, Reg),
 }
 
 impl Code<'_> {

@@ -272,6 +272,11 @@ impl State<'_> {
                     let (object, offset) = self.memory.resolve(Address(r!(a)), r!(b) as i64);
                     self.observer.accessing(all.len() - ops.len() - 1, object, offset, stores);
                 }
+                Op::PlaceArray(var, a) => self.place_array(all.len() - ops.len() - 1, var, Address(r!(a))),
+                Op::PlaceArgument(var, holder, a) => {
+                    self.place_argument(all.len() - ops.len() - 1, var, Address(r!(holder)), Address(r!(a)));
+                }
+                Op::CountAccess(size, a, b) => self.count_access(Address(r!(a)), r!(b) as i64, size.into()),
                 Op::Print(_) | Op::Input(..) | Op::EndLine | Op::StandIn(_) | Op::Assigned(..) | Op::Stored(..) => {
                     synchronise!();
                     attempt!(self.communicate(registers));

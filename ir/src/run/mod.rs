@@ -21,6 +21,7 @@
 //! assert_eq!(outcome.end.unwrap().results, [Datum::scalar(x, Value::Int(49))]);
 //! ```
 
+pub mod cache;
 mod caller;
 mod code;
 mod compile;
@@ -45,6 +46,7 @@ pub use observer::{Observer, Site, Watch};
 pub use streams::{Status, Streams};
 
 use crate::{Program, Routine, RoutineKind, Value};
+use cache::{CacheCounts, CacheShape, Counter};
 use code::Code;
 pub(crate) use code::Kind;
 use memory::Memory;
@@ -57,6 +59,8 @@ pub struct Machine<'p> {
     /// These are kept between runs only to save allocating them.
     stack: Vec<u64>,
     memory: Memory,
+    cache: Option<CacheShape>,
+    cache_counts: CacheCounts,
 }
 
 /// How a run departs from an ordinary one.
@@ -133,8 +137,23 @@ impl<'p> Machine<'p> {
     }
 
     pub fn in_mode(program: &'p Program, mode: Mode) -> Option<Machine<'p>> {
-        let code = compile::compile(program, program.entry()?, mode);
-        Some(Machine { limits: Limits::default(), code, stack: Vec::new(), memory: Memory::default() })
+        Machine::prepare(program, mode, None)
+    }
+
+    /// Prepares a program to count its arrays' misses in a [`cache`], which is empty at the start of each run.
+    pub fn with_cache(program: &'p Program, mode: Mode, shape: CacheShape) -> Option<Machine<'p>> {
+        Machine::prepare(program, mode, Some(shape))
+    }
+
+    fn prepare(program: &'p Program, mode: Mode, cache: Option<CacheShape>) -> Option<Machine<'p>> {
+        let code = compile::compile(program, program.entry()?, mode, cache.is_some());
+        let (limits, stack, memory, cache_counts) = Default::default();
+        Some(Machine { limits, code, stack, memory, cache, cache_counts })
+    }
+
+    /// The accesses and misses of the last run, as far as it got. Without a cache there are none.
+    pub fn cache_counts(&self) -> CacheCounts {
+        self.cache_counts.clone()
     }
 
     /// How many places can report to an observer.
@@ -166,7 +185,11 @@ impl<'p> Machine<'p> {
     ) -> Outcome {
         let streams = Streams::new(input, output, self.code.program.dialect, self.limits.output);
         let mut state = State::new(&self.code, self.limits, std::mem::take(&mut self.memory), given, streams, observer);
+        state.counter = self.cache.map(|shape| Box::new(Counter::new(self.code.program, shape)));
         let outcome = state.run(&mut self.stack);
+        if let Some(counter) = state.counter {
+            self.cache_counts = counter.finish();
+        }
         self.memory = state.memory;
         outcome
     }

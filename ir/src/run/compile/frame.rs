@@ -66,6 +66,7 @@ impl Compiler<'_, '_> {
             let is_given = routine.kind == RoutineKind::Fragment || routine.params.contains(&var);
             self.code.locals.push(Local { owner, home: self.homes[var], ty: variable.ty, is_given, bounds });
         }
+        self.place_arrays();
         if self.origin.routine == self.code.entry {
             self.emit(Op::FillArrays);
         }

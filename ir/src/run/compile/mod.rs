@@ -1,5 +1,6 @@
 //! Translates statements into flat code.
 
+mod cache;
 mod counts;
 mod frame;
 mod fuse;
@@ -19,7 +20,7 @@ use crate::{
     SecondaryMap, Shape, StmtId, Storage, Type, VarId, Variable, Way, interface,
 };
 
-pub fn compile(program: &Program, entry: RoutineId, mode: Mode) -> Code<'_> {
+pub fn compile(program: &Program, entry: RoutineId, mode: Mode, has_cache: bool) -> Code<'_> {
     let mut areas = vec![0];
     for area in program.areas.values() {
         areas.push(area.bytes.min(u32::MAX.into()).next_multiple_of(8) + areas[areas.len() - 1]);
@@ -31,6 +32,7 @@ pub fn compile(program: &Program, entry: RoutineId, mode: Mode) -> Code<'_> {
         mode,
         is_careful,
         objects_stay: !is_careful && program.routines.values().all(keeps_objects_still),
+        has_cache,
         areas,
         ops: Vec::new(),
         origins: Vec::new(),
@@ -53,6 +55,9 @@ pub fn compile(program: &Program, entry: RoutineId, mode: Mode) -> Code<'_> {
             {
                 (usage[var].address_taken, usage[var].is_plain) = (true, false);
             }
+        }
+        if has_cache {
+            cache::keep_arrays(routine, &mut usage);
         }
         let mut instrs: Vec<_> = routine.instrs().map(Cow::Borrowed).collect();
         let on_entry =
@@ -183,10 +188,10 @@ impl<'a> Compiler<'a, '_> {
             Instr::Alloc { dest, cells, in_bytes } => {
                 let cells = self.read(*cells);
                 let size = self.routine[*dest].ty.pointee().map_or(0, crate::Type::size) as u8;
-                self.write_with(
-                    *dest,
-                    |to| if *in_bytes { Op::Allocate(to, cells, size) } else { Op::Alloc(to, cells) },
-                );
+                let to = self.destination(Some(*dest));
+                self.emit(if *in_bytes { Op::Allocate(to, cells, size) } else { Op::Alloc(to, cells) });
+                self.place_allocation(*dest, to);
+                self.write(*dest, to, true);
             }
             Instr::Free(address) => {
                 let address = self.read(*address);

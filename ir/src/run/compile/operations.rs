@@ -132,7 +132,9 @@ impl Compiler<'_, '_> {
 
     fn access(&mut self, base: Operand, offset: Operand, stores: bool) -> (Reg, Reg) {
         let is_scalar = matches!(base, Operand::Addr(var) if self.routine[var].is_scalar());
+        let size = self.pointee(base).size();
         let (base, offset) = (self.read(base), self.read(offset));
+        self.count_access(size, base, offset);
         if self.code.mode.watch > Watch::Nothing && !is_scalar {
             self.emit(Op::Accessing(stores, base, offset));
         }
@@ -152,6 +154,7 @@ impl Compiler<'_, '_> {
             Home { position: Some(at), .. } => {
                 self.emit(by_type(ty, [Op::PeekInteger, Op::Peek4, Op::Peek8])(to, at));
                 self.normalise(ty, to);
+                self.count_access_to_scalar(var);
             }
             Home { address: Some(_), .. } => _ = self.index(to, Operand::Addr(var), 0.into()),
             _ => {}
@@ -191,6 +194,7 @@ impl Compiler<'_, '_> {
             Home { value, .. } if value != from => self.emit(Op::Copy(value, from)),
             _ => {}
         }
+        self.count_access_to_scalar(var);
         match self.homes[var].address {
             _ if self.code.mode.watch < Watch::Effects => {}
             // The variable that changes is the caller's.

@@ -1,5 +1,6 @@
 //! One run: its start, its end, and its dealings with the world.
 
+mod cache;
 mod careful;
 mod interface;
 mod stand_in;
@@ -7,6 +8,7 @@ mod storage;
 
 use std::slice;
 
+use super::cache::Counter;
 use super::code::{Call, Code, Kind, Op};
 use super::execute::{Exit, WINDOW};
 use super::failure::{Cause, Failure, Trap};
@@ -24,6 +26,8 @@ pub struct State<'a> {
     /// Moved here for the run, which saves the inner loop an indirection.
     pub memory: Memory,
     pub observer: &'a mut dyn Observer,
+    /// Only a run with a cache has one.
+    pub counter: Option<Box<Counter<'a>>>,
     pub activations: Vec<Activation<'a>>,
     /// The objects that belong to calls in progress, oldest first.
     pub owned: Vec<Address>,
@@ -62,6 +66,7 @@ impl<'a> State<'a> {
             limits,
             memory,
             observer,
+            counter: None,
             activations,
             owned,
             at: 0,
