@@ -236,6 +236,9 @@ pub enum Op {
     PlaceArgument(VarId, Reg, Reg),
     /// Size, address and offset.
     CountAccess(u8, Reg, Reg),
+    /// These come just before a `Free` and a `Return`.
+    ForgetArray(Reg),
+    ForgetLocalArrays,
 }
 
 impl Code<'_> {

@@ -277,6 +277,8 @@ impl State<'_> {
                     self.place_argument(all.len() - ops.len() - 1, var, Address(r!(holder)), Address(r!(a)));
                 }
                 Op::CountAccess(size, a, b) => self.count_access(Address(r!(a)), r!(b) as i64, size.into()),
+                Op::ForgetArray(a) => self.forget_array(Address(r!(a))),
+                Op::ForgetLocalArrays => self.forget_local_arrays(),
                 Op::Print(_) | Op::Input(..) | Op::EndLine | Op::StandIn(_) | Op::Assigned(..) | Op::Stored(..) => {
                     synchronise!();
                     attempt!(self.communicate(registers));

@@ -18,6 +18,12 @@ fn own_arrays(routine: &Routine) -> impl Iterator<Item = VarId> {
 }
 
 impl Compiler<'_, '_> {
+    pub(super) fn tell_cache(&mut self, op: Op) {
+        if self.code.has_cache {
+            self.emit(op);
+        }
+    }
+
     pub(super) fn place_arrays(&mut self) {
         if !self.code.has_cache {
             return;
@@ -41,9 +47,7 @@ impl Compiler<'_, '_> {
     }
 
     pub(super) fn count_access(&mut self, size: u64, base: Reg, offset: Reg) {
-        if self.code.has_cache {
-            self.emit(Op::CountAccess(size as u8, base, offset));
-        }
+        self.tell_cache(Op::CountAccess(size as u8, base, offset));
     }
 
     /// A scalar that is passed by reference may be an element of the caller's array.

@@ -195,6 +195,7 @@ impl<'a> Compiler<'a, '_> {
             }
             Instr::Free(address) => {
                 let address = self.read(*address);
+                self.tell_cache(Op::ForgetArray(address));
                 self.emit(Op::Free(address));
             }
             // A phi's work is done on the edges into its block.
@@ -253,6 +254,7 @@ impl<'a> Compiler<'a, '_> {
             Some((value, ty)) => self.read_as(Arg { value, ty }),
             None => self.constant(0),
         };
+        self.tell_cache(Op::ForgetLocalArrays);
         self.emit(Op::Return(result, self.origin.counted, value.is_some()));
     }
 

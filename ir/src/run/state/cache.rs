@@ -29,13 +29,20 @@ impl State<'_> {
         }
     }
 
-    /// The objects at these addresses are about to go.
     #[cold]
-    pub(super) fn forget_arrays(&mut self, addresses: &[Address]) {
-        let Some(counter) = &mut self.counter else { return };
-        // The last room to be given back is the first to be taken, so the next call gets them in the same order.
-        for &address in addresses.iter().rev() {
+    pub fn forget_array(&mut self, address: Address) {
+        if let Some(counter) = &mut self.counter {
             counter.forget(self.memory.resolve(address, 0).0);
+        }
+    }
+
+    /// Those of the call that is about to return.
+    #[cold]
+    pub fn forget_local_arrays(&mut self) {
+        let Some(call) = self.activations.last() else { return };
+        // The last room to be given back is the first to be taken, so the next call gets them in the same order.
+        for nth in (call.owned..self.owned.len()).rev() {
+            self.forget_array(self.owned[nth]);
         }
     }
 

@@ -96,10 +96,6 @@ impl State<'_> {
     /// Frees the objects of a call that is returning.
     #[inline(never)]
     pub fn release(&mut self, kept: usize) {
-        if self.counter.is_some() {
-            let going = self.owned[kept..].to_vec();
-            self.forget_arrays(&going);
-        }
         for &address in &self.owned[kept..] {
             self.memory.release(address);
         }
@@ -133,9 +129,6 @@ impl State<'_> {
     pub fn free(&mut self, address: Address) -> Result<(), Trap> {
         let problem = match self.memory.find(address, 0).map_err(|miss| self.explain(miss, 0))? {
             (Object { role: Role::Allocated, .. }, 0) => {
-                if self.counter.is_some() {
-                    self.forget_arrays(&[address]);
-                }
                 self.memory.release(address);
                 return Ok(());
             }
