@@ -22,7 +22,7 @@ use itertools::Itertools;
 use outline::{Directive, Outline, Section};
 pub use slide::Aspect;
 use slide::Slide;
-pub use story::{Figure, Pace, Shows};
+pub use story::{Figure, Misses, Pace, Shows};
 
 use crate::picture::geometry::rect;
 use crate::picture::ink::Ink;
@@ -60,6 +60,8 @@ pub struct Options {
     pub steps: bool,
     /// A question before each answer.
     pub questions: bool,
+    /// Cache misses to chart, on the last slide.
+    pub misses: Option<Misses>,
 }
 
 #[derive(Clone, Debug)]

@@ -1,13 +1,13 @@
 //! What was saved, as pairs of bars.
 
-use crate::picture::geometry::{Rect, longest, point, rect};
+use crate::picture::geometry::{Rect, point, rect};
 use crate::picture::ink::Ink;
 use crate::picture::item::{Item, Shape};
 use crate::picture::paragraph::{Paragraph, Span};
 
 /// A count before and after.
 pub struct Measure {
-    pub name: &'static str,
+    pub name: String,
     /// What was counted, in smaller type.
     pub detail: String,
     pub counts: [usize; 2],
@@ -16,18 +16,20 @@ pub struct Measure {
 /// All bars have one scale. Each is named, so its colour carries nothing.
 pub fn bars(measures: &[Measure], area: Rect) -> Vec<Item> {
     const LABELS: f32 = 64.0;
-    const VALUES: f32 = 56.0;
+    const DIGIT: f32 = 12.0;
+    let largest = measures.iter().flat_map(|measure| measure.counts).max().unwrap_or(0);
+    let values = 8.0 + DIGIT * largest.to_string().len().max(4) as f32;
     let pitch = (area.height / measures.len() as f32).min(130.0);
     let thickness = (pitch * 0.3).floor().max(20.0);
     let names = (area.width * 0.3).max(210.0);
     let start = area.x + names + LABELS;
-    let unit = (area.right() - VALUES - start)
-        / longest(measures.iter().flat_map(|measure| measure.counts).map(|n| n as f32)).max(1.0);
+    let unit = (area.right() - values - start) / largest.max(1) as f32;
 
     let mut items = Vec::new();
     for (n, measure) in measures.iter().enumerate() {
         let top = area.y + pitch * n as f32 + (pitch - 2.0 * thickness - 4.0) / 2.0;
-        let words = [Span::prose(measure.name, 20.0, Ink::Text).bold(), Span::prose(&measure.detail, 16.0, Ink::Muted)];
+        let words =
+            [Span::prose(&measure.name, 20.0, Ink::Text).bold(), Span::prose(&measure.detail, 16.0, Ink::Muted)];
         let paragraphs = words.map(|span| Paragraph::from(span).shortened(names - 8.0, 1)).into();
         items.push(Shape {
             rect: rect(area.x, top, names - 8.0, 2.0 * thickness + 4.0),

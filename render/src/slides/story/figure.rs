@@ -29,6 +29,8 @@ pub enum Shows {
     View(&'static View),
     Picture(&'static View),
     Passes,
+    /// The chart of the misses in its options.
+    Misses,
 }
 
 /// What the instructor says of a figure.
@@ -59,6 +61,7 @@ pub fn figure(page: &Page, directive: &Directive, figure: &Figure, slides: &mut 
     let start = story.slides.len();
     match figure.shows {
         Shows::Text(ref title) => story.text(title)?,
+        Shows::Misses => story.misses()?,
         _ => story.routines(&figure.shows)?,
     }
     let offered = story.offered.into_iter().unique().collect_vec();
@@ -172,7 +175,7 @@ impl Story<'_> {
         self.words_alone().map(|()| false)
     }
 
-    fn words_alone(&mut self) -> Result<(), Unfit> {
+    pub(super) fn words_alone(&mut self) -> Result<(), Unfit> {
         let blocks = std::mem::take(&mut self.caption.blocks);
         if blocks.is_empty() {
             return Ok(());

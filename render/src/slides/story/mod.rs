@@ -4,6 +4,7 @@ mod analysis;
 mod facts;
 mod figure;
 mod flow;
+mod misses;
 mod passes;
 mod plates;
 mod program;
@@ -20,6 +21,7 @@ use itertools::Itertools;
 
 use figure::Caption;
 pub use figure::{Figure, Shows, figure};
+pub use misses::Misses;
 pub use words::{divider, words};
 
 use super::layout::exhibit::{Companion, exhibit};
@@ -43,6 +45,8 @@ struct Story<'a> {
     offered: Vec<String>,
     /// The one being told of.
     routine: RoutineId,
+    /// What is being told is of all the routines together, so titles name none.
+    is_of_whole_run: bool,
     /// The passes whose idea has been given.
     introduced: Vec<&'static str>,
     shown: Vec<facts::Shown>,
@@ -92,6 +96,8 @@ pub fn tell(title: &str, subject: &Subject, options: &Options, pace: Pace) -> Re
         }
         story.check_length()?;
     }
+    story.misses()?;
+    story.check_length()?;
     Ok(slides)
 }
 
@@ -149,8 +155,9 @@ impl Head {
 
 impl<'a> Story<'a> {
     fn new(subject: &'a Subject, options: &'a Options, pace: Pace, slides: &'a mut Vec<Slide>) -> Story<'a> {
-        let (caption, offered, introduced, shown) = Default::default();
-        Story { subject, options, pace, slides, caption, offered, routine: RoutineId::from_u32(0), introduced, shown }
+        let (caption, offered, is_of_whole_run, introduced, shown) = Default::default();
+        let routine = RoutineId::from_u32(0);
+        Story { subject, options, pace, slides, caption, offered, routine, is_of_whole_run, introduced, shown }
     }
 
     fn turn_to(&mut self, routine: RoutineId) {
@@ -204,7 +211,7 @@ impl<'a> Story<'a> {
             let place = title.runs.into_iter().filter(|run| run.style == Style::Faint).collect();
             title = self.caption.title.clone().then(Text { runs: place });
         }
-        if self.subject.routines.len() > 1 {
+        if self.subject.routines.len() > 1 && !self.is_of_whole_run {
             title = Text::new().code(&self.original()[self.routine].name).prose(": ").then(title);
         }
         if count > 1 {

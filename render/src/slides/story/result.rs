@@ -42,7 +42,7 @@ impl Story<'_> {
         }
         let programs = [self.original(), last];
         let counts = programs.map(|program| size(program, &[self.routine]));
-        let mut measures = vec![Measure { name: "Statements", detail: "in the listing".into(), counts }];
+        let mut measures = vec![Measure { name: "Statements".into(), detail: "in the listing".into(), counts }];
         let mut lead = Text::from(change(counts, "statement")).capitalised();
         let mut loops = matched(programs.map(|program| loop_costs(program, self.routine)));
         loops.retain(|[old, new]| (old.statements, old.multiplications) != (new.statements, new.multiplications));
@@ -51,9 +51,9 @@ impl Story<'_> {
             let detail = format!("in the loop at {place}");
             let (statements, multiplications) =
                 (costs.map(|cost| cost.statements), costs.map(|cost| cost.multiplications));
-            measures.push(Measure { name: "Statements", detail: detail.clone(), counts: statements });
+            measures.push(Measure { name: "Statements".into(), detail: detail.clone(), counts: statements });
             measures.extend((multiplications != [0, 0]).then_some(Measure {
-                name: "Multiplications",
+                name: "Multiplications".into(),
                 detail,
                 counts: multiplications,
             }));
