@@ -66,6 +66,56 @@ fn refusal(folder: &Folder, text: &str) -> String {
     outcome.stderr
 }
 
+const ROWS: &str = "real a(n, n)\ndo i = 1, n\ndo j = 1, n\na(i, j) = i\nend do\nend do\n";
+
+#[test]
+fn a_cache_adds_a_last_slide_that_charts_the_misses() {
+    // The second load of an element goes, and with it a conflict between the two arrays.
+    let text = "real a(n), b(n)\ndo i = 1, n\ns = s + a(i)*b(i) + a(i)\nend do\n";
+    let folder = Folder::with("p.f90", text);
+    let plain = slides(&folder, &["p.f90", "-p", "lcse"]);
+    let inputs = ["--cache", "256,32,1", "--set", "n=64", "--set", "s=0"];
+    let deck = slides(&folder, &[&["p.f90", "-p", "lcse"], &inputs[..]].concat());
+    assert_eq!(titles(&deck), [titles(&plain), vec!["Cache misses"]].concat());
+    let chart = deck.last().unwrap();
+    assert!(chart.has("136 misses became 128, with n=64, s=0."), "{:?}", chart.lines);
+    assert!(chart.notes.contains("a: 72 of 128 accesses missed before, and 64 of 64 accesses missed after."));
+}
+
+#[test]
+fn an_outline_charts_the_misses_of_a_run() {
+    let figure = |line: &str| format!("# Talk\n\n```f90 rows.f90\n{ROWS}```\n\n## By rows\n\n{{{{#report {line}}}}}\n");
+    for pipeline in ["-O2", "-O2 --machine"] {
+        let line = format!("run rows.f90 {pipeline} --cache 256,32,2 --set n=32 | says '1024 misses stayed 1024'");
+        let deck = outline(&figure(&line));
+        assert_eq!(titles(&deck), ["Talk", "By rows"]);
+        assert!(deck[1].has("100.0% miss, then 100.0%"), "{:?}", deck[1].lines);
+    }
+    for (line, why) in [
+        ("run rows.f90 --set n=4", "add --cache"),
+        ("run rows.f90 --cache 256,32,2 --set n=0", "no misses to chart"),
+        ("run rows.f90 --cache 256,32,2 --set n=9 --max-steps 5", "fails as it is written"),
+        ("run rows.f90 --cache 256,32,3", "sets of 3"),
+    ] {
+        let said = refusal(&Folder::new(), &figure(line));
+        assert!(said.contains(why), "{said}");
+    }
+}
+
+#[test]
+fn the_arrays_that_miss_least_share_a_pair_of_bars() {
+    let names = ["a", "b", "c", "d", "e", "f", "g", "h"];
+    let mut text = String::from("subroutine fill\n");
+    text.extend(names.iter().zip(1..).map(|(name, nth)| format!("real {name}({})\n", 80_000 * nth / 8)));
+    text.extend(names.iter().map(|name| format!("{name} = 1\n")));
+    let talk =
+        format!("# Talk\n\n```f90 p.f90\n{text}end\n```\n\n{{{{#report run p.f90 --routine fill --cache 64,4,1}}}}\n");
+    for aspect in ["16:9", "4:3"] {
+        let deck = slides(&Folder::with("talk.md", &talk), &["talk.md", "--aspect", aspect]);
+        assert!(deck[1].has("3 others") && deck[1].has("360000 misses stayed"), "{:?}", deck[1].lines);
+    }
+}
+
 fn lectures(folder: &Folder) -> Vec<String> {
     folder.do10(&["example", "--lectures", "course"]).ok();
     let names = fs::read_dir(folder.path().join("course"))

@@ -5,6 +5,7 @@
 mod analyses;
 mod assembly;
 mod bril;
+mod cache;
 mod code;
 mod commands;
 mod course;

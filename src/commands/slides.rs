@@ -1,17 +1,22 @@
 //! `do10 slides`
 
 mod lecture;
+mod misses;
 mod printed;
 
 use std::path::PathBuf;
 
 use clap::ValueEnum;
 use do10_course::output::Seal;
+use do10_ir::Record;
+use do10_ir::run::Calls;
+use do10_ir::run::cache::CacheShape;
 use do10_passes::Pipeline;
 use do10_render::slides::{Aspect, Deck, Options, Subject, Theme, Unfit};
 use do10_render::views::{Make, VIEWS, View};
 use do10_render::{counted, size};
 
+use super::run::Launch;
 use super::show::{check_shading, view_parser};
 use crate::console::message;
 use crate::conventions::ConventionArgs;
@@ -19,6 +24,7 @@ use crate::disk::write_file;
 use crate::failure::{Failure, Outcome};
 use crate::input::{Loaded, ProgramArgs};
 use crate::pipeline::PipelineArgs;
+use misses::{MOST_STEPS, Trial};
 
 const EXAMPLES: &str = "\
 FILE is a program, or your own outline of a lecture in Markdown. For a program, the \
@@ -50,6 +56,12 @@ pub struct Args {
     /// Put a question before each answer
     #[arg(long)]
     questions: bool,
+    /// Chart each array's misses before and after the passes, in a cache such as 32k,64,8
+    #[arg(long, value_name = "SIZE,LINE,WAYS")]
+    cache: Option<CacheShape>,
+    /// An input of the runs that --cache makes, such as n=64
+    #[arg(long, value_name = "NAME=VALUE", requires = "cache")]
+    set: Vec<String>,
     /// Tell of any slide that is hard to present, and then end with status 1
     #[arg(long)]
     check: bool,
@@ -116,13 +128,17 @@ pub fn run(args: Args) -> Outcome {
 /// The program, with the record of its passes.
 fn subject(mut loaded: Loaded, pipeline: &Pipeline) -> Subject {
     let record = pipeline.record(&mut loaded.program);
+    recorded(loaded, record)
+}
+
+fn recorded(loaded: Loaded, record: Record) -> Subject {
     let Loaded { source, language, routines, .. } = loaded;
     Subject { name: source.name, source: source.text, is_translated: language.is_worth_showing(), record, routines }
 }
 
 impl Args {
     fn story(&self) -> Outcome<Deck> {
-        let (loaded, options) = (self.program.load()?, self.options());
+        let (loaded, mut options) = (self.program.load()?, self.options());
         let smallest = loaded.routines.iter().map(|&id| &loaded.program[id]).min_by_key(|routine| routine.len());
         let smallest = smallest.filter(|_| loaded.routines.len() > 1).map(|routine| routine.name.to_string());
         Deck::can_hold(size(&loaded.program, &loaded.routines)).map_err(|error| self.advice(error, &smallest))?;
@@ -130,7 +146,20 @@ impl Args {
             check_shading(view, &view.sheets(&loaded.program, &loaded.routines, &options.settings), &options.settings)?;
         }
         let (title, pipeline) = (self.title(&loaded), self.pipeline.displaying(1, &loaded)?);
-        Deck::new(&title, &subject(loaded, &pipeline), &options).map_err(|error| self.advice(error, &smallest))
+        let subject = match self.trial() {
+            Some(trial) => {
+                let (subject, misses) = trial.subject(loaded, &pipeline)?;
+                options.misses = Some(misses);
+                subject
+            }
+            None => subject(loaded, &pipeline),
+        };
+        Deck::new(&title, &subject, &options).map_err(|error| self.advice(error, &smallest))
+    }
+
+    fn trial(&self) -> Option<Trial<'_>> {
+        let launch = Launch { is_of_routine: self.program.routine.is_some(), calls: Calls::ONCE };
+        Some(Trial { shape: self.cache?, launch, set: &self.set, arguments: &[], most_steps: MOST_STEPS })
     }
 
     fn format(&self) -> Outcome<Format> {
@@ -157,6 +186,7 @@ impl Args {
             settings: self.conventions.settings(self.pipeline.alias),
             steps: self.steps || self.conventions.imply_steps(),
             questions: self.questions,
+            misses: None,
         }
     }
 

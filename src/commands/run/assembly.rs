@@ -12,7 +12,7 @@ use do10_runner::assembly::{counted, diagnostic};
 use super::{Args, with_output};
 use crate::console::{Console, diagnose, message};
 use crate::failure::{Failure, Outcome};
-use crate::input::{Loaded, read_source};
+use crate::input::read_source;
 
 pub fn run(args: &Args, source: &Source, console: &mut Console) -> Outcome {
     refuse_other_options(args)?;
@@ -47,13 +47,14 @@ pub fn run(args: &Args, source: &Source, console: &mut Console) -> Outcome {
 fn run_like(args: &Args, source: &Source, original: &Path, console: &mut Console) -> Outcome {
     let lang = Language::from_path(original).or(args.program.lang.filter(|&lang| lang != Language::Assembly));
     let (text, language) = read_source(original, lang)?;
-    let Loaded { program, source: text, routines, .. } = args.program.load_from(text, language, None)?;
-    let image = do10_lang::assemble_with(source, &harness::loans(&program));
+    let loaded = args.program.load_from(text, language, None)?;
+    let program = &loaded.program;
+    let image = do10_lang::assemble_with(source, &harness::loans(program));
     let image = image.map_err(|errors| Failure::reported(source, &errors))?;
-    let run = super::started(args, program.clone(), &text, language, &routines, None)?;
+    let run = args.launch().start(program.clone(), &loaded)?;
     let harness = match run.program().entry() == program.entry() {
-        true => Harness::whole(&program, &image),
-        false => Harness::calling(run.program(), &program, &image),
+        true => Harness::whole(program, &image),
+        false => Harness::calling(run.program(), program, &image),
     };
     let (harness, given) = (harness.map_err(Failure::Refused)?, super::given(&run, &args.arguments, &args.set)?);
 
@@ -78,6 +79,7 @@ fn refuse_other_options(args: &Args) -> Outcome {
         (is_alone && !args.set.is_empty(), "--set", untyped),
         (is_alone && args.program.live.is_some(), "--live", untyped),
         (is_alone && args.program.routine.is_some(), "--routine", untyped),
+        (args.cache.is_some(), "--cache", "since the interpreter counts the misses"),
         (args.wide, "--wide", as_written),
         (args.stand_ins, "--stand-ins", as_written),
         (args.pipeline.is_given(), "a pipeline", as_written),

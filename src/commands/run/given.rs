@@ -1,7 +1,7 @@
 //! What a run starts with: `--set`, and the arguments after `--`.
 
 use do10_ir::run::{Datum, given_value};
-use do10_ir::{Routine, VarId};
+use do10_ir::{Routine, VarId, Variable};
 use do10_runner::Run;
 use do10_runner::given::{self, BadSetting};
 
@@ -10,6 +10,13 @@ use crate::failure::{Failure, Outcome};
 
 /// The values of the arguments and of `--set`, with a note on any that are missing or idle.
 pub fn given(run: &Run, arguments: &[String], settings: &[String]) -> Outcome<Vec<Datum>> {
+    let given = values(run, arguments, settings)?;
+    note_gaps(run, &given, |_| true);
+    Ok(given)
+}
+
+/// The same without the notes.
+pub fn values(run: &Run, arguments: &[String], settings: &[String]) -> Outcome<Vec<Datum>> {
     let (entry, mut given) = (run.entry(), Vec::new());
     if arguments.len() != entry.params.len() && (settings.is_empty() || !arguments.is_empty()) {
         return Err(Failure::Refused(match &entry.params[..] {
@@ -23,8 +30,14 @@ pub fn given(run: &Run, arguments: &[String], settings: &[String]) -> Outcome<Ve
     for setting in settings {
         given.extend(given::setting(entry, setting).map_err(|why| refusal(setting, why))?);
     }
+    Ok(given)
+}
 
-    let unset = given::unset(run.program(), entry, &given);
+/// Of the inputs that are missing, it names those that `matters` picks.
+pub fn note_gaps(run: &Run, given: &[Datum], matters: impl Fn(&Variable) -> bool) {
+    let entry = run.entry();
+    let mut unset = given::unset(run.program(), entry, given);
+    unset.retain(|&var| matters(&entry[var]));
     match unset.len() {
         0 => {}
         1 => message(format_args!("note: the input {} is zero, since no --set gives it", names(entry, &unset))),
@@ -33,7 +46,6 @@ pub fn given(run: &Run, arguments: &[String], settings: &[String]) -> Outcome<Ve
     for Datum { var, .. } in given.iter().filter(|datum| given::is_idle(entry, datum.var)) {
         message(format_args!("note: {} is not an input, so setting it has no effect", entry[*var].name));
     }
-    Ok(given)
 }
 
 fn names(entry: &Routine, vars: &[VarId]) -> String {

@@ -13,10 +13,11 @@ use do10_render::views::{Make, Settings};
 use do10_render::{Text, size};
 use unicode_normalization::UnicodeNormalization;
 
+use super::misses::{MOST_STEPS, Trial};
 use super::printed::{BY_ENDING, printed};
 use super::{Args, subject};
-use crate::commands::Command;
 use crate::commands::show::{self, check_shading};
+use crate::commands::{Command, run};
 use crate::console::{diagnose, message};
 use crate::failure::{Failure, Outcome};
 use crate::input::{Loaded, ProgramArgs, read_program, read_text};
@@ -40,6 +41,11 @@ pub fn deck(args: &Args) -> Outcome<(Deck, bool)> {
     {
         return Err(Failure::refused(
             "an outline chooses its own passes, aliasing, views and steps, in the line of each figure",
+        ));
+    }
+    if args.cache.is_some() {
+        return Err(Failure::refused(
+            "an outline asks for its own chart, as in `{{#report run loop.f90 -O2 --cache 1k,32,2 --set n=64}}`",
         ));
     }
     let mut text = read_text(&program.file)?;
@@ -107,7 +113,10 @@ impl Lecture<'_> {
                 let subject = subject(loaded, &pipeline);
                 Figure { subject, shows: Shows::Passes, options: Options { settings, ..self.options() } }
             }
-            _ => return Err(Failure::refused("a `report` is of `show` or `opt`, and a `picture` is of `show`")),
+            (Kind::Report, Command::Run(run)) => return self.misses(directive, &run),
+            _ => {
+                return Err(Failure::refused("a `report` is of `show`, `opt` or `run`, and a `picture` is of `show`"));
+            }
         };
         if !directive.says.is_empty() {
             self.check_claims(directive, &printed(directive, &["--format", "md"], |name| self.text_of(name))?);
@@ -141,6 +150,24 @@ impl Lecture<'_> {
         text_figure(&text, &format!("do10 {}", directive.args[0]), self.options())
     }
 
+    fn misses(&self, directive: &Directive, run: &run::Args) -> Outcome<Figure> {
+        let Some(shape) = run.cache else {
+            return Err(Failure::refused(
+                "a `report` of `run` charts cache misses; add --cache, or make it an `output`",
+            ));
+        };
+        if run.is_replay() {
+            return Err(Failure::refused("--like, --wide, --stand-ins and --unread are for an `output`, not a chart"));
+        }
+        let most_steps = run.max_steps.unwrap_or(MOST_STEPS);
+        let trial = Trial { shape, launch: run.launch(), set: &run.set, arguments: &run.arguments, most_steps };
+        let loaded = self.read(&run.program)?;
+        let pipeline = run.pipeline.displaying(0, &loaded)?;
+        let (subject, misses) = trial.subject(loaded, &pipeline)?;
+        self.check_claims(directive, &misses.words());
+        Ok(Figure { subject, shows: Shows::Misses, options: Options { misses: Some(misses), ..self.options() } })
+    }
+
     fn view(&self, kind: Kind, mut show: show::Args) -> Outcome<Figure> {
         let own = show.settings();
         show.conventions = show.conventions.or(&self.args.conventions);
@@ -168,15 +195,20 @@ impl Lecture<'_> {
         Ok(Figure { subject, shows, options: Options { settings, steps: own.steps, ..self.options() } })
     }
 
+    /// A program whose code is to be shown.
     fn load(&self, args: &ProgramArgs) -> Outcome<Loaded> {
+        let loaded = self.read(args)?;
+        Deck::can_hold(size(&loaded.program, &loaded.routines)).map_err(Failure::refused)?;
+        Ok(loaded)
+    }
+
+    fn read(&self, args: &ProgramArgs) -> Outcome<Loaded> {
         if args.lang.is_some() {
             return Err(Failure::refused(BY_ENDING));
         }
         let (mut source, language) = self.program(&args.file.to_string_lossy())?;
         args.append_to(&mut source, language, |path| self.program(&path.to_string_lossy()))?;
-        let loaded = args.load_from(source, language, None)?;
-        Deck::can_hold(size(&loaded.program, &loaded.routines)).map_err(Failure::refused)?;
-        Ok(loaded)
+        args.load_from(source, language, None)
     }
 
     fn own(&self, name: &str) -> Option<&str> {
