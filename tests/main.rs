@@ -20,6 +20,7 @@ mod lab_tables;
 mod lab_variety;
 mod lectures;
 mod modern;
+mod nests;
 mod outputs;
 mod passes;
 mod random;

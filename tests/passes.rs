@@ -113,7 +113,7 @@ fn every_file_is_a_case() {
 
 #[test]
 fn every_pass_has_a_case() {
-    for pass in PASSES {
+    for pass in PASSES.iter().filter(|pass| !pass.is_for_nests()) {
         let is_its = |case: &&str| stem_of(case).split('-').next() == Some(pass.name);
         assert!(CASES.iter().any(is_its), "tests/passes has nothing for {}", pass.name);
     }

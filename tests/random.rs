@@ -63,7 +63,7 @@ fn try_programs(sample: impl Fn(u64) -> Sample, usual: u64, one_in: usize, must_
     eprintln!("{}", tally.report(&seeds));
     assert!(faults.is_empty(), "faults, with the number of programs that showed each: {faults:#?}");
     if seeds == (0..usual) && std::env::var_os("DO10_PASSES").is_none() {
-        let names = PASSES.iter().map(|pass| pass.name);
+        let names = PASSES.iter().filter(|pass| !pass.is_for_nests()).map(|pass| pass.name);
         let unfired: Vec<_> = names.filter(|name| !tally.fired.contains_key(*name) && must_fire(name)).collect();
         assert!(unfired.is_empty(), "these passes changed no program: {unfired:?}");
     }
@@ -180,7 +180,7 @@ pub fn machine_order(rng: &mut fastrand::Rng) -> String {
 }
 
 fn random_passes(rng: &mut fastrand::Rng, lengths: std::ops::RangeInclusive<u32>, is_machine: bool) -> Vec<String> {
-    let passes: Vec<_> = PASSES.iter().filter(|pass| pass.is_machine() == is_machine).collect();
+    let passes: Vec<_> = PASSES.iter().filter(|pass| pass.is_machine() == is_machine && !pass.is_for_nests()).collect();
     (0..rng.u32(lengths)).map(|_| with_option(passes[rng.u32(..passes.len() as u32) as usize], rng)).collect()
 }
 

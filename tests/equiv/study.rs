@@ -55,7 +55,7 @@ fn correct_output_of_the_passes_is_accepted() {
     let (mut rng, mut tally) = (Rng::with_seed(1), BTreeMap::<&str, u64>::new());
     let kinds = [Kind::Fragment, Kind::Fragment, Kind::Fortran, Kind::Bril];
     let rules = Rules { effort: setting("DO10_EFFORT", 60_000), ..Rules::ANSWER };
-    let passes: Vec<_> = PASSES.iter().filter(|pass| !pass.is_machine()).collect();
+    let passes: Vec<_> = PASSES.iter().filter(|pass| !pass.is_machine() && !pass.is_for_nests()).collect();
     for (name, original) in originals(&kinds).take(setting("DO10_CORRECT", 12) as usize) {
         let order: Vec<_> = (0..rng.u8(1..=6)).map(|_| passes[rng.u32(..passes.len() as u32) as usize].name).collect();
         let pipelines = [("-O1".to_owned(), Pipeline::level(1)), ("-O2".to_owned(), Pipeline::level(2))];

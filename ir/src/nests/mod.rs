@@ -193,6 +193,22 @@ impl Node {
         nodes
     }
 
+    /// Whether any expression of its own, or within it, names a variable.
+    pub fn mentions(&self, variable: &str) -> bool {
+        self.all().into_iter().flat_map(Node::exprs).any(|expr| expr.mentions(variable))
+    }
+
+    /// The variables and arrays that it and the statements within it assign, apart from DO variables.
+    pub fn assigned(&self) -> BTreeSet<&SmolStr> {
+        let assignments = self.all().into_iter().filter(|node| matches!(node.kind, Kind::Assign(..)));
+        assignments.filter_map(|node| Some(node.exprs()[0].reference()?.0)).collect()
+    }
+
+    /// Its own DO variable, and those of the loops within it.
+    pub fn indices(&self) -> impl Iterator<Item = &SmolStr> {
+        self.all().into_iter().filter_map(|node| Some(&node.as_loop()?.index))
+    }
+
     /// Changes itself and then all that lie within it.
     pub fn each_mut(&mut self, change: &mut impl FnMut(&mut Node)) {
         change(self);

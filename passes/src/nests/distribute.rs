@@ -9,8 +9,8 @@ use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::editor::{Editor, Outcome, SHAPE, replace, why, with_body};
 use super::expand;
-use super::legality::{child, only_loop, steady_bounds};
-use crate::analysis::nests::{Accesses, loop_at, node_at, privacy, spelt};
+use super::legality::{child, only_loop, provisos, steady_bounds};
+use crate::analysis::nests::{Accesses, Names, loop_at, node_at, privacy, spelt};
 use crate::pass::{Needs, Pass};
 
 pub(crate) const PASS: Pass = Pass {
@@ -44,10 +44,9 @@ pub fn split(editor: &mut Editor, path: &[usize], stands_alone: fn(&Node) -> boo
         let loops = groups.map(|group| node.with(Kind::Loop(with_body(it, statements(group))))).collect_vec();
         count = loops.len();
         replace(changed, path, loops);
-        Ok(why(
-            "no-cycle",
-            format!("Split the `{}` loop into {count}: no cycle of dependences joins any two of them.", it.index),
-        ))
+        let end = provisos(&accesses, &local_scalars(nest, path));
+        let text = format!("Split the `{}` loop into {count}: no dependences join two of them in a cycle{end}", it.index);
+        Ok(why("no-cycle", text))
     })?;
     Ok(count)
 }
@@ -56,9 +55,10 @@ pub fn split(editor: &mut Editor, path: &[usize], stands_alone: fn(&Node) -> boo
 fn components(nest: &Nest, path: &[usize], accesses: &Accesses) -> Outcome<Vec<Vec<usize>>> {
     let (it, mut graph, mut backward) = (loop_at(nest, path), DiGraph::<(), ()>::new(), None);
     it.body.iter().for_each(|_| _ = graph.add_node(()));
+    let local = local_scalars(nest, path);
     for dependence in accesses.dependences() {
         let [from, to] = [dependence.source, dependence.sink].map(|end| end.path[path.len()]);
-        if from != to && !(dependence.source.subscripts.is_empty() && is_local(nest, path, dependence.source.name)) {
+        if from != to && !local.contains(dependence.source.name) {
             graph.update_edge(NodeIndex::new(from), NodeIndex::new(to), ());
             backward = backward.or((to < from).then_some(dependence));
         }
@@ -89,11 +89,14 @@ fn components(nest: &Nest, path: &[usize], accesses: &Accesses) -> Outcome<Vec<V
     Ok(ordered)
 }
 
-/// Whether each statement of the loop that names a scalar is a loop that has it to itself.
-pub fn is_local(nest: &Nest, path: &[usize], scalar: &str) -> bool {
-    let names_it = |node: &Node| node.all().iter().flat_map(|it| it.exprs()).any(|expr| expr.mentions(scalar));
-    let mut users = loop_at(nest, path).body.iter().enumerate().filter(|(_, node)| names_it(node));
-    users.all(|(nth, node)| node.as_loop().is_some() && privacy(nest, &child(path, nth)).private.contains(scalar))
+/// The scalars that pass no value from one statement of a loop to another: each that names one is a loop that has it to
+/// itself.
+pub fn local_scalars(nest: &Nest, path: &[usize]) -> Names {
+    let body = &loop_at(nest, path).body;
+    let private = |nth: usize| body[nth].as_loop().map_or(Names::new(), |_| privacy(nest, &child(path, nth)).private);
+    let each: Vec<Names> = (0..body.len()).map(private).collect();
+    let is_local = |name: &&smol_str::SmolStr| body.iter().zip(&each).all(|(node, own)| own.contains(*name) || !node.mentions(name));
+    each.iter().flatten().filter(is_local).cloned().collect()
 }
 
 /// As `split`, but if scalars tie the statements together, they are expanded first.

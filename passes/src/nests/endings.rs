@@ -10,7 +10,7 @@ use super::editor::{Outcome, why, with_body};
 /// Gives a sentence to add to the reason, if there is anything to say.
 pub fn keep_last_values(before: &Nest, after: &mut Nest) -> Outcome<String> {
     after.endings = skeleton(before, &before.body)?;
-    let indices = before.body.iter().flat_map(Node::all).filter_map(|node| Some(&node.as_loop()?.index));
+    let indices = before.body.iter().flat_map(Node::indices);
     let live = indices.filter(|&index| before.variables[index].is_live).unique().collect_vec();
     // An inner loop that is never reached leaves its variable as it was, so the new loops must leave it alone.
     for &index in &live {
@@ -32,12 +32,7 @@ fn skeleton(nest: &Nest, nodes: &[Node]) -> Outcome<Vec<Node>> {
     for node in nodes {
         let loops = node.all().into_iter().filter_map(Node::as_loop);
         let Some(live) = { loops }.find(|it| nest.variables[&it.index].is_live) else { continue };
-        let is_changed = |name: &str| {
-            let mut all = nest.body.iter().flat_map(Node::all);
-            all.any(|it| matches!(&it.kind, Kind::Assign(target, _) if target.reference().is_some_and(|(own, _)| own == name)))
-        };
-        let varies =
-            node.exprs().iter().any(|expr| expr.has(&|it| it.reference().is_some_and(|(name, _)| is_changed(name))));
+        let varies = nest.body.iter().flat_map(Node::assigned).any(|name| node.exprs().iter().any(|it| it.mentions(name)));
         let Some(it) = node.as_loop().filter(|_| !varies) else {
             let text = format!(
                 "The DO variable `{}` may be read afterwards, and do10 cannot work out its last value apart from the loops.",

@@ -5,7 +5,7 @@
 
 use do10_ir::nests::{Expr, Kind, Linear, Nest, Node};
 
-use super::distribute::is_local;
+use super::distribute::local_scalars;
 use super::editor::{Editor, Outcome, SHAPE, replace, why};
 use super::endings::trips;
 use super::legality::{constant_step, if_entered, listed, may_fail, steady_bounds};
@@ -26,14 +26,9 @@ pub(crate) const PASS: Pass = Pass {
 pub fn expand(editor: &mut Editor, path: &[usize], only_shared: bool) -> Outcome {
     editor.change(PASS.name, path, |nest, changed| {
         let (node, it, own) = (node_at(nest, path), loop_at(nest, path), privacy(nest, path));
-        let users = |name: &str| {
-            it.body
-                .iter()
-                .filter(|node| node.all().iter().flat_map(|it| it.exprs()).any(|it| it.mentions(name)))
-                .count()
-        };
-        let mut scalars = &own.private | &own.kept;
-        scalars.retain(|name| !is_local(nest, path, name) && (!only_shared || users(name) > 1));
+        let users = |name: &str| it.body.iter().filter(|node| node.mentions(name)).count();
+        let mut scalars = &(&own.private | &own.kept) - &local_scalars(nest, path);
+        scalars.retain(|name| !only_shared || users(name) > 1);
         if scalars.is_empty() {
             return Err(why(
                 SHAPE,

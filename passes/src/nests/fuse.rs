@@ -3,11 +3,12 @@
 //! Two loops with the same bounds become one, unless a trip of the second would then come before a trip of the first
 //! that it depends on.
 
-use super::editor::{Editor, Outcome, SHAPE, siblings, why};
-use super::legality::{obstacle, steady_bounds};
-use crate::analysis::nests::{Accesses, loop_at, privacy, spelt};
-use crate::pass::{Needs, Pass};
 use do10_ir::nests::{Kind, Linear, Node};
+
+use super::editor::{Editor, Outcome, SHAPE, siblings, why};
+use super::legality::{child, obstacle, steady_bounds};
+use crate::analysis::nests::{Access, Accesses, loop_at, privacy, spelt};
+use crate::pass::{Needs, Pass};
 
 pub(crate) const PASS: Pass = Pass {
     name: "fuse",
@@ -42,11 +43,10 @@ fn fuse(editor: &mut Editor, path: &[usize], _: i64) -> Outcome {
 
         let accesses = Accesses::of(fused, path);
         steady_bounds(&accesses, &[first])?;
-        let is_second = |end: &crate::analysis::nests::Access| end.path[path.len()] >= first.body.len();
-        let next_path = super::legality::child(&path[..path.len() - 1], path[path.len() - 1] + 1);
+        let is_second = |end: &Access| end.path[path.len()] >= first.body.len();
+        let next_path = child(&path[..path.len() - 1], path[path.len() - 1] + 1);
         let [ours, theirs] = [path, &next_path].map(|path| privacy(nest, path).private);
-        let is_ignored = |name: &str| ours.contains(name) && theirs.contains(name);
-        if let Some((dependence, directions)) = obstacle(&accesses, is_ignored, |it, _| is_second(it.source) && !is_second(it.sink)) {
+        if let Some((dependence, directions)) = obstacle(&accesses, &(&ours & &theirs), |it, _| is_second(it.source) && !is_second(it.sink)) {
             let vector = spelt(&directions);
             return Err(why("backward", format!("The second loop would overtake the first. Fused, they would have {vector}, {}.", dependence.named())));
         }

@@ -3,12 +3,12 @@
 //! Swapping two loops swaps two entries of each direction vector. It is wrong just where `(<, >)` would become `(>, <)`,
 //! since the sink would then come before the source.
 
-use do10_ir::nests::{Kind, Linear, Loop, Nest};
+use do10_ir::nests::{Kind, Linear, Loop, Node};
 
 use super::distribute;
-use super::editor::{Editor, Outcome, SHAPE, Why, replace, why, with_body};
-use super::legality::{child, facts, movable_ends, obstacle, only_loop, steady_bounds};
-use crate::analysis::nests::{Accesses, Dependence, Direction, Ends, always_holds, loop_at, node_at, privacy, spelt};
+use super::editor::{Editor, Outcome, SHAPE, replace, why, with_body};
+use super::legality::{child, facts, movable_ends, obstacle, only_loop, own_scalars, provisos, steady_bounds};
+use crate::analysis::nests::{Accesses, Dependence, Direction, Ends, Names, always_holds, loop_at, node_at, spelt};
 use crate::pass::{Needs, Pass};
 
 pub(crate) const PASS: Pass = Pass {
@@ -30,7 +30,8 @@ pub fn swap(editor: &mut Editor, path: &[usize]) -> Outcome {
         let accesses = Accesses::of(nest, path);
         steady_bounds(&accesses, &[outer, inner])?;
         let ends = movable_ends(inner, &[outer])?;
-        check_dependences(nest, path, &accesses, is_rectangular)?;
+        let ignored = own_scalars(nest, &child(path, 0), is_rectangular);
+        check_dependences(&accesses, &ignored)?;
 
         let (mut new_outer, mut new_inner) = (with_body(inner, Vec::new()), with_body(outer, inner.body.clone()));
         if !is_rectangular {
@@ -38,19 +39,16 @@ pub fn swap(editor: &mut Editor, path: &[usize]) -> Outcome {
         }
         let (above, below) = (node_at(nest, path), &outer.body[0]);
         new_outer.body = vec![above.with(Kind::Loop(new_inner))];
-        replace(changed, path, vec![do10_ir::nests::Node { comments: below.comments.clone(), ..below.with(Kind::Loop(new_outer)) }]);
-        let (outer, inner) = (&outer.index, &inner.index);
-        let text = format!("Interchanged `{outer}` and `{inner}`: no value is passed or overwritten with `<` for `{outer}` and `>` for `{inner}`.");
+        replace(changed, path, vec![Node { comments: below.comments.clone(), ..below.with(Kind::Loop(new_outer)) }]);
+        let (i, j, end) = (&outer.index, &inner.index, provisos(&accesses, &ignored));
+        let text = format!("Interchanged `{i}` and `{j}`: no dependence has `<` for `{i}` and `>` for `{j}`{end}");
         Ok(why("no-crossing", text))
     })
 }
 
-fn check_dependences(nest: &Nest, path: &[usize], accesses: &Accesses, is_rectangular: bool) -> Result<(), Why> {
-    // In a rectangle the last trip is the same either way round, and so is what it leaves in a scalar.
-    let own = privacy(nest, &child(path, 0));
-    let is_ignored = |name: &str| own.private.contains(name) || is_rectangular && own.kept.contains(name);
+fn check_dependences(accesses: &Accesses, ignored: &Names) -> Outcome {
     let crosses = |_: &Dependence, it: &[Direction]| it.starts_with(&[Direction::Later, Direction::Earlier]);
-    let Some((dependence, directions)) = obstacle(accesses, is_ignored, crosses) else { return Ok(()) };
+    let Some((dependence, directions)) = obstacle(accesses, ignored, crosses) else { return Ok(()) };
     let mut swapped = directions.clone();
     swapped.swap(accesses.depth, accesses.depth + 1);
     let (before, after, name) = (spelt(&directions), spelt(&swapped), dependence.source.name);

@@ -7,9 +7,9 @@ use do10_ir::nests::{Expr, Kind, Linear, Loop, Node};
 
 use super::editor::{Editor, Outcome, SHAPE, replace, why, with_body};
 use super::endings::trips;
-use super::legality::{constant_step, obstacle, steady_bounds};
+use super::legality::{constant_step, obstacle, own_scalars, provisos, steady_bounds};
 use crate::Options;
-use crate::analysis::nests::{Accesses, Dependence, Direction, loop_at, node_at, privacy, spelt};
+use crate::analysis::nests::{Accesses, Dependence, Direction, loop_at, node_at, spelt};
 use crate::pass::{Needs, Pass};
 
 pub(crate) const PASS: Pass = Pass {
@@ -35,9 +35,8 @@ pub fn jam(editor: &mut Editor, path: &[usize], copies: i64) -> Outcome {
         if let Some(other) = inner.iter().find(|other| [&other.first, &other.last, &other.step].iter().any(|it| it.mentions(index))) {
             return Err(why("bounds-differ", format!("The bounds of the `{}` loop depend on `{index}`, so its copies would differ.", other.index)));
         }
-        let own = privacy(nest, path);
-        let scalars = &own.private | &own.kept;
-        if let Some((dependence, directions)) = obstacle(&accesses, |name| scalars.contains(name), is_overtaken) {
+        let scalars = own_scalars(nest, path, true);
+        if let Some((dependence, directions)) = obstacle(&accesses, &scalars, is_overtaken) {
             let (vector, name) = (spelt(&directions), dependence.source.name);
             return Err(why("crossing", format!("Jamming could put the sink of {vector} on `{name}` before its source. That is {}.", dependence.named())));
         }
@@ -58,7 +57,9 @@ pub fn jam(editor: &mut Editor, path: &[usize], copies: i64) -> Outcome {
         let main = Loop { last, step: Expr::Integer(copies * step), ..with_body(it, jammed(bodies)) };
         let loops = [Some(main), left_over(it, copies, step)].into_iter().flatten();
         replace(changed, path, loops.map(|it| node.with(Kind::Loop(it))).collect());
-        Ok(why("no-crossing", format!("Unrolled the `{index}` loop {copies} times, and jammed the copies: each value is still passed or overwritten in order.")))
+        let end = provisos(&accesses, &scalars);
+        let text = format!("Jammed {copies} copies of the `{index}` loop: every dependence keeps its source before its sink{end}");
+        Ok(why("no-crossing", text))
     })
 }
 

@@ -3,20 +3,27 @@
 use do10_ir::nests::{Expr, Kind, Linear, Loop, Nest, Node};
 
 use super::editor::{Outcome, why};
-use crate::analysis::nests::{Accesses, Dependence, Direction, Ends, always_holds, around, node_at};
+use crate::analysis::nests::{Accesses, Dependence, Direction, Ends, Names, Privacy, always_holds, around, node_at, privacy};
 
 /// The first dependence that has a vector which a change would break, with that vector. Some scalars do not count.
 pub fn obstacle<'a, 'n>(
     accesses: &'a Accesses<'n>,
-    is_ignored: impl Fn(&str) -> bool,
+    ignored: &Names,
     is_broken: impl Fn(&Dependence, &[Direction]) -> bool,
 ) -> Option<(Dependence<'a, 'n>, Vec<Direction>)> {
-    accesses.dependences().filter(|it| !is_ignored(it.source.name)).find_map(|dependence| {
+    accesses.dependences().filter(|it| !ignored.contains(it.source.name)).find_map(|dependence| {
         let broken =
             dependence.vectors.iter().find(|vector| is_broken(&dependence, &vector.directions[accesses.depth..]))?;
         let directions = broken.directions.clone();
         Some((dependence, directions))
     })
+}
+
+/// The scalars whose dependences a new order of a loop's trips cannot break. If the last trip stays the last, that
+/// includes those that are read afterwards.
+pub fn own_scalars(nest: &Nest, path: &[usize], last_stays_last: bool) -> Names {
+    let Privacy { private, kept } = privacy(nest, path);
+    if last_stays_last { &private | &kept } else { private }
 }
 
 /// A bound is worked out once, on the way into its loop. To copy or move it, the statements must not change it.
@@ -116,4 +123,13 @@ pub fn listed(items: impl IntoIterator<Item: std::fmt::Display>) -> String {
         [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
         _ => items.concat(),
     }
+}
+
+/// The dependences that a reason leaves out of account, as the end of its sentence.
+pub fn provisos(accesses: &Accesses, scalars: &Names) -> String {
+    let scalars = Some(listed(scalars)).filter(|names| !names.is_empty());
+    let private = scalars.map(|names| format!("those on {names}, which each trip assigns before it reads"));
+    let outer = (accesses.depth > 0).then(|| "any that an outer loop carries".to_string());
+    let both: Vec<String> = outer.into_iter().chain(private).collect();
+    if both.is_empty() { ".".into() } else { format!(", apart from {}.", both.join(" and ")) }
 }

@@ -19,7 +19,9 @@ pub(crate) mod skew;
 pub(crate) mod tile;
 pub(crate) mod vectorise;
 
-use do10_ir::nests::{Nest, NestAction, NestPass, NestStep, Nests, Node};
+use std::collections::BTreeSet;
+
+use do10_ir::nests::{Expr, Nest, NestAction, NestPass, NestStep, Nests, Node};
 use do10_ir::{Program, Routine, RoutineId};
 
 pub(crate) use editor::{Editor, Outcome};
@@ -119,16 +121,10 @@ fn visit(editor: &mut Editor, invocation: &Invocation, path: &mut Path) {
 pub fn objection(nest: &Nest, routine: &Routine, facts: Facts) -> Option<String> {
     let aliases = facts.aliases(routine);
     let places = || nest.variables.keys().filter_map(|name| Some((name, aliases.place(routine.lookup(name)?))));
-    let nodes: Vec<&Node> = nest.body.iter().flat_map(Node::all).collect();
-    let is_assigned = |name: &str| {
-        nodes.iter().any(|node| match &node.kind {
-            do10_ir::nests::Kind::Assign(target, _) => target.reference().is_some_and(|(own, _)| own == name),
-            _ => node.as_loop().is_some_and(|it| it.index == name),
-        })
-    };
+    let assigned: BTreeSet<_> = nest.body.iter().flat_map(|top| top.assigned().into_iter().chain(top.indices())).collect();
     too_large(nest).or_else(|| {
         let mut pairs =
-            places().filter(|(name, _)| is_assigned(name)).flat_map(|one| places().map(move |other| (one, other)));
+            places().filter(|(name, _)| assigned.contains(name)).flat_map(|one| places().map(move |other| (one, other)));
         let ((one, _), (other, _)) =
             pairs.find(|&((one, ours), (other, theirs))| one != other && aliases.may_alias(ours, theirs))?;
         Some(format!("`{one}` and `{other}` may be the same storage"))
@@ -139,7 +135,7 @@ fn too_large(nest: &Nest) -> Option<String> {
     fn depth(node: &Node) -> usize {
         usize::from(node.as_loop().is_some()) + node.children().map(depth).max().unwrap_or(0)
     }
-    let is_named = |it: &&do10_ir::nests::Expr| matches!(it, do10_ir::nests::Expr::Element(..));
+    let is_named = |it: &&Expr| matches!(it, Expr::Element(..));
     let accesses = |top: &Node| -> usize {
         let each = |node: &Node| 1 + node.exprs().iter().flat_map(|expr| expr.references()).filter(is_named).count();
         top.all().into_iter().map(each).sum()

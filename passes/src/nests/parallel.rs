@@ -26,7 +26,7 @@ fn mark(editor: &mut Editor, path: &[usize], _: i64) -> Outcome {
         let it = loop_at(nest, path);
         steady_bounds(&Accesses::of(nest, path), &[it])?;
         carries_nothing(nest, path)?;
-        let indices = it.body.iter().flat_map(Node::all).filter_map(|node| Some(node.as_loop()?.index.clone()));
+        let indices = it.body.iter().flat_map(Node::indices).cloned();
         let private = indices.unique().chain(privacy(nest, path).private).collect_vec();
         let copies =
             if private.is_empty() { String::new() } else { format!(", once each has its own {}", listed(&private)) };

@@ -38,7 +38,7 @@ pub fn reverse(editor: &mut Editor, path: &[usize]) -> Outcome {
 /// Whether its trips can be made in any order.
 pub fn carries_nothing(nest: &Nest, path: &[usize]) -> Outcome {
     let (accesses, private) = (Accesses::of(nest, path), privacy(nest, path).private);
-    match obstacle(&accesses, |name| private.contains(name), |_, it| it[0] == Direction::Later) {
+    match obstacle(&accesses, &private, |_, it| it[0] == Direction::Later) {
         Some((dependence, directions)) => {
             let (index, vector) = (&loop_at(nest, path).index, spelt(&directions));
             Err(why(

@@ -7,9 +7,9 @@ use do10_ir::nests::{Expr, Kind, Linear, Loop, Nest, Node};
 
 use super::distribute;
 use super::editor::{Editor, Outcome, replace, why, with_body};
-use super::legality::{listed, movable_ends, obstacle, only_loop, steady_bounds};
+use super::legality::{listed, movable_ends, obstacle, only_loop, own_scalars, provisos, steady_bounds};
 use crate::Options;
-use crate::analysis::nests::{Accesses, Direction, Ends, loop_at, node_at, privacy, spelt};
+use crate::analysis::nests::{Accesses, Direction, Ends, Names, loop_at, node_at, spelt};
 use crate::pass::{Needs, Pass};
 
 pub(crate) const PASS: Pass = Pass {
@@ -54,12 +54,9 @@ pub fn tile(editor: &mut Editor, path: &[usize], size: i64) -> Outcome {
         }
         replace(changed, path, body);
         let indices = listed(band.iter().map(|it| &it.index));
-        Ok(why(
-            "permutable",
-            format!(
-                "Tiled {indices} by {size}: no value is passed or overwritten with `>` for any of them.{stopped_by}"
-            ),
-        ))
+        let end = provisos(&accesses, &ignored_in(nest, path, &band));
+        let text = format!("Tiled {indices} by {size}: no dependence has `>` for any of them{end}{stopped_by}");
+        Ok(why("permutable", text))
     })
 }
 
@@ -68,11 +65,9 @@ fn check(nest: &Nest, path: &[usize], accesses: &Accesses, band: &[&Loop]) -> Ou
     for (nth, it) in band.iter().enumerate() {
         movable_ends(it, &band[..nth])?;
     }
-    let own = privacy(nest, &[path, &vec![0; band.len() - 1]].concat());
-    let is_rectangular = band.iter().all(|it| !is_triangular(it, band));
-    let is_ignored = |name: &str| own.private.contains(name) || is_rectangular && own.kept.contains(name);
+    let ignored = ignored_in(nest, path, band);
     let Some((dependence, directions)) =
-        obstacle(accesses, is_ignored, |_, it| it[..band.len()].contains(&Direction::Earlier))
+        obstacle(accesses, &ignored, |_, it| it[..band.len()].contains(&Direction::Earlier))
     else {
         return Ok(());
     };
@@ -81,6 +76,10 @@ fn check(nest: &Nest, path: &[usize], accesses: &Accesses, band: &[&Loop]) -> Ou
         "crossing",
         format!("Tiling needs loops with no `>`, but there is {vector} on `{name}`. That is {}.", dependence.named()),
     ))
+}
+
+fn ignored_in(nest: &Nest, path: &[usize], band: &[&Loop]) -> Names {
+    own_scalars(nest, &[path, &vec![0; band.len() - 1]].concat(), band.iter().all(|it| !is_triangular(it, band)))
 }
 
 fn is_triangular(it: &Loop, band: &[&Loop]) -> bool {

@@ -6,7 +6,7 @@
 use do10_ir::nests::{Expr, Kind, Linear, Loop, Nest, Node};
 
 use super::distribute::split_by_any_means;
-use super::editor::{Editor, Outcome, replace, why};
+use super::editor::{Editor, Outcome, Why, replace, why};
 use super::legality::{child, constant_step, if_entered, listed, may_fail, obstacle, only_loop, steady_bounds};
 use crate::analysis::nests::{self, Accesses, Direction, loop_at, node_at, spelt};
 use crate::pass::{Needs, Pass};
@@ -37,7 +37,7 @@ fn vectorise(editor: &mut Editor, path: &[usize], _: i64) -> Outcome {
 }
 
 /// Inner loops first. Gives how many statements now stand where the loop did.
-fn distribute_fully(editor: &mut Editor, path: &[usize], refusals: &mut Vec<super::editor::Why>) -> usize {
+fn distribute_fully(editor: &mut Editor, path: &[usize], refusals: &mut Vec<Why>) -> usize {
     let siblings = |nest: &Nest| {
         if path.len() == 1 { nest.body.len() } else { node_at(nest, &path[..path.len() - 1]).children().count() }
     };
@@ -54,7 +54,7 @@ fn distribute_fully(editor: &mut Editor, path: &[usize], refusals: &mut Vec<supe
 }
 
 /// Whether any was made.
-fn make_array_statements(editor: &mut Editor, path: &[usize], refusals: &mut Vec<super::editor::Why>) -> bool {
+fn make_array_statements(editor: &mut Editor, path: &[usize], refusals: &mut Vec<Why>) -> bool {
     let Some(it) = node_at(editor, path).as_loop() else { return false };
     let (count, innermost) =
         (it.body.len(), std::iter::successors(Some(it), |it| only_loop(it)).last().expect("there is one"));
@@ -75,7 +75,7 @@ fn array_statement(editor: &mut Editor, path: &[usize]) -> Outcome {
         let Kind::Assign(target, value) = &statement.kind else { unreachable!("it is an assignment") };
         // An array statement reads all before it stores anything, which is just what an anti dependence asks for.
         let is_recurrence = |it: &nests::Dependence, _: &[Direction]| it.kind() != nests::Kind::Anti;
-        if let Some((dependence, directions)) = obstacle(&accesses, |_| false, is_recurrence) {
+        if let Some((dependence, directions)) = obstacle(&accesses, &Default::default(), is_recurrence) {
             let depth = directions.iter().position(|&it| it != Direction::Same).expect("it is one statement");
             let (index, vector) = (&loops[depth - accesses.depth].index, spelt(&directions));
             return Err(why(

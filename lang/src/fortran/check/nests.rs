@@ -310,7 +310,7 @@ pub fn stray_index(nodes: &[Node]) -> Option<(SmolStr, usize)> {
         node.children().find_map(|child| search(child, &idle))
     }
     let mut indices: Vec<&SmolStr> =
-        nodes.iter().flat_map(Node::all).filter_map(|it| Some(&it.as_loop()?.index)).collect();
+        nodes.iter().flat_map(Node::indices).collect();
     indices.sort_unstable();
     indices.dedup();
     nodes.iter().find_map(|node| search(node, &indices))

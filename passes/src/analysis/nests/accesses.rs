@@ -53,8 +53,8 @@ pub struct Accesses<'n> {
 impl<'n> Accesses<'n> {
     pub fn of(nest: &'n Nest, path: &[usize]) -> Accesses<'n> {
         let (node, mut loops) = (node_at(nest, path), around(nest, path));
-        let indices = node.all().into_iter().filter_map(|it| Some(&it.as_loop()?.index)).collect();
-        let [assigned, assigned_outside] = [node, &nest.body[path[0]]].map(assigned_by);
+        let indices = node.indices().collect();
+        let [assigned, assigned_outside] = [node, &nest.body[path[0]]].map(Node::assigned);
         let mut accesses = Accesses { all: Vec::new(), depth: loops.len(), assigned, indices, assigned_outside };
         loops.extend(node.as_loop());
         accesses.gather_within(node, &mut path.to_vec(), &mut loops, false);
@@ -103,12 +103,4 @@ impl<'n> Accesses<'n> {
         let is_index = |term: &Expr| matches!(term, Expr::Name(name) if self.indices.contains(name));
         sum.terms.iter().map(|(term, _)| term).find(|term| !is_index(term) && !self.is_invariant(term))
     }
-}
-
-fn assigned_by(node: &Node) -> BTreeSet<&SmolStr> {
-    let targets = node
-        .all()
-        .into_iter()
-        .filter_map(|it| if let Kind::Assign(target, _) = &it.kind { target.reference() } else { None });
-    targets.map(|(name, _)| name).collect()
 }

@@ -12,5 +12,5 @@ mod system;
 pub use accesses::{Access, Accesses, Path, around, loop_at, node_at};
 pub use bounds::{Ends, always_holds};
 pub use dependence::{Dependence, Direction, Kind, Pair, Test, Vector, Witness, spelt};
-pub use private::{Privacy, privacy};
+pub use private::{Names, Privacy, privacy};
 pub use quick::{Attempt, Finding};

@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 
 use super::accesses::{loop_at, node_at};
 
-type Names = BTreeSet<SmolStr>;
+pub type Names = BTreeSet<SmolStr>;
 
 #[derive(Debug, Default)]
 pub struct Privacy {
