@@ -34,6 +34,7 @@ mod steps;
 mod stored;
 mod support;
 mod tac;
+mod unwinding;
 mod views;
 
 /// Cargo builds only what is listed above, so a file that was left out would never fail.

@@ -74,6 +74,7 @@ cases! {
     unroll unroll_early_exit unroll_factor_one unroll_full unroll_shapes unroll_sizes unroll_steps unroll_tested_first
     unroll_tests unroll_uncounted unroll_unequal
     unssa_clashes unssa_falls_round unssa_lost_copy unssa_round_trip unssa_swap unssa_wide_copy
+    unwind unwind_early_exit unwind_outer unwind_refused unwind_uncounted
 }
 
 fn files() -> Vec<PathBuf> {

@@ -42,7 +42,7 @@ fn passes_keep_what_raw_programs_do() {
 
 #[test]
 fn passes_keep_what_loops_over_arrays_do() {
-    let wanted = ["modes", "promote", "carry", "pointers", "countdown", "exits", "overlap"];
+    let wanted = ["modes", "promote", "carry", "pointers", "countdown", "exits", "overlap", "unwind"];
     try_programs(arrays::sample, 80, 80, |pass| wanted.contains(&pass));
 }
 

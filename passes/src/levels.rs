@@ -20,8 +20,8 @@ pub(crate) fn machine_groups(level: u8) -> Vec<Group> {
     match level {
         0 => vec![once("select, allocate, frame")],
         1 => [lecture(), vec![once("select, allocate, frame, peephole")]].concat(),
-        2 => best_for_machine("unroll:1", ["", "", ""]),
-        _ => best_for_machine("promote, const, unroll:4", ["sccp, gvn", "dse, ssapre", "overlap"]),
+        2 => best_for_machine(["", "", "", ""]),
+        _ => best_for_machine(["promote, const", "sccp, gvn", "dse, ssapre", "unwind, lift, unwind:outer, overlap"]),
     }
 }
 
@@ -60,17 +60,19 @@ fn best(unroll: &str) -> Vec<Group> {
 }
 
 /// Fewest instructions executed. What a statement costs is different here, and so are the passes.
-/// `-O2` leaves out the three groups that seldom repay their time.
-fn best_for_machine(unroll: &str, [tidy, partial, overlap]: [&str; 3]) -> Vec<Group> {
+/// `-O2` leaves out the four groups that seldom repay their time, or that make much code.
+fn best_for_machine([bounds, tidy, partial, copying]: [&str; 4]) -> Vec<Group> {
     vec![
         only(Dialect::Bril, "lcse, lcopy, ldce"),
         // A loop that has its test at the bottom keeps its one way round, whatever is found to be redundant.
-        once(&format!("coalesce, tailcall, inline, {unroll}, rotate, jumps, promote, licm, legalise")),
+        once(&format!("coalesce, tailcall, inline, {bounds}, unroll:1, rotate, jumps, promote, licm, legalise")),
         // `pointers` does the work of strength reduction, and `countdown` and `exits` that of test replacement.
         once(&format!("{tidy}, pointers, adce, sccp, gvn, carry, countdown")),
         once(&format!("simplify, {partial}, adce, unssa, jumps")),
+        // Loops are unrolled once they are at their shortest, so that each copy is too.
+        once(&format!("select, exits, lift, {copying}")),
         // Scheduling comes last, where it cannot cause a spill.
-        once(&format!("select, exits, lift, {overlap}, allocate, frame, peephole, schedule")),
+        once("allocate, frame, peephole, schedule"),
     ]
 }
 

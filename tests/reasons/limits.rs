@@ -9,6 +9,7 @@ pub fn all() -> Vec<(&'static str, String)> {
     let crowd = repeated(130, &|n| format!("v{n} = input\n")) + &repeated(130, &|n| format!("print v{n}\n"));
     let constants = counted(repeated(22, &|n| format!("x = x * {}\n", 2 * n + 1)));
     let products = counted(repeated(70, &|_| "x = x * y\n".into()));
+    let long_body = counted(repeated(260, &|_| "x = x * y\n".into()));
     let addresses = repeated(25, &|n| format!("p = &v{n}\n"));
     let in_memory = addresses + &counted(repeated(25, &|n| format!("s = s + v{n}\n")));
     let ways_in =
@@ -21,6 +22,7 @@ pub fn all() -> Vec<(&'static str, String)> {
         ("colour", crowd),
         ("lift", constants),
         ("overlap,schedule", products),
+        ("unwind", long_body),
         ("promote", in_memory),
         ("promote", ways_in),
         ("promote", ways_out),

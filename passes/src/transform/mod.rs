@@ -56,4 +56,5 @@ pub static PASSES: &[&crate::Pass] = &[
     &machine::peephole::PASS,
     &machine::schedule::PASS,
     &machine::overlap::PASS,
+    &machine::unwind::PASS,
 ];

@@ -22,6 +22,7 @@ mod schedule;
 mod select;
 mod ssa;
 mod unroll;
+mod unwind;
 
 use do10_ir::arith::Fault;
 use do10_ir::machine::{Instruction, Symbol};
@@ -48,6 +49,7 @@ pub fn all() -> impl Iterator<Item = &'static Check> {
         select::CHECKS,
         cells::CHECKS,
         machine_loops::CHECKS,
+        unwind::CHECKS,
         colouring::CHECKS,
         frame::CHECKS,
         peephole::CHECKS,

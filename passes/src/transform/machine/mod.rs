@@ -12,5 +12,6 @@ pub(crate) mod overlap;
 pub(crate) mod peephole;
 pub(crate) mod schedule;
 pub(crate) mod select;
+pub(crate) mod unwind;
 
 pub use colouring::{Home, homes};
