@@ -53,7 +53,7 @@ cases! {
     lift
     literals literals_limit
     modes modes_off
-    overlap overlap_shared_header overlap_unfit
+    overlap overlap_no_gain overlap_shared_header overlap_unfit
     peephole peephole_copies peephole_jumps peephole_turn peephole_window
     pointers pointers_unknown
     promote promote_may_change promote_stores

@@ -57,8 +57,9 @@ pub const CHECKS: &[Check] = &[
             let of = headed_by(c, l)?;
             let is_straight = code(l, of)?.iter().filter(|it| it.target().is_some()).count() == 1;
             let is_virtual = |it: &Instruction| it.rd.is_virtual() && it.rs1.is_virtual();
-            let has_step = code(l, of)?.into_iter().any(|it| is_step_or_copy(it) && is_virtual(it));
-            require(!(is_straight && has_step), "it plainly can")
+            let has_copy = code(l, of)?.into_iter().any(|it| it.as_copy().is_some() && is_virtual(it));
+            let counts_down = counter(l, of).is_some() && l.instruction(of.latches[0])?.op == Op::Bnez;
+            require(!(is_straight && (has_copy || counts_down)), "it plainly can")
         },
     ),
     Check::new(

@@ -102,9 +102,21 @@ impl Body {
         reg.is_virtual() && !self.pinned.contains(reg.index())
     }
 
+    /// Whether it has a copy that can wait, or a step whose result is not needed at once.
     pub(super) fn has_work_to_put_off(&self) -> bool {
+        let can_wait = |it: &Instruction| it.as_copy().is_some() || !self.needs_on_every_trip(it.rd);
         let mut code = self.lines.iter().map(|line| &line.instruction);
-        code.any(|it| only_adds_constant(it) && self.may_rename(it.rd) && self.may_rename(it.rs1))
+        code.any(|it| only_adds_constant(it) && self.may_rename(it.rd) && self.may_rename(it.rs1) && can_wait(it))
+    }
+
+    pub(super) fn may_leave_early(&self) -> bool {
+        self.lines.iter().any(|line| matches!(line.goes, Goes::Out { .. }))
+    }
+
+    /// Whether every trip reads a register where no constant can be added to it.
+    pub(super) fn needs_on_every_trip(&self, reg: Reg) -> bool {
+        let mut code = self.lines.iter().filter(|line| line.is_on_every_trip).map(|line| &line.instruction);
+        code.any(|it| it.rs2 == reg || it.rs1 == reg && !takes_offset(it))
     }
 
     /// The lines that assign a register, by number.
@@ -122,6 +134,11 @@ impl Body {
 /// A copy is an addition of zero.
 pub(super) fn only_adds_constant(instruction: &Instruction) -> bool {
     instruction.as_copy().is_some() || instruction.op == Op::Addi && instruction.symbol.is_none()
+}
+
+/// Whether it adds a constant to its first operand, so that it could as well add a larger one.
+pub(super) fn takes_offset(instruction: &Instruction) -> bool {
+    only_adds_constant(instruction) || instruction.width().is_some() && instruction.symbol.is_none()
 }
 
 /// The blocks from the header down to the only jump back. They may include some that are on a way out of the loop.

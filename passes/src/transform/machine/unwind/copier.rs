@@ -4,7 +4,7 @@ use do10_ir::machine::{Instruction, Op, Reg, Symbol, fits_immediate};
 use do10_ir::{BitSet, Label, Position, Span, StepEditor, Type};
 use rustc_hash::FxHashMap;
 
-use super::body::{Body, Goes, Line, only_adds_constant};
+use super::body::{Body, Goes, Line, only_adds_constant, takes_offset};
 use super::values::{Value, Values, another_like};
 
 pub(super) struct Copier<'a, 's, 'e> {
@@ -89,8 +89,7 @@ impl<'a, 's, 'e> Copier<'a, 's, 'e> {
             new.rs2 = self.holder(old.rs2, is_on_every_trip);
         }
         let Value { holder, offset } = self.values.of(old.rs1);
-        let has_constant = only_adds_constant(old) || old.width().is_some() && old.symbol.is_none();
-        if offset != 0 && has_constant && fits_immediate(old.imm + offset) {
+        if offset != 0 && takes_offset(old) && fits_immediate(old.imm + offset) {
             let op = if old.op == Op::Mv { Op::Addi } else { old.op };
             return Instruction { op, rs1: holder, imm: old.imm + offset, ..new };
         }

@@ -42,6 +42,11 @@ impl Count {
             return None;
         }
 
+        // Copies that must still step the counter save only a test, which an early exit seldom lets repay the counting.
+        if body.may_leave_early() && body.needs_on_every_trip(counter) {
+            return None;
+        }
+
         let left_gains = (step.imm > 0) != is_mirrored;
         let ends = match (op, left_gains) {
             (Op::Bne | Op::Bnez, _) => Ends::AtBound,
