@@ -16,12 +16,12 @@ pub(super) struct Count {
     ends: Ends,
 }
 
-/// When the counter ends the loop.
+/// The loop ends on the counter meeting its bound (`!=`), reaching it (`<`) or passing it (`<=`).
 #[derive(Clone, Copy, PartialEq)]
 enum Ends {
-    AtBound,
-    AtOrPastBound,
-    PastBound,
+    Meeting,
+    Reaching,
+    Passing,
 }
 
 /// A register that has the low bits of the number of trips, shifted left.
@@ -49,13 +49,13 @@ impl Count {
 
         let left_gains = (step.imm > 0) != is_mirrored;
         let ends = match (op, left_gains) {
-            (Op::Bne | Op::Bnez, _) => Ends::AtBound,
-            (Op::Blt | Op::Bltz, true) | (Op::Bgt | Op::Bgtz, false) => Ends::AtOrPastBound,
-            (Op::Ble | Op::Blez, true) | (Op::Bge | Op::Bgez, false) => Ends::PastBound,
+            (Op::Bne | Op::Bnez, _) => Ends::Meeting,
+            (Op::Blt | Op::Bltz, true) | (Op::Bgt | Op::Bgtz, false) => Ends::Reaching,
+            (Op::Ble | Op::Blez, true) | (Op::Bge | Op::Bgez, false) => Ends::Passing,
             _ => return None,
         };
         // Rounding down to a multiple of any other stride would take a division.
-        let can_count = ends == Ends::AtBound || step.imm.unsigned_abs().is_power_of_two() && step.imm != -2048;
+        let can_count = ends == Ends::Meeting || step.imm.unsigned_abs().is_power_of_two() && step.imm != -2048;
         can_count.then_some(Count { step: body.stmts[nth], counter, bound, stride: step.imm, ends })
     }
 
@@ -63,9 +63,9 @@ impl Count {
     pub(super) fn put(&self, copier: &mut Copier, factor: usize, single_trip: Label) -> Trips {
         let size = self.stride.abs();
         let mut span = self.put_distance(copier);
-        if self.ends != Ends::AtBound {
+        if self.ends != Ends::Meeting {
             self.put_guard(copier, single_trip);
-            let rounding = if self.ends == Ends::PastBound { size } else { size - 1 };
+            let rounding = if self.ends == Ends::Passing { size } else { size - 1 };
             if rounding > 0 {
                 span = copier.put_immediate(Op::Addi, span, rounding);
             }
