@@ -45,7 +45,8 @@ pub fn split(editor: &mut Editor, path: &[usize], stands_alone: fn(&Node) -> boo
         count = loops.len();
         replace(changed, path, loops);
         let end = provisos(&accesses, &local_scalars(nest, path));
-        let text = format!("Split the `{}` loop into {count}: no dependences join two of them in a cycle{end}", it.index);
+        let text =
+            format!("Split the `{}` loop into {count}: no dependences join two of them in a cycle{end}", it.index);
         Ok(why("no-cycle", text))
     })?;
     Ok(count)
@@ -95,7 +96,9 @@ pub fn local_scalars(nest: &Nest, path: &[usize]) -> Names {
     let body = &loop_at(nest, path).body;
     let private = |nth: usize| body[nth].as_loop().map_or(Names::new(), |_| privacy(nest, &child(path, nth)).private);
     let each: Vec<Names> = (0..body.len()).map(private).collect();
-    let is_local = |name: &&smol_str::SmolStr| body.iter().zip(&each).all(|(node, own)| own.contains(*name) || !node.mentions(name));
+    let is_local = |name: &&smol_str::SmolStr| {
+        body.iter().zip(&each).all(|(node, own)| own.contains(*name) || !node.mentions(name))
+    };
     each.iter().flatten().filter(is_local).cloned().collect()
 }
 

@@ -32,7 +32,8 @@ fn skeleton(nest: &Nest, nodes: &[Node]) -> Outcome<Vec<Node>> {
     for node in nodes {
         let loops = node.all().into_iter().filter_map(Node::as_loop);
         let Some(live) = { loops }.find(|it| nest.variables[&it.index].is_live) else { continue };
-        let varies = nest.body.iter().flat_map(Node::assigned).any(|name| node.exprs().iter().any(|it| it.mentions(name)));
+        let varies =
+            nest.body.iter().flat_map(Node::assigned).any(|name| node.exprs().iter().any(|it| it.mentions(name)));
         let Some(it) = node.as_loop().filter(|_| !varies) else {
             let text = format!(
                 "The DO variable `{}` may be read afterwards, and do10 cannot work out its last value apart from the loops.",

@@ -32,13 +32,24 @@ pub fn jam(editor: &mut Editor, path: &[usize], copies: i64) -> Outcome {
         }
         let step = constant_step(it)?.step;
         steady_bounds(&accesses, &[&[it], &inner[..]].concat())?;
-        if let Some(other) = inner.iter().find(|other| [&other.first, &other.last, &other.step].iter().any(|it| it.mentions(index))) {
-            return Err(why("bounds-differ", format!("The bounds of the `{}` loop depend on `{index}`, so its copies would differ.", other.index)));
+        if let Some(other) =
+            inner.iter().find(|other| [&other.first, &other.last, &other.step].iter().any(|it| it.mentions(index)))
+        {
+            return Err(why(
+                "bounds-differ",
+                format!("The bounds of the `{}` loop depend on `{index}`, so its copies would differ.", other.index),
+            ));
         }
         let scalars = own_scalars(nest, path, true);
         if let Some((dependence, directions)) = obstacle(&accesses, &scalars, is_overtaken) {
             let (vector, name) = (spelt(&directions), dependence.source.name);
-            return Err(why("crossing", format!("Jamming could put the sink of {vector} on `{name}` before its source. That is {}.", dependence.named())));
+            return Err(why(
+                "crossing",
+                format!(
+                    "Jamming could put the sink of {vector} on `{name}` before its source. That is {}.",
+                    dependence.named()
+                ),
+            ));
         }
 
         // Each copy has scalars of its own. The last keeps their names, and so leaves the right values in them.
@@ -58,7 +69,9 @@ pub fn jam(editor: &mut Editor, path: &[usize], copies: i64) -> Outcome {
         let loops = [Some(main), left_over(it, copies, step)].into_iter().flatten();
         replace(changed, path, loops.map(|it| node.with(Kind::Loop(it))).collect());
         let end = provisos(&accesses, &scalars);
-        let text = format!("Jammed {copies} copies of the `{index}` loop: every dependence keeps its source before its sink{end}");
+        let text = format!(
+            "Jammed {copies} copies of the `{index}` loop: every dependence keeps its source before its sink{end}"
+        );
         Ok(why("no-crossing", text))
     })
 }

@@ -3,7 +3,9 @@
 use do10_ir::nests::{Expr, Kind, Linear, Loop, Nest, Node};
 
 use super::editor::{Outcome, why};
-use crate::analysis::nests::{Accesses, Dependence, Direction, Ends, Names, Privacy, always_holds, around, node_at, privacy};
+use crate::analysis::nests::{
+    Accesses, Dependence, Direction, Ends, Names, Privacy, always_holds, around, node_at, privacy,
+};
 
 /// The first dependence that has a vector which a change would break, with that vector. Some scalars do not count.
 pub fn obstacle<'a, 'n>(

@@ -121,10 +121,12 @@ fn visit(editor: &mut Editor, invocation: &Invocation, path: &mut Path) {
 pub fn objection(nest: &Nest, routine: &Routine, facts: Facts) -> Option<String> {
     let aliases = facts.aliases(routine);
     let places = || nest.variables.keys().filter_map(|name| Some((name, aliases.place(routine.lookup(name)?))));
-    let assigned: BTreeSet<_> = nest.body.iter().flat_map(|top| top.assigned().into_iter().chain(top.indices())).collect();
+    let assigned: BTreeSet<_> =
+        nest.body.iter().flat_map(|top| top.assigned().into_iter().chain(top.indices())).collect();
     too_large(nest).or_else(|| {
-        let mut pairs =
-            places().filter(|(name, _)| assigned.contains(name)).flat_map(|one| places().map(move |other| (one, other)));
+        let mut pairs = places()
+            .filter(|(name, _)| assigned.contains(name))
+            .flat_map(|one| places().map(move |other| (one, other)));
         let ((one, _), (other, _)) =
             pairs.find(|&((one, ours), (other, theirs))| one != other && aliases.may_alias(ours, theirs))?;
         Some(format!("`{one}` and `{other}` may be the same storage"))

@@ -56,6 +56,7 @@ pub static PASSES: &[&crate::Pass] = &[
     &machine::peephole::PASS,
     &machine::schedule::PASS,
     &machine::overlap::PASS,
+    &machine::unwind::PASS,
     &crate::nests::interchange::PASS,
     &crate::nests::distribute::PASS,
     &crate::nests::fuse::PASS,

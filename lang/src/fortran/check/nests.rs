@@ -309,8 +309,7 @@ pub fn stray_index(nodes: &[Node]) -> Option<(SmolStr, usize)> {
         let idle: Vec<&SmolStr> = idle.iter().copied().filter(|&index| Some(index) != counted).collect();
         node.children().find_map(|child| search(child, &idle))
     }
-    let mut indices: Vec<&SmolStr> =
-        nodes.iter().flat_map(Node::indices).collect();
+    let mut indices: Vec<&SmolStr> = nodes.iter().flat_map(Node::indices).collect();
     indices.sort_unstable();
     indices.dedup();
     nodes.iter().find_map(|node| search(node, &indices))
