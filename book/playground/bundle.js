@@ -1,13 +1,18 @@
-// Bundles the page, with the book's examples, into the folder that the argument names, which holds the modules.
+// Usage: node bundle.js MODULE LISTING FOLDER
+// Cuts the module into parts, and bundles the page with the book's examples. split/calls.js says what the listing is.
 
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { exchange } from "./page/exchange.js";
+import { CORE, fileOf, PARTS } from "./page/parts.js";
+import { pack } from "./page/pieces.js";
+import { split, stampOf } from "./split/split.js";
+import { survey } from "./split/survey.js";
 
-const [outdir = "."] = process.argv.slice(2);
+const [modulePath = "", listingPath = "", outdir = "."] = process.argv.slice(2);
 
-/** @type {(folder: string, listed: boolean) => object[]} */
-const examples = (folder, listed) =>
+/** @type {(folder: string, listed: boolean) => { name: string, text: string }[]} */
+const examplesIn = (folder, listed) =>
   readdirSync(folder)
     .filter((name) => /\.(f|f90|tac|bril|json|jvm)$/.test(name))
     .sort()
@@ -17,27 +22,39 @@ const examples = (folder, listed) =>
       return { name, text, listed, about: text.match(/^\S+ +([^:.\n]*)/)?.[1] ?? "" };
     });
 
-// Each module lists what it adds to the menus.
-const catalogue = {};
-for (const name of readdirSync(outdir).filter((name) => name.endsWith(".wasm"))) {
-  const { instance } = await WebAssembly.instantiate(readFileSync(`${outdir}/${name}`));
-  const { ok, error } = JSON.parse(exchange(instance, JSON.stringify({ catalogue: {} })));
-  if (error) throw new Error(`${name}: ${error}`);
-  Object.assign(catalogue, ok);
-}
+const examples = [...examplesIn("../examples", true), ...examplesIn("../examples/chapters", false)];
 
+const module = readFileSync(modulePath);
+const parts = split(module, readFileSync(listingPath, "utf8"), PARTS);
+mkdirSync(`${outdir}/parts`, { recursive: true });
+for (const [name, part] of parts) writeFileSync(`${outdir}/${fileOf(name)}`, pack(part));
+
+const { instance } = await WebAssembly.instantiate(module);
+const { ok: catalogue, error } = JSON.parse(exchange(instance, JSON.stringify({ catalogue: {} })));
+if (error) throw new Error(error);
+
+const worker = await build({ entryPoints: ["page/worker.ts"], bundle: true, minify: true, write: false });
 const { metafile } = await build({
-  entryPoints: ["page/main.ts", "page/worker.ts", "page/index.html"],
-  loader: { ".html": "copy" },
+  entryPoints: ["page/main.ts"],
   define: {
+    STAMP: JSON.stringify(parts.get(CORE)?.stamp),
+    SURVEY: JSON.stringify(survey(parts, catalogue, examples)),
+    WORKER: JSON.stringify(worker.outputFiles[0]?.text),
     CATALOGUE: JSON.stringify(catalogue),
-    EXAMPLES: JSON.stringify([...examples("../examples", true), ...examples("../examples/chapters", false)]),
+    EXAMPLES: JSON.stringify(examples),
   },
   bundle: true,
   minify: true,
   metafile: true,
   outdir,
 });
+
+// A reload may take scripts and styles from the browser's cache, so each version of one gets an address of its own.
+let html = readFileSync("page/index.html", "utf8");
+for (const file of ["main.js", "main.css"]) {
+  html = html.replace(`"${file}"`, `"${file}?${stampOf(readFileSync(`${outdir}/${file}`))}"`);
+}
+writeFileSync(`${outdir}/index.html`, html);
 
 // The bundled libraries ask that their notices go with them.
 const packages = Object.keys(metafile.inputs).flatMap((path) => path.match(/^node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []);

@@ -1,6 +1,14 @@
-// How a request gets into a module, and its reply out. This is JavaScript so that the build and the tests can use it too.
+// How a request gets into the module, and its reply out. This is JavaScript so that the build and the tests can use it too.
 
-/** @typedef {{ memory: WebAssembly.Memory, do10_buffer(length: number): number, do10_answer(): number }} Exports */
+import { PARTS } from "./parts.js";
+
+/**
+ * @typedef {object} Exports
+ * @property {WebAssembly.Memory} memory
+ * @property {(length: number) => number} do10_buffer
+ * @property {() => number} do10_answer
+ * @property {() => number} do10_missing
+ */
 
 /** @type {(instance: WebAssembly.Instance, request: string) => string} */
 export const exchange = (instance, request) => {
@@ -15,3 +23,10 @@ export const exchange = (instance, request) => {
   buffer(bytes.length).set(bytes);
   return new TextDecoder().decode(buffer(do10_answer()));
 };
+
+/**
+ * After a trap, the part whose absence caused it, if that was the cause.
+ * @type {(instance: WebAssembly.Instance) => string | undefined}
+ */
+export const missingPart = (instance) =>
+  Object.keys(PARTS)[/** @type {Exports} */ (instance.exports).do10_missing() - 1];

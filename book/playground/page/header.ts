@@ -2,6 +2,8 @@
 
 import { type App, analysisRequest, isDark, setup, stepRequest } from "./app.ts";
 import { byId, offerFile } from "./dom.ts";
+import type { Loader } from "./loader.ts";
+import { PARTS } from "./parts.js";
 import type { Download } from "./protocol.ts";
 import { keep, recall } from "./storage.ts";
 
@@ -45,6 +47,19 @@ export function offerDownloads(app: App): void {
     menu.hidePopover();
     try {
       offerFile(file, await download(app, kind));
+    } catch (error) {
+      app.say(error);
+    }
+  };
+}
+
+export function offerOffline(app: App, loader: Loader): void {
+  byId("offline", "button").onclick = async () => {
+    byId("downloads", "div").hidePopover();
+    app.say("fetching the rest of the playground");
+    try {
+      await loader.load(Object.keys(PARTS));
+      app.say("this tab now works without the network, until you reload it");
     } catch (error) {
       app.say(error);
     }

@@ -5,12 +5,13 @@ import { recoverEntry } from "./address.ts";
 import { Analyse } from "./analyse.ts";
 import { type App, setup } from "./app.ts";
 import { button, byId, fill, option, sentence, setValue } from "./dom.ts";
+import { Outdated, Unavailable } from "./download.ts";
 import { Editor } from "./editor.ts";
 import { Engine, WITHDRAWN } from "./engine.ts";
-import { followTheme, offerDownloads, offerLink } from "./header.ts";
+import { followTheme, offerDownloads, offerLink, offerOffline } from "./header.ts";
 import { Labs } from "./labs.ts";
+import { Loader } from "./loader.ts";
 import { migrate } from "./migration.ts";
-import { Modules, Unavailable } from "./modules.ts";
 import { describe, PipelineEditor } from "./pipeline.ts";
 import { Programs } from "./programs.ts";
 import type { Catalogue, Program } from "./protocol.ts";
@@ -19,7 +20,7 @@ import { LANGUAGES, type State } from "./state.ts";
 import { Steps } from "./steps.ts";
 import { Workspace } from "./workspace.ts";
 
-/** What the modules answered when the page was built, so that the menus need none of them. */
+/** What the module answered when the page was built, so that the menus need not wait for it. */
 declare const CATALOGUE: Catalogue;
 
 /** In milliseconds. */
@@ -30,9 +31,9 @@ class Page implements App {
   readonly store = this.#workspace.store;
   readonly library = this.#workspace.library;
   readonly catalogue = CATALOGUE;
-  readonly #modules = new Modules();
-  readonly engine = new Engine(this.#modules);
-  readonly runner = new Engine(this.#modules);
+  readonly #loader = new Loader();
+  readonly engine = new Engine(this.#loader);
+  readonly runner = new Engine(this.#loader);
   readonly #editor: Editor;
   readonly #pipeline: PipelineEditor;
   readonly #programs: Programs;
@@ -54,6 +55,7 @@ class Page implements App {
     this.#listen();
     offerLink(this, () => this.#workspace.link(this.#labs.answers()));
     offerDownloads(this);
+    offerOffline(this, this.#loader);
   }
 
   get state(): State {
@@ -152,7 +154,7 @@ class Page implements App {
       this.update({ tab: (target as HTMLInputElement).value as State["tab"] });
     byId("halt", "button").onclick = () => {
       this.engine.stop();
-      this.#modules.stop();
+      this.#loader.stop();
     };
     // On a narrow screen the passes would push the answer out of sight.
     byId("recipe", "details").open = matchMedia("(width >= 900px)").matches;
@@ -178,6 +180,7 @@ class Page implements App {
 
   #explain(error: unknown): ReturnType<typeof sentence> {
     if (error === WITHDRAWN) return [];
+    if (error instanceof Outdated) return [...sentence(error), " ", button("Reload", () => location.reload())];
     if (error instanceof Unavailable) return [...sentence(error), " ", button("Try again", () => this.redraw())];
     return sentence(error);
   }

@@ -16,7 +16,7 @@ export type Part =
   | { kind: "listing"; lines: Line[] }
   | { kind: "table"; headings: string[]; rows: { text: Text; changed: boolean }[][] };
 
-/** The replies of all the modules to `catalogue`, merged. */
+/** The reply to `catalogue`, which the build puts into the page. */
 export type Catalogue = {
   passes: { name: string; title: string; idea: string; options: string[] }[];
   views: { name: string; title: string; options: string[]; source: boolean; midway: boolean }[];
@@ -121,4 +121,4 @@ export type Calls = {
   progress: [{ lab: number; attempts: Attempt[] }, Progress];
 };
 
-export type Reply = { ok: unknown } | { error: string };
+export type Reply = { ok: unknown } | { error: string } | { missing: string };

@@ -1,17 +1,21 @@
-// Runs the WebAssembly modules off the page's thread. Requests are answered in order.
+// Runs the WebAssembly module off the page's thread. Requests are answered in order.
 
-import { exchange } from "./exchange.js";
+import { exchange, missingPart } from "./exchange.js";
+import type { Edition } from "./loader.ts";
 
-const instances = new Map<string, WebAssembly.Instance>();
+/** It is kept until it traps, or an edition with more parts comes. */
+let running: { instance: WebAssembly.Instance; partCount: number } | undefined;
 
-function answer(file: string, module: WebAssembly.Module, request: string): string {
+function answer({ parts, module }: Edition, request: string): string {
   try {
-    const instance = instances.get(file) ?? new WebAssembly.Instance(module);
-    instances.set(file, instance);
-    return exchange(instance, request);
+    if (running?.partCount !== parts.length) {
+      running = { instance: new WebAssembly.Instance(module), partCount: parts.length };
+    }
+    return exchange(running.instance, request);
   } catch (error) {
-    instances.delete(file);
-    return JSON.stringify({ error: `do10 could not finish in this browser (${error})` });
+    const missing = running && missingPart(running.instance);
+    running = undefined;
+    return JSON.stringify(missing ? { missing } : { error: `do10 could not finish in this browser (${error})` });
   }
 }
 

@@ -53,6 +53,7 @@ struct Phase {
 }
 
 impl Request {
+    #[inline(never)]
     pub fn reply(&self) -> Reply<Shown> {
         /// A menu with more entries would be of no use.
         const MOST_MEMBERS: usize = 200;
@@ -88,6 +89,7 @@ impl Request {
     }
 
     /// The view's slides, with its steps.
+    #[inline(never)]
     pub fn slides(&self) -> Reply<String> {
         let (view, loaded) = (self.view()?, self.setup.load()?);
         if !matches!(view.make, Make::Routine(_)) {

@@ -1,10 +1,12 @@
-//! What the page's menus offer, apart from the labs.
+//! What the page's menus offer.
 
+use do10_labs::lab::LABS;
 use do10_passes::analysis::Precision;
 use do10_passes::{Options, PASSES};
 use do10_render::views::{Make, VIEWS};
 use serde_json::{Value, json};
 
+#[inline(never)]
 pub fn catalogue() -> Value {
     let passes = PASSES.iter().map(|pass| {
         let options: Vec<String> = match pass.options {
@@ -21,5 +23,6 @@ pub fn catalogue() -> Value {
         "passes": passes.collect::<Value>(),
         "views": views.collect::<Value>(),
         "aliasing": Precision::NAMES.map(|(name, _)| name),
+        "labs": LABS.iter().map(|lab| json!({ "number": lab.number, "heading": lab.heading() })).collect::<Value>(),
     })
 }

@@ -21,6 +21,7 @@ pub struct Side {
 }
 
 impl Request {
+    #[inline(never)]
     pub fn reply(&self) -> Reply<[Side; 2]> {
         let loaded = self.setup.load()?;
         let programs = [self.recipes[0].on_show(&loaded)?, self.recipes[1].on_show(&loaded)?];

@@ -20,6 +20,7 @@ pub enum Request {
 }
 
 impl Request {
+    #[inline(never)]
     pub fn reply(&self) -> Reply {
         const NO_GRAPH: &str = "this analysis has no graph";
         let text = match self {

@@ -8,36 +8,10 @@ use do10_render::picture::Picture;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::{Reply, malformed, shown, written};
+use crate::{Reply, shown};
 
 #[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Request {
-    Catalogue {},
-    Pose(Variant),
-    Mark(Answer),
-    Hint(Answer),
-    Progress(Record),
-}
-
-/// As [`crate::answer`], for the requests about labs.
-pub fn answer(request: &[u8]) -> String {
-    match serde_json::from_slice(request) {
-        Ok(Request::Catalogue {}) => written(Ok(catalogue())),
-        Ok(Request::Pose(variant)) => written(variant.pose()),
-        Ok(Request::Mark(answer)) => written(answer.mark()),
-        Ok(Request::Hint(answer)) => written(answer.hints()),
-        Ok(Request::Progress(record)) => written(record.progress()),
-        Err(error) => malformed(&error),
-    }
-}
-
-fn catalogue() -> Value {
-    json!({ "labs": LABS.iter().map(|lab| json!({ "number": lab.number, "heading": lab.heading() })).collect::<Value>() })
-}
-
-#[derive(Deserialize)]
-struct Variant {
+pub struct Variant {
     lab: u8,
     seed: u32,
     #[serde(default)]
@@ -46,7 +20,7 @@ struct Variant {
 }
 
 #[derive(Deserialize)]
-struct Answer {
+pub struct Answer {
     /// As [`Variant::pose`] gave it, since making a problem takes longer than marking it.
     problem: String,
     question: String,
@@ -56,7 +30,7 @@ struct Answer {
 
 /// All that the student has done, and the lab on show.
 #[derive(Deserialize)]
-struct Record {
+pub struct Record {
     lab: u8,
     attempts: Vec<Attempt>,
 }
@@ -66,7 +40,8 @@ fn lab(number: u8) -> Reply<&'static Lab> {
 }
 
 impl Record {
-    fn progress(&self) -> Reply {
+    #[inline(never)]
+    pub fn progress(&self) -> Reply {
         let mastered = LABS.iter().filter_map(|lab| Some((lab.number, progress::mastered(lab, &self.attempts)?)));
         let next = progress::next(lab(self.lab)?, &self.attempts);
         let lessons = next.iter().flat_map(|next| &next.mistakes).map(|mistake| shown::markup(mistake.explanation()));
@@ -75,7 +50,8 @@ impl Record {
 }
 
 impl Variant {
-    fn pose(&self) -> Reply {
+    #[inline(never)]
+    pub fn pose(&self) -> Reply {
         let problem = Problem::generate_at(self.difficulty, lab(self.lab)?, self.seed.into(), Conventions::default());
         let (printed, sheet) = (problem.printed(), problem.blank_sheet());
         let exercises = printed.chunk_by(|a, b| a.file == b.file).map(|questions| {
@@ -89,8 +65,7 @@ impl Variant {
                     "method": method(&problem, &question.id),
                 })
             });
-            let graph =
-                questions[0].graph.as_ref().map(|graph| shown::picture(Picture::flow_or_tree(graph), self.dark));
+            let graph = questions[0].graph.as_ref().map(|graph| shown::picture(Picture::graph(graph), self.dark));
             json!({ "program": questions[0].program, "graph": graph, "questions": asked.collect::<Value>() })
         });
         Ok(json!({
@@ -117,7 +92,8 @@ fn blank(sheet: &str, id: &str) -> String {
 }
 
 impl Answer {
-    fn mark(&self) -> Reply {
+    #[inline(never)]
+    pub fn mark(&self) -> Reply {
         let report = self.problem()?.grade(&self.sheet());
         let marked = report.questions.into_iter().find(|marked| marked.id == self.question);
         let mut marked = marked.ok_or_else(|| format!("there is no question `{}`", self.question))?;
@@ -136,7 +112,8 @@ impl Answer {
         Ok(json!({ "score": score, "right": right, "feedback": shown::parts(&parts), "mistakes": report.mistakes() }))
     }
 
-    fn hints(&self) -> Reply<Vec<shown::Text>> {
+    #[inline(never)]
+    pub fn hints(&self) -> Reply<Vec<shown::Text>> {
         Ok(self.problem()?.hints(&self.question, &self.sheet()).iter().map(|hint| shown::markup(hint)).collect())
     }
 

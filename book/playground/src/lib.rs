@@ -2,20 +2,18 @@
 //!
 //! [`answer`] takes one request and keeps nothing, so the page can throw the module away in the middle of a run.
 //! `page/protocol.ts` gives the shape of each request and reply.
-//!
-//! [`lab::answer`], [`run::answer`] and [`slides::answer`] do the same for requests that need much more code. Each of the
-//! four becomes a module, by a file in `modules/`.
 
 mod analysis;
+#[cfg(target_arch = "wasm32")]
 mod boundary;
 mod catalogue;
 mod compare;
 mod download;
-pub mod lab;
-pub mod run;
+mod lab;
+mod run;
 mod setup;
 mod shown;
-pub mod slides;
+mod slides;
 #[cfg(test)]
 mod tests;
 mod timeline;
@@ -27,7 +25,7 @@ use serde_json::Value;
 type Reply<T = Value> = Result<T, String>;
 
 #[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 enum Request {
     Catalogue {},
     Read(setup::Setup),
@@ -35,9 +33,20 @@ enum Request {
     Analyse(analysis::Request),
     Compare(compare::Request),
     Download(download::Request),
+    Run(run::Runs),
+    Assembly { setup: setup::Setup, recipe: setup::Recipe },
+    Slides(timeline::Request),
+    ViewSlides(analysis::Request),
+    Pose(lab::Variant),
+    Mark(lab::Answer),
+    Hint(lab::Answer),
+    Progress(lab::Record),
 }
 
 /// `{"ok": …}` or `{"error": "…"}`.
+///
+/// A function that answers a request is `#[inline(never)]` unless the first screen needs it, since code that is inlined
+/// here is in everyone's first download.
 pub fn answer(request: &[u8]) -> String {
     match serde_json::from_slice(request) {
         Ok(Request::Catalogue {}) => written(Ok(catalogue::catalogue())),
@@ -46,12 +55,16 @@ pub fn answer(request: &[u8]) -> String {
         Ok(Request::Analyse(request)) => written(request.reply()),
         Ok(Request::Compare(request)) => written(request.reply()),
         Ok(Request::Download(request)) => written(request.reply()),
-        Err(error) => malformed(&error),
+        Ok(Request::Run(runs)) => written(runs.reply()),
+        Ok(Request::Assembly { setup, recipe }) => written(run::assembly(&setup, &recipe)),
+        Ok(Request::Slides(step)) => written(slides::of_passes(&step)),
+        Ok(Request::ViewSlides(view)) => written(view.slides()),
+        Ok(Request::Pose(variant)) => written(variant.pose()),
+        Ok(Request::Mark(answer)) => written(answer.mark()),
+        Ok(Request::Hint(answer)) => written(answer.hints()),
+        Ok(Request::Progress(record)) => written(record.progress()),
+        Err(error) => written::<Value>(Err(format!("the request is malformed: {error}"))),
     }
-}
-
-fn malformed(error: &serde_json::Error) -> String {
-    written::<Value>(Err(format!("the request is malformed: {error}")))
 }
 
 fn written<T: Serialize>(reply: Reply<T>) -> String {

@@ -12,40 +12,23 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::setup::{Recipe, Setup, compilable};
-use crate::{Reply, malformed, shown, written};
+use crate::{Reply, shown};
 
 /// What a page can show, and a phone can spare.
 const OUTPUT_BYTES: usize = 64 << 10;
 const MOST_RESULTS: usize = 1000;
 const MEMORY_BYTES: u32 = 128 << 20;
 
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Request {
-    Catalogue {},
-    Run(Runs),
-    Assembly { setup: Setup, recipe: Recipe },
-}
-
-/// As [`crate::answer`], for the requests that need the interpreter, the simulator or the writer of assembly.
-pub fn answer(request: &[u8]) -> String {
-    match serde_json::from_slice(request) {
-        Ok(Request::Catalogue {}) => written(Ok(json!({}))),
-        Ok(Request::Run(runs)) => written(runs.reply()),
-        Ok(Request::Assembly { setup, recipe }) => written(assembly(&setup, &recipe)),
-        Err(error) => malformed(&error),
-    }
-}
-
 /// What `do10 asm` prints.
-fn assembly(setup: &Setup, recipe: &Recipe) -> Reply<String> {
+#[inline(never)]
+pub fn assembly(setup: &Setup, recipe: &Recipe) -> Reply<String> {
     let mut program = setup.load()?.program;
     compilable(recipe.with_levels(true)?.to_assembly(), &program)?.run(&mut program);
     Ok(Assembly::new(&program).text)
 }
 
 #[derive(Deserialize)]
-struct Runs {
+pub struct Runs {
     setup: Setup,
     recipes: Vec<Recipe>,
     /// Each input's value, or an array's first few. Those that are missing or empty are zero.
@@ -55,7 +38,8 @@ struct Runs {
 }
 
 impl Runs {
-    fn reply(&self) -> Reply {
+    #[inline(never)]
+    pub fn reply(&self) -> Reply {
         let loaded = self.setup.for_run(self.setup.load()?)?;
         let (source, run) = (loaded.source.clone(), loaded.into_run()?);
         let manner = Manner { is_counted: true, ..Manner::default() };
@@ -115,7 +99,7 @@ impl Runs {
 }
 
 /// The inputs that the page has a field for.
-pub(crate) fn fields(entry: &Routine) -> impl Iterator<Item = VarId> {
+pub fn fields(entry: &Routine) -> impl Iterator<Item = VarId> {
     given::inputs(entry).filter(|&var| !entry[var].ty.is_address())
 }
 

@@ -4,12 +4,7 @@ use serde_json::{Value, json};
 const SUMSQ: &str = include_str!("../../examples/sumsq.f90");
 
 fn ask(request: Value) -> Value {
-    let is_run = ["run", "assembly"].iter().any(|name| request.get(name).is_some());
-    ask_of(if is_run { crate::run::answer } else { crate::answer }, request)
-}
-
-fn ask_of(module: fn(&[u8]) -> String, request: Value) -> Value {
-    serde_json::from_str(&module(request.to_string().as_bytes())).unwrap()
+    serde_json::from_str(&crate::answer(request.to_string().as_bytes())).unwrap()
 }
 
 fn setup(text: &str) -> Value {
@@ -146,7 +141,6 @@ fn endless_printing_is_cut_short() {
 
 #[test]
 fn each_lab_takes_its_key_and_not_its_blank() {
-    let ask = |request| ask_of(crate::lab::answer, request);
     for lab in LABS {
         let posed = &ask(json!({ "pose": { "lab": lab.number, "seed": 1, "dark": false } }))["ok"];
         let printed = Problem::from_json(posed["problem"].as_str().unwrap()).unwrap().printed();
@@ -163,7 +157,6 @@ fn each_lab_takes_its_key_and_not_its_blank() {
 
 #[test]
 fn feedback_counts_lines_within_the_answer_and_never_speaks_of_a_sheet() {
-    let ask = |request| ask_of(crate::lab::answer, request);
     for lab in LABS {
         let posed = ask(json!({ "pose": { "lab": lab.number, "seed": 1, "dark": false } }))["ok"].take();
         assert!(![&posed["lesson"], &posed["exercises"]].iter().any(|part| part.to_string().contains("sheet")));

@@ -1,22 +1,20 @@
-// Puts every example through the WebAssembly modules themselves, where sizes are 32 bits and the stack is small.
+// Puts every example through the WebAssembly module itself, where sizes are 32 bits and the stack is small.
 
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { exchange } from "../page/exchange.js";
+import { WHOLE } from "./built.js";
 import { SITE } from "./site.js";
 
-/** A way to put requests to a module, none of which it may refuse. */
-async function load(file) {
-  const { instance } = await WebAssembly.instantiate(readFileSync(`${SITE}/playground/${file}`));
-  return (request) => {
-    const reply = JSON.parse(exchange(instance, JSON.stringify(request)));
-    assert.equal(reply.error, undefined);
-    return reply.ok;
-  };
-}
+const { instance } = await WebAssembly.instantiate(WHOLE);
 
-const [ask, askRuns, askLabs] = await Promise.all(["do10.wasm", "run.wasm", "labs.wasm"].map(load));
+/** Puts a request to the module, which may not refuse it. */
+function ask(request) {
+  const reply = JSON.parse(exchange(instance, JSON.stringify(request)));
+  assert.equal(reply.error, undefined);
+  return reply.ok;
+}
 
 const level = (level) => ({ level, passes: [], aliasing: "points-to" });
 const setup = (text, language) => ({ text, language, results: "", routine: "" });
@@ -36,7 +34,7 @@ for (const name of readdirSync(`${SITE}/../examples`).filter((name) => name.incl
     const recipes = [level(0), compiling];
     assert.ok(ask({ step: { ...common, recipe: compiling, at: 2 ** 31 } }).graph.frame);
     assert.ok(ask({ compare: { setup: common.setup, recipes } })[1].lines.some(({ code }) => code === "ret"));
-    const [written, compiled] = askRuns({ run: { setup: common.setup, recipes, values: {}, input: "" } });
+    const [written, compiled] = ask({ run: { setup: common.setup, recipes, values: {}, input: "" } });
     // Compiled code checks nothing, so only a run without an error can be compared.
     if (!written.failure) assert.deepEqual([compiled.printed, compiled.results], [written.printed, written.results]);
     for (const { name: view } of views.filter(({ source }) => !source || /\.f(90)?$/.test(name))) {
@@ -46,15 +44,14 @@ for (const name of readdirSync(`${SITE}/../examples`).filter((name) => name.incl
   });
 }
 
-test("every lab can be posed and marked, by the labs' module alone", () => {
-  const { labs } = askLabs({ catalogue: {} });
+test("every lab can be posed and marked", () => {
+  const { labs } = ask({ catalogue: {} });
   assert.ok(labs.length >= 16);
   for (const { number } of labs) {
-    const { problem, exercises } = askLabs({ pose: { lab: number, seed: 1, dark: false } });
+    const { problem, exercises } = ask({ pose: { lab: number, seed: 1, dark: false } });
     const [{ id, blank }] = exercises[0].questions;
-    assert.equal(askLabs({ mark: { problem, question: id, answers: [[id, blank]] } }).score, 0);
+    assert.equal(ask({ mark: { problem, question: id, answers: [[id, blank]] } }).score, 0);
   }
-  assert.throws(() => ask({ pose: { lab: 1, seed: 1, dark: false } }), /unknown variant/);
 });
 
 test("deep nesting is read or refused, and never overflows the stack", () => {

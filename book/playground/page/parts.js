@@ -1,0 +1,77 @@
+// The parts that the module is cut into. This is JavaScript so that the build and the tests can use it too.
+//
+// No reply depends on these lists being right: a request that reaches a missing function is asked again once its part
+// has come. They decide only how much is fetched.
+
+/** What is in no other part, and all the module's data. */
+export const CORE = "core";
+
+/** @type {(part: string) => string} */
+export const fileOf = (part) => `parts/${part}.wasm`;
+
+/** @type {(parent: string, ...children: string[]) => string[]} */
+const within = (parent, ...children) => children.map((child) => `${parent}::${child}`);
+
+/**
+ * The Rust paths that each part holds. The longest that fits a function decides.
+ * @type {Record<string, string[]>}
+ */
+export const PARTS = {
+  fortran: ["do10_lang::fortran"],
+  // What few programs reach.
+  "fortran-more": [
+    ...within("do10_lang::fortran::check", "text", "library::bits"),
+    ...within("do10_lang::fortran::check::arrays", "allocation", "masks", "reductions", "reshaping"),
+  ],
+  tac: ["do10_lang::tac"],
+  bytecode: within("do10_lang", "bril", "stack"),
+
+  passes: within("do10_passes", "transform", "rewrite"),
+  // Some labs need no other pass.
+  "dead-code": within("do10_passes::transform", "global::dce", "local::ldce"),
+  // What -O2 and -O3 do without.
+  classic: [
+    ...within("do10_passes::transform::global", "copy", "gcse", "hoist", "lcm", "literals", "regalloc", "tails"),
+    ...within("do10_passes::transform", "local::temps", "loops::sr", "loops::ive", "loops::lftr"),
+  ],
+  loops: ["do10_passes::transform::loops"],
+  // What -O1 does without.
+  "high-levels": within("do10_passes::transform", "calls", "loops::unroll", "loops::promote", "loops::carry"),
+  ssa: ["do10_passes::transform::ssa"],
+  sparse: within("do10_passes::analysis", "hssa", "ssa_form", "numbering"),
+  machine: within("do10_passes", "transform::machine", "analysis::machine"),
+
+  views: ["do10_render::views", "do10_playground::analysis"],
+  "source-views": within("do10_render::views", "syntax", "tuples"),
+  "flow-views": [
+    ...within("do10_render::views", "flow", "liveness", "values", "motion", "alias"),
+    ...within("do10_render::views", "structure", "induction", "intervals", "aggregated"),
+  ],
+  "ssa-views": within("do10_render::views", "ssa", "hssa", "numbers"),
+  "machine-views": ["do10_render::views::machine"],
+  // The layouts of graphs other than flow graphs.
+  trees: ["graphlay", "do10_render::picture::layered"],
+  layers: ["graphlay::layered"],
+
+  interpreter: ["do10_ir::run"],
+  // The Fortran reader checks formats, and needs no more of the interpreter.
+  formats: ["do10_ir::run::format"],
+  run: ["do10_playground::run", "do10_backend::riscv", "do10_lang::assembly"],
+  files: ["do10_playground::download", "do10_render::format::dot"],
+  slides: ["do10_render::slides", "do10_playground::slides"],
+
+  labs: ["do10_labs", "do10_playground::lab"],
+  "flow-labs": [
+    ...within("do10_labs::lab::catalogue", "blocks", "reaching", "loops", "induction"),
+    "do10_labs::lab::marking::tables::flow",
+  ],
+  "value-labs": [
+    ...within("do10_labs::lab::catalogue", "ssa", "aliasing", "registers"),
+    ...within("do10_labs::lab::marking::tables", "lattice", "values"),
+  ],
+  "machine-labs": [
+    ...within("do10_labs::lab::catalogue", "selection", "colouring", "scheduling"),
+    "do10_labs::lab::marking::machine",
+  ],
+  checker: ["do10_labs::equiv"],
+};

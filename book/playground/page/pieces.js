@@ -1,0 +1,57 @@
+// The module travels in pieces: each function's body, what precedes them all, and what follows.
+// This is JavaScript so that the build and the tests can use it too.
+//
+// A part's file is a WebAssembly module with nothing but one custom section, so that hosts compress it and the browser
+// notices if it is cut short. The section holds the stamp and then, for each piece, how many were skipped and its bytes.
+
+import { HEADER, joined, leb, Reader, SECTION, section, sized, text } from "./binary.js";
+
+/** @import { Bytes } from "./binary.js" */
+
+/**
+ * @typedef {object} Part
+ * @property {string} stamp Tells one build's parts from another's, with which they must never be mixed.
+ * @property {Map<number, Bytes>} pieces A body is under its function's number. The core ends with the other two pieces.
+ */
+
+const SECTION_NAME = "do10";
+
+/** @type {(part: Part) => Bytes} */
+export function pack({ stamp, pieces }) {
+  const contents = [...text(SECTION_NAME), ...text(stamp)];
+  let next = 0;
+  for (const [number, piece] of [...pieces].sort(([a], [b]) => a - b)) {
+    contents.push(leb(number - next), ...sized(piece));
+    next = number + 1;
+  }
+  return joined([HEADER, ...section(SECTION.custom, contents)]);
+}
+
+/** @type {(file: Bytes | ArrayBuffer) => Promise<Part>} */
+export async function unpack(file) {
+  const [contents] = WebAssembly.Module.customSections(await WebAssembly.compile(file), SECTION_NAME);
+  if (!contents) throw new WebAssembly.CompileError("it holds no pieces");
+  const reader = new Reader(new Uint8Array(contents));
+  /** @type {Part} */
+  const part = { stamp: reader.text(), pieces: new Map() };
+  let next = 0;
+  while (!reader.isDone()) {
+    const number = next + reader.number();
+    part.pieces.set(number, reader.sized());
+    next = number + 1;
+  }
+  return part;
+}
+
+/**
+ * The core has every piece, with a stub for each function that it leaves to the others. Their bodies replace the stubs.
+ * @type {(core: Part, others: Part[]) => Bytes}
+ */
+export function assemble(core, others) {
+  const bodies = [...core.pieces.values()];
+  const [before = [], after = []] = bodies.splice(-2);
+  for (const part of others) {
+    for (const [number, body] of part.pieces) bodies[number] = body;
+  }
+  return joined([before, ...section(SECTION.code, [leb(bodies.length), ...bodies.flatMap(sized)]), after]);
+}
