@@ -23,12 +23,7 @@ pub enum Growth {
     Right,
 }
 
-/// Lays out a graph that is no tree, or fails to.
-pub type Layering = fn(&graphlay::Graph, &Graph, Growth) -> Option<graphlay::Layout>;
-
-pub const IN_LAYERS: Layering = |input, graph, growth| graphlay::layout(input, &layer_options(graph, growth)).ok();
-
-pub fn layered(graph: &Graph, shapes: Vec<Shape>, growth: Growth, layering: Layering) -> Result<Vec<Item>, TooLarge> {
+pub fn layered(graph: &Graph, shapes: Vec<Shape>, growth: Growth) -> Result<Vec<Item>, TooLarge> {
     let size = |width: f32, height: f32| Size::new(width.into(), height.into());
     let nodes = shapes
         .iter()
@@ -45,7 +40,8 @@ pub fn layered(graph: &Graph, shapes: Vec<Shape>, growth: Growth, layering: Laye
     // Only the layout for trees keeps children in order.
     let tree = graphlay::tree::layout(&input, &tree_options(growth));
     let is_tree = tree.is_ok();
-    let layout = tree.ok().or_else(|| layering(&input, graph, growth)).ok_or(TooLarge::Tangled)?;
+    let layout =
+        tree.or_else(|_| graphlay::layout(&input, &layer_options(graph, growth))).map_err(|_| TooLarge::Tangled)?;
 
     // Operands that are drawn from left to right need no numbers.
     let mut in_order = vec![false; graph.nodes.len()];

@@ -73,11 +73,6 @@ impl Picture {
         Picture::graphs([graph], SMALLEST, Growth::Down).map(|[picture]| picture)
     }
 
-    /// As [`Picture::graph`], but a DAG is refused. A program that draws no other way does without most of graphlay.
-    pub fn flow_or_tree(graph: &Graph) -> Result<Picture, TooLarge> {
-        Picture::laid_out([graph], SMALLEST, Growth::Down, |_, _, _| None).map(|[picture]| picture)
-    }
-
     /// A graph before and after a pass. If the edges are the same, each node has the same place in both.
     pub fn pair([before, after]: &[Graph; 2]) -> Result<[Picture; 2], TooLarge> {
         Picture::graphs([before, after], SMALLEST, Growth::Down)
@@ -156,15 +151,6 @@ impl Picture {
         size: f32,
         growth: Growth,
     ) -> Result<[Picture; N], TooLarge> {
-        Picture::laid_out(graphs, size, growth, layered::IN_LAYERS)
-    }
-
-    fn laid_out<const N: usize>(
-        graphs: [&Graph; N],
-        size: f32,
-        growth: Growth,
-        layering: layered::Layering,
-    ) -> Result<[Picture; N], TooLarge> {
         TooLarge::check(graphs.iter().map(|graph| graph.parts()).max().unwrap_or(0))?;
         let gutter = Gutter::of_nodes(graphs.iter().flat_map(|graph| &graph.nodes));
         let shape = |node| node_shape(node, gutter, size, LONGEST_LINE);
@@ -182,7 +168,7 @@ impl Picture {
             } else if graph.is_made_of(NodeShape::Slot) {
                 slots::slots(graph, size)
             } else {
-                layered::layered(graph, shapes[n].clone(), growth, layering)?
+                layered::layered(graph, shapes[n].clone(), growth)?
             };
         }
         let common = alike.then(|| bounds(drawings.iter().flatten()));
