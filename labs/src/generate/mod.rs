@@ -2,12 +2,14 @@
 //!
 //! Every variable has a range that all its assignments respect, and every expression knows its own. That is how
 //! subscripts stay in bounds, divisors stay away from zero and INTEGERs do not overflow. Every backward jump is
-//! counted, which is why programs end. Raw 3AC is made in another way, which `raw` describes.
+//! counted, which is why programs end. Raw 3AC and modern Fortran are made in other ways, which `raw` and `modern`
+//! describe.
 
 mod control;
 pub(crate) mod dice;
 mod expression;
 mod loops;
+mod modern;
 mod raw;
 mod routine;
 mod scope;
@@ -36,6 +38,9 @@ pub enum Kind {
     /// A short 3AC fragment or program whose blocks jump anywhere. It has pointers, arrays, calls and phis, and is
     /// sometimes in SSA form. A few fail when they run.
     Raw,
+    /// A module and a main program in modern Fortran, with array statements and text. Its global names are those of
+    /// `Fortran` and `mSEED`.
+    Modern,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -66,8 +71,10 @@ impl Sample {
 
 /// The same kind and seed give the same program on every platform.
 pub fn generate(kind: Kind, seed: u64) -> Sample {
-    if kind == Kind::Raw {
-        return raw::sample(seed);
+    match kind {
+        Kind::Raw => return raw::sample(seed),
+        Kind::Modern => return modern::sample(seed),
+        Kind::Fortran | Kind::Fragment | Kind::Bril => {}
     }
     let mut dice = Dice::new(seed);
     let mut generator = Generator {

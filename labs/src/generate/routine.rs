@@ -69,7 +69,7 @@ impl Generator {
                 self.line("at = 0; Show: print va[at]; at = at + 1; if at < 12 goto Show");
                 self.line("free va");
             }
-            Kind::Raw => unreachable!("raw programs have a writer of their own"),
+            Kind::Raw | Kind::Modern => unreachable!("these programs have writers of their own"),
         }
         lines.extend(self.finished_body("main", true, repeats));
         lines.extend([Some("end program"), None, Some("end")][self.kind as usize].map(str::to_owned));
