@@ -4,6 +4,7 @@ pub mod arrays;
 pub mod endless;
 mod gfortran;
 pub mod judge;
+mod modern;
 mod qemu;
 
 use std::collections::BTreeMap;

@@ -32,7 +32,7 @@ pub struct Fault {
 pub struct Original<'a> {
     sample: &'a Sample,
     program: Program,
-    behaviour: String,
+    pub behaviour: String,
 }
 
 impl<'a> Original<'a> {
@@ -75,6 +75,22 @@ impl<'a> Original<'a> {
             let record = pipeline.record(&mut again);
             same("a second optimisation gave another listing", &listed, &listing(&again))?;
             same("replaying the record gave another listing", &listed, &listing(&record.replay()))
+        })
+    }
+
+    /// Checks only what the whole pipeline gives, and its listing, which is much quicker for a long program.
+    pub fn judge_result(&self, name: &str) -> Result<(), Fault> {
+        let pipeline = pipeline(name).ok_or_else(|| fault("there is no such pipeline", ""))?;
+        let pipeline = if pipeline.reaches_machine() { pipeline.to_assembly() } else { pipeline };
+        without_panic(|| {
+            let mut optimised = self.program.clone();
+            pipeline.run(&mut optimised);
+            verify(&optimised).map_err(|broken| fault(format!("{name} broke the IR"), broken))?;
+            self.agrees(&optimised, || format!("{name} changed what the program does"))?;
+            if optimised.is_machine_code() {
+                return Ok(());
+            }
+            self.reads_back(&listing(&optimised), !optimised.routines.values().any(Routine::has_modes))
         })
     }
 
@@ -166,11 +182,11 @@ fn run_for(steps: u64, sample: &Sample, program: &Program) -> Result<String, Str
     Ok(String::from_utf8_lossy(&printed).into_owned() + &results.collect::<String>())
 }
 
-fn same(headline: &str, expected: &str, got: &str) -> Result<(), Fault> {
+pub fn same(headline: &str, expected: &str, got: &str) -> Result<(), Fault> {
     if expected == got { Ok(()) } else { Err(fault(headline, format!("{expected}became\n{got}"))) }
 }
 
-fn fault(headline: impl Into<String>, detail: impl ToString) -> Fault {
+pub fn fault(headline: impl Into<String>, detail: impl ToString) -> Fault {
     Fault { headline: headline.into(), detail: detail.to_string() }
 }
 

@@ -8,7 +8,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-pub use tools::{RISCV_GFORTRAN, has_riscv_tools, installed};
+pub use tools::{RISCV_GFORTRAN, has_riscv_tools, installed, printed_or_complaint};
 
 /// A scratch folder to run do10 in, so that messages hold short, stable file names.
 pub struct Folder(tempfile::TempDir);

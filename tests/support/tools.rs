@@ -67,8 +67,18 @@ impl Folder {
 
 #[track_caller]
 fn printed_by(command: &mut Command) -> String {
+    match printed_or_complaint(command) {
+        Ok(printed) => printed,
+        Err(complaint) => panic!("{complaint}"),
+    }
+}
+
+#[track_caller]
+pub fn printed_or_complaint(command: &mut Command) -> Result<String, String> {
     let output = command.output().unwrap();
     let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    assert!(output.status.success(), "{command:?} failed:\n{stdout}{stderr}");
-    stdout.replace("\r\n", "\n")
+    if !output.status.success() {
+        return Err(format!("{command:?} failed:\n{stdout}{stderr}"));
+    }
+    Ok(stdout.replace("\r\n", "\n"))
 }
