@@ -43,6 +43,11 @@ impl Generator {
         }
         let count = 6 + self.dice.below(10);
         self.statements(count);
+        // These are sure to run, and little comes after them that could hide a wrong element.
+        for _ in 0..4 {
+            self.overlapping_sections();
+        }
+        self.overlapping_substrings();
         self.print_variables(0);
         self.unit(vec![format!("program p{seed}")], routines, "end program")
     }
