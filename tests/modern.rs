@@ -144,3 +144,11 @@ fn a_loop_that_must_be_entered_assigns_its_variables() {
         assert_eq!(said.contains("`c` may be used before"), warns, "{last}");
     }
 }
+
+/// gfortran 12 prints 4 3 3 4, which the standard does not allow.
+#[test]
+fn a_function_in_a_forall_sees_the_array_as_it_was() {
+    let text = "integer :: v(4) = [1, 2, 3, 4]\nforall (i = 1:4) v(i) = g(5 - i)\nprint '(4i2)', v\ncontains\n\
+                pure integer function g(k)\ninteger, intent(in) :: k\ng = v(k)\nend function\nend\n";
+    assert_eq!(Folder::with("a.f90", text).do10(&["run", "a.f90"]).ok(), " 4 3 2 1\n");
+}

@@ -35,6 +35,7 @@ program text
   call show(names, 'list')
   call fill(s(4:6))
   print *, s, merge('yes', 'no ', i > 2), 'abc'(2:2), len_trim(names)
+  print *, adjustl([' a', 'b ']), adjustr([' a', 'b '])
 contains
   function upper(word)
     character(*), intent(in) :: word

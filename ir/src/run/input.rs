@@ -163,8 +163,10 @@ impl<'a> Reader<'a> {
             self.within_line = true;
             match self.byte_if(|byte| b",/".contains(&byte))? {
                 Some(b',') if self.after_value => self.after_value = false,
-                Some(b',') => return Ok(self.leave_out(1)),
-                Some(_) => return Ok(self.leave_out(u64::MAX)),
+                Some(mark) => {
+                    self.leave_out(if mark == b',' { 1 } else { u64::MAX });
+                    return Ok(());
+                }
                 None => break,
             }
         }

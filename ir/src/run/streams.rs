@@ -66,7 +66,10 @@ impl<'a> Streams<'a> {
         let gathered;
         let format = match output.print.format.as_deref() {
             Some(format::GATHER) => return self.gather(fields),
-            Some(format::STATUS) => return Ok(self.status = Some(status(fields))),
+            Some(format::STATUS) => {
+                self.status = Some(status(fields));
+                return Ok(());
+            }
             Some(format::GATHERED) if self.open.is_some() => Ok(None),
             Some(format::GATHERED) => {
                 gathered = Format::parse(&String::from_utf8_lossy(&std::mem::take(&mut self.gathered)));

@@ -51,7 +51,7 @@ impl Callee {
 impl Generator {
     pub(super) fn function_reference(&mut self, ty: Ty, shape: &[Extent], depth: usize) -> Option<String> {
         let has_text = |it: &Callee| ty == Ty::Text || it.dummies.iter().any(|dummy| dummy.variable.ty == Ty::Text);
-        let maps = |it: &Callee| it.class == Class::Elemental && (self.has_rare_forms || !has_text(it));
+        let maps = |it: &Callee| it.class == Class::Elemental && !has_text(it);
         let has_rank = |callee: &Callee| maps(callee) || callee.result.shape.len() == shape.len();
         let suits = |callee: &&Callee| callee.is_pure() && callee.result.ty == ty && has_rank(callee);
         let callee = self.dice.among(self.scope.callees.iter().filter(suits))?;

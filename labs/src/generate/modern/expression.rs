@@ -108,9 +108,8 @@ impl Generator {
 
     fn one_of(&mut self, table: &[Form], ty: Ty, shape: &[Extent], depth: usize) -> Term {
         let usual = TYPES[ty as usize].0;
-        let rare = if self.has_rare_forms { usual.to_ascii_lowercase() } else { usual };
         loop {
-            let suitable = table.iter().filter(|form| form.0.contains([usual, rare]));
+            let suitable = table.iter().filter(|form| form.0.contains(usual));
             let form = self.dice.among(suitable).expect("each table has each type");
             let term = self.instance(form, ty, shape, depth);
             if !self.misleads_gfortran(form.2, ty, shape, &term.text) {

@@ -25,7 +25,7 @@ pub enum Size {
     Large,
 }
 
-/// The types that it can have, by their letters; its size; and its text. A small letter marks a rare form.
+/// The types that it can have, by their letters; its size; and its text.
 pub type Form = (&'static str, Size, &'static str);
 
 pub const OF_ANY_RANK: &[Form] = &[
@@ -55,7 +55,7 @@ pub const OF_ANY_RANK: &[Form] = &[
     ("L", Kept, ".not. {L*}"),
     ("L", Kept, "btest({I*}, {0|1|2})"),
     ("C", Kept, "{C*} // {C?}"),
-    ("c", Kept, "{adjustl|adjustr}({C*})"),
+    ("C", Kept, "{adjustl|adjustr}({C*})"),
     ("C", Kept, "achar(97 + modulo({I*}, 26))"),
 ];
 
@@ -73,7 +73,7 @@ pub const SCALARS: &[Form] = &[
     ("I", Kept, "size({Npq}{|, 1|, dim=2})"),
     ("I", Kept, "{maxloc|minloc}({Nu}, {|dim=}1)"),
     ("I", Kept, "findloc({Lp}, .true., 1)"),
-    ("i", Kept, "findloc({Lp}, .true., 1, back=.true.)"),
+    ("I", Kept, "findloc({Lp}, .true., 1, back=.true.)"),
     ("I", Large, "len({C})"),
     ("L", Kept, "{any|all}({L#})"),
     ("L", Kept, "{any|all}({L~})"),
@@ -86,10 +86,9 @@ pub const VECTORS: &[Form] = &[
     ("IRL", Kept, "[({T}, {k} = {a}, 1, -1)]"),
     ("IRL", Kept, "[{Ta}]"),
     ("IRLC", Kept, "cshift({Ta}, mod({I}, 4))"),
-    ("IRLc", Kept, "eoshift({Ta}, mod({I}, 4))"),
+    ("IRL", Kept, "eoshift({Ta}, mod({I}, 4))"),
     ("IRL", Kept, "eoshift({Ta}, {1|-1|2}, boundary={T})"),
     ("IRL", Kept, "spread({T}, 1, {a})"),
-    ("irl", Kept, "reshape({T~}, [{a}], pad={Tu})"),
     ("IR", Large, "sum({Tap}, {|dim=}2)"),
     ("IR", Large, "sum({Tpa}, 1, {Lpa})"),
     ("IR", Kept, "{maxval|minval}({Tua}, dim=1)"),
@@ -116,9 +115,8 @@ pub const OF_ANY_LENGTH: &[Form] = &[
     ("IRL", Kept, "[{T}, {T#}, {T}]"),
     ("IRL", Kept, "[{T~}, {Tp}]"),
     ("IRL", Kept, "[({T}, ({T}), {k} = 1, {q})]"),
-    ("irl", Kept, "[({Tp}, {k} = 1, {q})]"),
     ("I", Kept, "{maxloc|minloc}({Nuu})"),
-    ("i", Kept, "{maxloc|minloc}({Nuu}, back=.true.)"),
+    ("I", Kept, "{maxloc|minloc}({Nuu}, back=.true.)"),
     ("I", Kept, "shape({N#})"),
     ("C", Kept, "[character(3) :: {C}, {Cp}]"),
 ];

@@ -80,8 +80,6 @@ struct Body {
 struct Generator {
     dice: Dice,
     names: usize,
-    /// Whether to use the forms that few real programs have.
-    has_rare_forms: bool,
     scope: Scope,
     body: Body,
     /// The variable that is being assigned, which expressions favour so that the two sides overlap.
@@ -90,9 +88,8 @@ struct Generator {
 
 pub fn sample(seed: u64) -> Sample {
     let (scope, body) = (Scope::default(), Body::default());
-    let mut dice = Dice::new(seed);
-    let has_rare_forms = dice.chance(10);
-    let mut generator = Generator { dice, names: 0, has_rare_forms, scope, body, assigned: String::new() };
+    let dice = Dice::new(seed);
+    let mut generator = Generator { dice, names: 0, scope, body, assigned: String::new() };
     let lines = [generator.module(seed), generator.main_program(seed)].concat();
     let input = format!("{} {}\n", generator.dice.between(0, 3), generator.dice.between(1, 3));
     let text = lines.iter().map(|line| continued(line)).collect();

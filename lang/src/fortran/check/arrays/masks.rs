@@ -132,7 +132,26 @@ impl Checker<'_, '_> {
         let is_safe = found.iter().all(|it| !matches!(it, Dependence::Backwards(_) | Dependence::Unknown));
         self.scope.scalarised.entry(span).or_default();
         let name = self.scope.routine[target].name.clone();
-        if !is_safe {
+        let mut is_unseen = false;
+        walk::block(&mut block, &mut |part| {
+            if let Part::Value(value @ Expr { first: Primary::Call(..), .. }) = part {
+                is_unseen |= self.may_read_unseen(value, target);
+            }
+        });
+        if is_unseen {
+            self.explain(format!(
+                "A function here is free to use `{name}`, so a copy is assigned, and then copied back."
+            ));
+            let (copy, whole) = (self.snapshot(target, span)?, self.whole_of(target));
+            walk::block(&mut block, &mut |part| {
+                if let Part::Assigned(place) = part {
+                    copy.redirect(Part::Read(place));
+                }
+            });
+            self.scope.before.append(&mut block);
+            let changed = self.whole_of(copy.copy);
+            self.store(&whole, &changed, None);
+        } else if !is_safe {
             self.explain(format!(
                 "A trip may read an element of `{name}` that an earlier one assigns, so all read a copy."
             ));

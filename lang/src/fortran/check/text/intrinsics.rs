@@ -43,13 +43,20 @@ impl Checker<'_, '_> {
 
     /// ADJUSTL or ADJUSTR.
     pub fn adjust(&mut self, args: &mut Arguments, to_right: bool) -> Result<Expr> {
-        let text = self.one_text(args, "string")?;
-        let (source, temporary) = (self.slice(&text), self.room_for(&text));
-        let (adjusted, length) = (self.whole_of(temporary), source.length.clone());
+        let text = self.text(args, "string")?;
+        let temporary = self.room_for(&text);
+        let adjusted = self.whole_of(temporary);
+        self.for_each(&text.shape, |this, at| this.adjust_one(&text.at(at), &adjusted.at(at), to_right));
+        Ok(adjusted)
+    }
+
+    fn adjust_one(&mut self, text: &Expr, adjusted: &Expr, to_right: bool) {
+        let source = self.slice(text);
+        let length = source.length.clone();
         let edge = self.outermost_letter(&source.part(int(1), length.clone()), to_right);
         let edge = self.kept(edge);
         let shift = if to_right { edge.minus(length.clone()) } else { edge.with(BinaryOp::Max, int(1)).plus(int(-1)) };
-        let target = self.slice(&adjusted);
+        let target = self.slice(adjusted);
         self.count([int(1), length.clone()], 1, |this, nth| {
             let from = nth.clone().plus(shift);
             let is_within = if to_right {
@@ -60,7 +67,6 @@ impl Checker<'_, '_> {
             let moved = this.chosen(is_within, source.letter(from), letter(b' '));
             this.emit(Kind::Assign(target.place(nth), moved));
         });
-        Ok(adjusted)
     }
 
     pub fn repeat(&mut self, args: &mut Arguments) -> Result<Expr> {
