@@ -4,10 +4,10 @@
 //! 2. **Tiles.** If some access must still go across columns, the nest is tiled, so that its lines are used again in time.
 //! 3. **Registers.** Outer loops are jammed where their trips share loads, and the shared elements go into scalars.
 
-use do10_ir::nests::{Loop, Nest, Node};
+use do10_ir::nests::{Loop, Nest};
 use itertools::Itertools;
 
-use super::cost::{likely_trips, lines, misses, streams, traffic};
+use super::cost::{has_recurrence, likely_trips, lines, misses, streams, traffic};
 use super::editor::{Editor, Outcome, Why, why};
 use super::legality::{child, has_loop, only_loop};
 use super::{distribute, interchange, jam, reverse, scalars, tile};
@@ -177,7 +177,6 @@ fn registers(editor: &mut Editor, path: &[usize]) {
     }
 }
 
-/// Only in the first of a jammed pair of loops is it worth the code.
 fn replace_scalars(editor: &mut Editor, path: &[usize]) {
     if has_loop(loop_at(editor, path)) {
         each_loop(editor, path, 0, 0, replace_scalars);
@@ -186,25 +185,40 @@ fn replace_scalars(editor: &mut Editor, path: &[usize]) {
     }
 }
 
-/// How many copies of the loop to jam, and what that saves in the innermost loop that runs most.
+/// How many copies of the loop to jam, and what that gains in the innermost loop that runs most.
 fn best_jam(nest: &Nest, path: &[usize]) -> Option<(i64, Why)> {
-    let (it, accesses) = (loop_at(nest, path), Accesses::of(nest, path));
-    let busiest = accesses.all.iter().filter(|it| !it.is_guarded).max_by_key(|it| it.loops.len())?;
-    let inner: Path = busiest.path[..busiest.path.len() - 1].into();
-    let (depth, statements) =
-        (busiest.loops.len() - accesses.depth, node_at(nest, &inner).all().into_iter().skip(1).collect_vec());
-    if !(2..=3).contains(&depth)
-        || statements.iter().any(|node: &&Node| node.children().next().is_some())
-        || likely_trips(it) < FEWEST_TRIPS
-    {
-        return None;
-    }
-    let inner = Accesses::of(nest, &inner);
-    let (before, _) = traffic(&inner, it, 1);
-    [4, 2].into_iter().find_map(|copies| {
+    let (it, inner_path) = (loop_at(nest, path), busiest_loop(nest, path)?);
+    let (inner, statements) = (Accesses::of(nest, &inner_path), loop_at(nest, &inner_path).body.len());
+    let (index, trips, (before, _)) = (&it.index, likely_trips(it), traffic(&inner, it, 1));
+    // A short loop is jammed whole or not at all.
+    let choices = if trips < FEWEST_TRIPS { vec![trips as i64] } else { vec![4, 2] };
+    for copies in choices.into_iter().filter(|&copies| copies > 1) {
         let (after, in_registers) = traffic(&inner, it, copies);
-        let fits = statements.len() * copies as usize <= MOST_STATEMENTS && in_registers <= MOST_IN_REGISTERS;
-        let text = format!("With {copies} trips of `{}` side by side, each needs {after} loads and stores in the innermost loop, not {before}.", it.index);
-        (fits && after < before * WORTHWHILE).then(|| (copies, why("traffic", text)))
-    })
+        if statements * copies as usize > MOST_STATEMENTS || in_registers > MOST_IN_REGISTERS {
+            continue;
+        } else if after < before * WORTHWHILE {
+            let text = format!(
+                "With {copies} trips of `{index}` side by side, each needs {} loads and stores in the innermost loop, \
+                 not {before}.",
+                (after * 100.0).round() / 100.0
+            );
+            return Some((copies, why("traffic", text)));
+        } else if inner_path.len() == path.len() + 1 && has_recurrence(&inner) {
+            let text = format!(
+                "Each trip of the innermost loop waits for an earlier one. With {copies} trips of `{index}` side by \
+                 side, the processor has other work meanwhile."
+            );
+            return Some((copies, why("recurrence", text)));
+        }
+    }
+    None
+}
+
+/// The deepest loop within this one, if that is at most two further in and holds only assignments.
+fn busiest_loop(nest: &Nest, path: &[usize]) -> Option<Path> {
+    let accesses = Accesses::of(nest, path);
+    let deepest = accesses.all.iter().filter(|it| !it.is_guarded).max_by_key(|it| it.loops.len())?;
+    let inner = &deepest.path[..deepest.path.len() - 1];
+    let is_plain = loop_at(nest, inner).body.iter().all(|node| node.children().next().is_none());
+    (is_plain && (1..=2).contains(&(inner.len() - path.len()))).then(|| inner.into())
 }

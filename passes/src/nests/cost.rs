@@ -7,7 +7,7 @@ use do10_ir::nests::{Expr, Linear, Loop, Nest};
 use itertools::Itertools;
 
 use super::endings::trips;
-use crate::analysis::nests::{Access, Accesses};
+use crate::analysis::nests::{Access, Accesses, Dependence, Kind};
 
 pub const LINE_BYTES: f64 = 64.0;
 /// A loop whose bounds only a run can know is taken to make this many trips.
@@ -42,12 +42,16 @@ pub fn streams<'a, 'n>(accesses: &'a Accesses<'n>) -> Vec<&'a Access<'n>> {
     elements.unique_by(key).collect()
 }
 
-/// The lines that one run of the loop needs, if only the innermost loops reuse any.
+/// The lines that one run of the loop moves, if only the innermost loops reuse any. Those of an array that it assigns
+/// count twice, since they go back to memory too.
 pub fn misses(nest: &Nest, path: &[usize]) -> f64 {
     let accesses = Accesses::of(nest, path);
     let each = |access: &&Access| {
         let loops = &access.loops[accesses.depth..];
-        loops.iter().map(|it| likely_trips(it)).product::<f64>() * lines(nest, access, loops[loops.len() - 1])
+        let trips: f64 = loops.iter().map(|it| likely_trips(it)).product();
+        trips
+            * lines(nest, access, loops[loops.len() - 1])
+            * if accesses.assigned.contains(access.name) { 2.0 } else { 1.0 }
     };
     streams(&accesses).iter().map(each).sum()
 }
@@ -66,4 +70,12 @@ pub fn traffic(inner: &Accesses, outer: &Loop, copies: i64) -> (f64, usize) {
     let moves = |subscripts: &[Expr]| subscripts.iter().any(|it| !inner.is_invariant(it));
     let (moving, still): (Vec<_>, Vec<_>) = all.into_iter().unique().partition(|(_, subscripts, _)| moves(subscripts));
     (moving.len() as f64 / copies as f64, still.len())
+}
+
+/// Whether a trip of the loop is sure to need what an earlier one worked out.
+pub fn has_recurrence(inner: &Accesses) -> bool {
+    let is_carried = |it: &Dependence| it.vectors.iter().any(|vector| vector.carrier() == Some(inner.depth));
+    let is_read_first = |name: &str| inner.all.iter().find(|it| it.name == name).is_some_and(|it| !it.writes);
+    let passes_value = |it: &Dependence| !it.source.subscripts.is_empty() || is_read_first(it.source.name);
+    inner.dependences().any(|it| it.kind() == Kind::Flow && it.doubt.is_none() && is_carried(&it) && passes_value(&it))
 }
