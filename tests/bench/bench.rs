@@ -1,7 +1,8 @@
-//! Times every command and pass, beside the peers that are installed: `cargo bench [-- commands shapes asm code passes run]`.
+//! Times every command and pass, beside the peers that are installed: `cargo bench [-- commands shapes asm code nests passes run]`.
 
 mod code;
 mod measure;
+mod nests;
 mod shapes;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../support/mod.rs"]
@@ -15,11 +16,12 @@ type Section = fn(&Folder);
 
 fn main() {
     let chosen: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    let sections: [(&str, Section); 6] = [
+    let sections: [(&str, Section); 7] = [
         ("commands", commands),
         ("shapes", shapes),
         ("asm", asm),
         ("code", code::code),
+        ("nests", nests::nests),
         ("passes", passes),
         ("run", run),
     ];

@@ -28,7 +28,7 @@ pub(crate) const PASS: Pass = Pass {
 const WORTHWHILE: f64 = 0.85;
 /// A shorter loop is not worth moving inside, tiling or jamming.
 const FEWEST_TRIPS: f64 = 8.0;
-const TILE: i64 = 32;
+const TILE: i64 = 64;
 /// Jamming stops short of these, so that the registers suffice.
 const MOST_STATEMENTS: usize = 16;
 const MOST_IN_REGISTERS: usize = 16;
@@ -147,7 +147,7 @@ fn sink(editor: &mut Editor, path: &[usize]) -> Outcome {
 
 fn tiles(editor: &mut Editor, path: &[usize]) {
     let it = loop_at(editor, path);
-    let is_long = |it: &Loop| likely_trips(it) > 2.0 * TILE as f64;
+    let is_long = |it: &Loop| likely_trips(it) > TILE as f64;
     let is_pair = is_long(it) && only_loop(it).is_some_and(|inner| is_long(inner) && !has_loop(inner));
     if !is_pair || !would_help(editor, path, 0.5) {
         return each_loop(editor, path, 0, 0, tiles);

@@ -104,7 +104,7 @@ impl Pair<'_, '_> {
                 let (divisor, gap) = (number(divisor), number(gap));
                 let verdict = Term::words(if is_refuted { "does not divide it. Independent" } else { "divides it" });
                 says!(
-                    "GCD: for {ours} to equal {theirs}, their terms in the indices must differ by {gap}. The coefficients' GCD, {divisor}, {verdict}.",
+                    "GCD: for {ours} to equal {theirs}, the indices of the first less those of the second must come to {gap}. The coefficients' GCD, {divisor}, {verdict}.",
                     ours,
                     theirs,
                     gap,
