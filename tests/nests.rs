@@ -128,6 +128,27 @@ fn a_fragment_keeps_its_inputs_and_results() {
 }
 
 #[test]
+fn a_fragment_s_new_arrays_have_the_bounds_of_the_moment() {
+    let text =
+        "real a(-9:9)\nk = -3\ndo i = k, 0\ns = i\na(i) = s\nend do\nk = 2\ndo i = k, 5\ns = i\na(i) = s\nend do\n";
+    let folder = Folder::with("a.f90", text);
+    let run = |passes| folder.do10(&["run", "a.f90", "-p", passes]).ok();
+    assert_eq!(run("expand"), run("dce"));
+    folder.write("b.f90", folder.do10(&["opt", "a.f90", "-p", "expand", "--format", "f90"]).ok());
+    assert!(folder.read("b.f90").contains("allocate (s_each(k:5))"));
+    assert_eq!(folder.do10(&["run", "b.f90"]).ok(), run("dce"));
+}
+
+#[test]
+fn what_a_merge_or_a_list_of_subscripts_guards_is_left_as_it_is() {
+    let text = "real a(5), b(5), c(5, 5)\ninteger k(5)\na = 1; c = 2; k = 3\n\
+                do i = 1, 5\nb(i) = merge(a(i - 1)*a(i - 1), 0.0, i > 1)\nend do\nprint *, b\n\
+                do i = 1, 5\nb(i) = c(k(i), k(i))\nend do\nprint *, b\nend\n";
+    assert!(!fortran_after("scalars", &read(text)).contains("a_1"));
+    assert!(!fortran_after("vectorise", &read(text)).contains("k(1:5)"));
+}
+
+#[test]
 fn arguments_that_may_be_one_array_are_left_alone() {
     let text = "real v(4, 4)\nv = 1\ncall s(v, v)\nprint *, v\nend\nsubroutine s(a, b)\nreal a(4, 4), b(4, 4)\n\
                 do i = 2, 4\ndo j = 1, 3\na(i, j) = b(i - 1, j + 1) + 1\nend do\nend do\nend\n";

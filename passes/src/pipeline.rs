@@ -57,7 +57,8 @@ impl Pipeline {
         Pipeline { groups: levels::machine_groups(level), ..Pipeline::level(level) }
     }
 
-    /// Passes separated by commas, as in `lcse,unssa:naive`. Those on nests run before the others, and the machine's after.
+    /// Passes separated by commas, as in `lcse,unssa:naive`. Those on nests run before the others, and the machine's
+    /// after.
     pub fn parse(text: &str) -> Result<Pipeline, BadPipeline> {
         let (nests, mut passes): (_, Vec<_>) =
             Invocation::list(text)?.into_iter().partition(|it| it.pass.is_for_nests());

@@ -1,4 +1,5 @@
-//! Times every command and pass, beside the peers that are installed: `cargo bench [-- commands shapes asm code nests passes run]`.
+//! Times every command and pass, beside the peers that are installed: `cargo bench [-- commands shapes asm code nests
+//! passes run]`.
 
 mod code;
 mod measure;

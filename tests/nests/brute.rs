@@ -11,6 +11,7 @@ use crate::random::seeds;
 
 /// The line, the reference as it is written, and whether it writes.
 type End = (usize, String, bool);
+type Gaps = Vec<(i64, i64)>;
 type Values = Vec<(String, i64)>;
 
 #[derive(Clone)]
@@ -57,8 +58,9 @@ fn touches(top: &Node, n: i64) -> BTreeMap<String, Vec<Touch>> {
     touched
 }
 
-/// For each source and sink, how far the sink's indices are past the source's in the direction of each step, with the steps.
-fn gaps(top: &Node, n: i64) -> BTreeMap<(End, End), BTreeSet<Vec<(i64, i64)>>> {
+/// For each source and sink, how far the sink's indices are past the source's in the direction of each step, with the
+/// steps.
+fn gaps(top: &Node, n: i64) -> BTreeMap<(End, End), BTreeSet<Gaps>> {
     let mut found = BTreeMap::<_, BTreeSet<_>>::new();
     for (source, sink) in touches(top, n)
         .values()

@@ -48,7 +48,8 @@ impl Line {
     }
 }
 
-/// Hands each logical line to `each` until that breaks. The text is at `start` in the source. It gives warnings, or the error that stopped it.
+/// Hands each logical line to `each` until that breaks. The text is at `start` in the source. It gives warnings, or the
+/// error that stopped it.
 pub fn split(
     text: &str,
     mut start: usize,

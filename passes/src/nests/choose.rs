@@ -1,7 +1,8 @@
 //! Chooses among the other passes, by the model in `cost`.
 //!
 //! 1. **Order.** A loop that goes down columns is moved inside those that go across them.
-//! 2. **Tiles.** If some access must still go across columns, the nest is tiled, so that its lines are used again in time.
+//! 2. **Tiles.** If some access must still go across columns, the nest is tiled, so that its lines are used again in
+//!    time.
 //! 3. **Registers.** Outer loops are jammed where their trips share loads, and the shared elements go into scalars.
 
 use do10_ir::nests::{Loop, Nest};

@@ -1,7 +1,7 @@
 //! What a nest is thought to cost (after McKinley, Carr and Tseng, 1996).
 //!
-//! Fortran stores arrays by columns. From one trip to the next an element stays put, or moves down a column and shares a
-//! line of the cache with its neighbours, or moves across columns and needs a new line each time.
+//! Fortran stores arrays by columns. From one trip to the next an element stays put, or moves down a column and shares
+//! a line of the cache with its neighbours, or moves across columns and needs a new line each time.
 
 use do10_ir::nests::{Expr, Linear, Loop, Nest};
 use itertools::Itertools;
@@ -57,7 +57,8 @@ pub fn misses(nest: &Nest, path: &[usize]) -> f64 {
 }
 
 /// The loads and stores for each trip of an innermost loop, if so many copies along an outer one were jammed into it,
-/// and no element were loaded or stored twice. Elements that stay put are taken to be in registers; this counts them too.
+/// and no element were loaded or stored twice. Elements that stay put are taken to be in registers; this counts them
+/// too.
 pub fn traffic(inner: &Accesses, outer: &Loop, copies: i64) -> (f64, usize) {
     let mut all = Vec::new();
     for nth in 0..copies {

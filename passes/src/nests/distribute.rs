@@ -1,7 +1,7 @@
 //! Loop distribution, or fission (Allen and Kennedy, section 6.2).
 //!
-//! The statements of a loop are the nodes of a graph, and their dependences its edges. Each strongly connected component
-//! gets a loop of its own, in an order that follows the edges.
+//! The statements of a loop are the nodes of a graph, and their dependences its edges. Each strongly connected
+//! component gets a loop of its own, in an order that follows the edges.
 
 use do10_ir::nests::{Kind, Nest, Node};
 use itertools::Itertools;
@@ -72,7 +72,8 @@ fn components(nest: &Nest, path: &[usize], accesses: &Accesses) -> Outcome<Vec<V
     if let ([_], Some(dependence)) = (&waiting[..], backward) {
         let (index, vector) = (&it.index, spelt(&dependence.vectors[0].directions));
         let text = format!(
-            "The statements of the `{index}` loop all lie on cycles with one another. One that leads back is {vector}, {}.",
+            "The statements of the `{index}` loop all lie on cycles with one another. One that leads back is \
+             {vector}, {}.",
             dependence.named()
         );
         return Err(why("cycle", text));
@@ -109,7 +110,8 @@ pub fn split_by_any_means(editor: &mut Editor, path: &[usize], stands_alone: fn(
     expanded.or_else(|_| split(editor, path, stands_alone))
 }
 
-/// Does some work on a loop and the one inside it. Whatever else the outer one holds is first moved to loops of its own.
+/// Does some work on a loop and the one inside it. Whatever else the outer one holds is first moved to loops of its
+/// own.
 pub fn each_perfect(
     editor: &mut Editor,
     path: &[usize],

@@ -36,7 +36,8 @@ fn skeleton(nest: &Nest, nodes: &[Node]) -> Outcome<Vec<Node>> {
             nest.body.iter().flat_map(Node::assigned).any(|name| node.exprs().iter().any(|it| it.mentions(name)));
         let Some(it) = node.as_loop().filter(|_| !varies) else {
             let text = format!(
-                "The DO variable `{}` may be read afterwards, and do10 cannot work out its last value apart from the loops.",
+                "The DO variable `{}` may be read afterwards, and do10 cannot work out its last value apart from the \
+                 loops.",
                 live.index
             );
             return Err(why("last-value", text));

@@ -3,7 +3,7 @@
 //! Two loops with the same bounds become one, unless a trip of the second would then come before a trip of the first
 //! that it depends on.
 
-use do10_ir::nests::{Kind, Linear, Node};
+use do10_ir::nests::{Kind, Linear, Loop, Nest, Node};
 
 use super::editor::{Editor, Outcome, SHAPE, siblings, why};
 use super::legality::{child, obstacle, steady_bounds};
@@ -27,12 +27,9 @@ fn fuse(editor: &mut Editor, path: &[usize], _: i64) -> Outcome {
         let Some(second) = list.get(at + 1).and_then(Node::as_loop).cloned() else {
             return Err(why(SHAPE, format!("No loop directly follows the `{index}` loop.")));
         };
-        let limits = [(&first.first, &second.first), (&first.last, &second.last), (&first.step, &second.step)];
-        if limits.iter().any(|(ours, theirs)| (Linear::of(ours) - Linear::of(theirs)).value() != Some(0)) {
-            return Err(why("bounds-differ", format!("`{}` and `{}` are not known to make the same trips.", first.header(), second.header())));
-        }
+        same_trips(first, &second)?;
         let mut next = list.remove(at + 1);
-        if second.index != *index && next.all().iter().any(|node| node.as_loop().is_some_and(|it| it.index == *index)) {
+        if second.index != *index && next.indices().any(|inner| inner == index) {
             return Err(why("index-taken", format!("The second loop has an `{index}` loop of its own inside it.")));
         }
         next.rename(&second.index, index);
@@ -40,16 +37,37 @@ fn fuse(editor: &mut Editor, path: &[usize], _: i64) -> Outcome {
         if let (Kind::Loop(ours), Kind::Loop(theirs)) = (&mut list[at].kind, &mut next.kind) {
             ours.body.append(&mut theirs.body);
         }
-
-        let accesses = Accesses::of(fused, path);
-        steady_bounds(&accesses, &[first])?;
-        let is_second = |end: &Access| end.path[path.len()] >= first.body.len();
-        let next_path = child(&path[..path.len() - 1], path[path.len() - 1] + 1);
-        let [ours, theirs] = [path, &next_path].map(|path| privacy(nest, path).private);
-        if let Some((dependence, directions)) = obstacle(&accesses, &(&ours & &theirs), |it, _| is_second(it.source) && !is_second(it.sink)) {
-            let vector = spelt(&directions);
-            return Err(why("backward", format!("The second loop would overtake the first. Fused, they would have {vector}, {}.", dependence.named())));
-        }
-        Ok(why("no-backward", format!("Fused two `{index}` loops: they make the same trips, and no trip of the second needs a later trip of the first to be done.")))
+        check_dependences(nest, fused, path)?;
+        let text = format!(
+            "Fused two `{index}` loops: they make the same trips, and no trip of the second needs a later trip of the \
+             first to be done."
+        );
+        Ok(why("no-backward", text))
     })
+}
+
+fn same_trips(first: &Loop, second: &Loop) -> Outcome {
+    let limits = [(&first.first, &second.first), (&first.last, &second.last), (&first.step, &second.step)];
+    if limits.iter().all(|(ours, theirs)| (Linear::of(ours) - Linear::of(theirs)).value() == Some(0)) {
+        return Ok(());
+    }
+    let text = format!("`{}` and `{}` are not known to make the same trips.", first.header(), second.header());
+    Err(why("bounds-differ", text))
+}
+
+/// In the fused loop, none may lead from what was the second loop to what was the first.
+fn check_dependences(apart: &Nest, fused: &Nest, path: &[usize]) -> Outcome {
+    let (first, accesses) = (loop_at(apart, path), Accesses::of(fused, path));
+    steady_bounds(&accesses, &[first])?;
+    let next_path = child(&path[..path.len() - 1], path[path.len() - 1] + 1);
+    let private_to_both = &privacy(apart, path).private & &privacy(apart, &next_path).private;
+    let is_second = |end: &Access| end.path[path.len()] >= first.body.len();
+    match obstacle(&accesses, &private_to_both, |it, _| is_second(it.source) && !is_second(it.sink)) {
+        Some((dependence, directions)) => {
+            let (vector, named) = (spelt(&directions), dependence.named());
+            let text = format!("The second loop would overtake the first. Fused, they would have {vector}, {named}.");
+            Err(why("backward", text))
+        }
+        None => Ok(()),
+    }
 }

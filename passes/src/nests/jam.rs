@@ -1,7 +1,7 @@
 //! Unroll-and-jam (Allen and Kennedy, section 8.4).
 //!
-//! An outer loop is unrolled, and the copies of each loop inside it are fused. Trips that were far apart then stand side
-//! by side, where they can share what they load. A second loop makes the trips that are left over.
+//! An outer loop is unrolled, and the copies of each loop inside it are fused. Trips that were far apart then stand
+//! side by side, where they can share what they load. A second loop makes the trips that are left over.
 
 use do10_ir::nests::{Expr, Kind, Linear, Loop, Node};
 

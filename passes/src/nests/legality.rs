@@ -71,7 +71,8 @@ pub fn movable_ends(it: &Loop, outer: &[&Loop]) -> Outcome<Ends> {
             return Err(why(
                 "bounds-limit",
                 format!(
-                    "The bounds of the `{inner}` loop depend on `{outer}`. do10 can turn such bounds round only if both steps \
+                    "The bounds of the `{inner}` loop depend on `{outer}`. do10 can turn such bounds round only if \
+                     both steps \
                  are 1 or -1, and `{outer}` is merely added or subtracted."
                 ),
             ));

@@ -1,4 +1,5 @@
-//! Marks loops for OpenMP (Allen and Kennedy, section 2.4). A loop that carries no dependence can run its trips at once.
+//! Marks loops for OpenMP (Allen and Kennedy, section 2.4). A loop that carries no dependence can run its trips at
+//! once.
 //!
 //! A sum is not made a reduction, since adding reals in another order gives another result.
 
@@ -14,7 +15,8 @@ use crate::pass::{Needs, Pass};
 pub(crate) const PASS: Pass = Pass {
     name: "parallel",
     title: "Parallel loops",
-    idea: "An outermost loop that carries no dependence is marked for OpenMP, with the variables that each trip needs to itself.",
+    idea: "An outermost loop that carries no dependence is marked for OpenMP, with the variables that each trip needs \
+           to itself.",
     relies_on: &["deps"],
     needs: Needs::Nests,
     on_loop: mark,

@@ -89,8 +89,7 @@ fn worthwhile<'a, 'n>(accesses: &'a Accesses<'n>, index: &str) -> Vec<Group<'a, 
         let is_steady = |subscript: &Expr| {
             accesses.is_invariant(&subscript.replaced(&|it| it.is_name(index).then_some(Expr::Integer(0))))
         };
-        // `.and.` may skip its second operand, so a condition is no sure use.
-        let is_sure = |it: &&Access| !it.is_guarded && !it.is_in_condition;
+        let is_sure = |it: &&Access| !it.is_guarded && !it.may_be_skipped;
         let needed = usize::from(!first.writes) + usize::from(group.is_written());
         subscripts.iter().all(is_steady)
             && group.members.iter().all(is_sure)
@@ -124,7 +123,8 @@ impl Group<'_, '_> {
     fn has(&self, expr: &Expr) -> bool {
         let first = self.members[0];
         let is_same = |(ours, theirs): (&Linear, &Expr)| (ours.clone() - Linear::of(theirs)).value() == Some(0);
-        matches!(expr, Expr::Element(name, subscripts) if name == first.name && first.subscripts.iter().zip(subscripts).all(is_same))
+        let Expr::Element(name, subscripts) = expr else { return false };
+        name == first.name && first.subscripts.iter().zip(subscripts).all(is_same)
     }
 
     fn is_written(&self) -> bool {

@@ -1,7 +1,7 @@
 //! Tiling, or blocking (Wolf and Lam, 1991).
 //!
-//! Each loop of a nest is cut into strips, and the loops over the strips go outside. That is right if the loops could be
-//! put in any order: no dependence among them has a `>`.
+//! Each loop of a nest is cut into strips, and the loops over the strips go outside. That is right if the loops could
+//! be put in any order: no dependence among them has a `>`.
 
 use do10_ir::nests::{Expr, Kind, Linear, Loop, Nest, Node};
 

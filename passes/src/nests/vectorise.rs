@@ -1,7 +1,7 @@
 //! Vectorisation, by Allen and Kennedy's `codegen` (section 2.4).
 //!
-//! Each loop is distributed as far as its cycles of dependences allow. A statement that is then alone in its loops becomes
-//! an array statement along the innermost of them, up to one that carries a value to it from an earlier trip.
+//! Each loop is distributed as far as its cycles of dependences allow. A statement that is then alone in its loops
+//! becomes an array statement along the innermost of them, up to one that carries a value to it from an earlier trip.
 
 use do10_ir::nests::{Expr, Kind, Linear, Loop, Nest, Node};
 
@@ -115,7 +115,9 @@ fn array_statement(editor: &mut Editor, path: &[usize]) -> Outcome {
 /// The two sides with a range in the place of each index, if all their sections then have one shape.
 fn sections(target: &Expr, value: &Expr, loops: &[&Loop]) -> Option<(Expr, Expr)> {
     let varies = |expr: &Expr| loops.iter().any(|it| expr.mentions(&it.index));
-    let (new_target, order) = section(target, loops)?;
+    let moves = |expr: &Expr| matches!(expr, Expr::Element(..)) && varies(expr);
+    let is_indirect = |expr: &Expr| moves(expr) && expr.operands().iter().any(|subscript| subscript.has(&moves));
+    let (new_target, order) = section(target, loops).filter(|_| !value.has(&is_indirect))?;
     let is_rectangular = loops.iter().all(|it| !varies(&it.first) && !varies(&it.last));
     let is_section = |expr: &Expr| matches!(expr, Expr::Section(_));
     let new_value =

@@ -1,7 +1,7 @@
 //! Counts the misses that a run's arrays would have in a cache.
 //!
-//! `shape` says how large the cache is, `layout` gives each array an address, `lines` is the cache itself, and `counter`
-//! puts the three together. Scalars are taken to be in registers.
+//! `shape` says how large the cache is, `layout` gives each array an address, `lines` is the cache itself, and
+//! `counter` puts the three together. Scalars are taken to be in registers.
 //!
 //! [`count_misses`] is all that most callers need. [`Machine::with_cache`] is for a run that reads or prints.
 //!
@@ -44,7 +44,8 @@ use crate::{Program, Span};
 
 /// Runs a program of 3AC from an empty cache, with nothing to read, and drops what it prints.
 ///
-/// `given` holds a fragment's inputs, as for [`Machine::run`]. A subprogram needs [`with_caller`](super::with_caller) first.
+/// `given` holds a fragment's inputs, as for [`Machine::run`]. A subprogram needs [`with_caller`](super::with_caller)
+/// first.
 pub fn count_misses(
     program: &Program,
     given: &[Datum],

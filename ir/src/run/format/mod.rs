@@ -12,8 +12,8 @@ pub use parse::FormatError;
 pub use writer::Field;
 pub(super) use writer::Writer;
 
-/// Three formats are not Fortran's. With this one nothing is printed: letters and texts are set aside, and go in front of
-/// the next text that is.
+/// Three formats are not Fortran's. With this one nothing is printed: letters and texts are set aside, and go in front
+/// of the next text that is.
 pub const GATHER: &str = "gather";
 /// What has been gathered is the format.
 pub const GATHERED: &str = "gathered";

@@ -103,7 +103,8 @@ impl Checker<'_, '_> {
         self.file.report(warning.help(format!("to call your own, declare `external {name}`")));
     }
 
-    /// A name that nothing declares or defines. In a fragment it is an array if it can be, even if it is called `count`.
+    /// A name that nothing declares or defines. In a fragment it is an array if it can be, even if it is called
+    /// `count`.
     fn unknown_function(&mut self, apply: &Apply) -> Result<Expr> {
         let Apply { name, args, .. } = apply;
         let (is_fragment, is_library) = (self.scope.unit.is_fragment(), library::has_function(&name.text));

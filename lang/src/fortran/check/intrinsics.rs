@@ -104,8 +104,8 @@ static INTRINSICS: &[(&str, Takes, Does)] = &[
 /// Standard or common functions that do10 lacks. Any other unknown name is a routine from elsewhere.
 const LEFT_OUT: &str = "\
     aimag associated bessel_jn bessel_yn cabs ccos cexp clog cmplx command_argument_count conjg csin csqrt dcmplx \
-    dconjg dimag dreal erfc_scaled iargc selected_char_kind transfer acosd asind atand atan2d cosd sind tand cotan dcosd \
-    dsind lnblnk loc sizeof time time8 mclock dtime getpid is_contiguous rank";
+    dconjg dimag dreal erfc_scaled iargc selected_char_kind transfer acosd asind atand atan2d cosd sind tand \
+    cotan dcosd dsind lnblnk loc sizeof time time8 mclock dtime getpid is_contiguous rank";
 
 pub fn names<'a>() -> impl Iterator<Item = &'a str> {
     INTRINSICS.iter().map(|&(name, ..)| name)

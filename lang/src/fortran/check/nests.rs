@@ -37,9 +37,7 @@ impl Checker<'_, '_> {
         let Some(routine) = self.file.signatures[self.outer.len()].id.filter(|_| unit.has_code()) else { return };
         let declarations = unit.statements.iter().filter(|it| matches!(it.kind, syntax::Kind::Declaration(_)));
         let last = declarations.map(|it| it.span).next_back().or(unit.header.as_ref().map(|_| unit.span));
-        found
-            .layouts
-            .insert(routine, Layout { first: unit.span, last_declaration: last, is_fragment: unit.is_fragment() });
+        found.layouts.insert(routine, Layout { first: unit.span, last_declaration: last });
         let own = Span { end: statements.last().map_or(unit.span.end, |last| last.span.end), ..unit.span };
         let has_directives = text.has_directives(own);
 

@@ -161,7 +161,8 @@ impl File {
         if let Some(&span) = flows.data.get(&site.dummy) {
             let error = Diagnostic::error(span, format!("`{name}` is called as a routine, but this is not one"));
             self.report(error.also(name.span, "the call").help(format!(
-                "if this is a routine, declare it EXTERNAL; if `{name}` is an array, declare it as in `dimension {name}(*)`"
+                "if this is a routine, declare it EXTERNAL; if `{name}` is an array, declare it as in `dimension \
+                 {name}(*)`"
             )));
         }
         let reached = reaching.get(&site.dummy).into_iter().flatten().copied();

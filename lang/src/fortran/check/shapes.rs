@@ -66,8 +66,11 @@ impl Checker<'_, '_> {
                 name.span,
                 format!("`{name}` is ALLOCATABLE, so each of its bounds must be `:`"),
             ));
-        } else if self.scope.unit.is_fragment() {
-            return Err(outside(name.span, "allocatable arrays in a fragment").help("add END, to make it a program"));
+        } else if self.scope.unit.is_fragment() && !self.scope.unit.deallocates(name) {
+            // It could not be one of the results.
+            return Err(
+                outside(name.span, "allocatable arrays that outlast a fragment").help("add END, to make it a program")
+            );
         }
         self.scope.symbol_of_mut(var).fixed_length =
             length.map_or(Some(1), |length| self.constant_integer(length).ok());

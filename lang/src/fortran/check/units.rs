@@ -6,7 +6,7 @@ use smol_str::SmolStr;
 
 use crate::Diagnostic;
 use crate::fortran::Result;
-use crate::fortran::syntax::{Action, Declaration, Header, Kind, Name, Statement, UnitKind, Use};
+use crate::fortran::syntax::{Action, Declaration, Expr, Header, Kind, Name, Statement, UnitKind, Use};
 
 pub struct Unit {
     pub header: Option<Box<Header>>,
@@ -199,6 +199,13 @@ impl Unit {
             let statement = if let Kind::Action(Action::If(_, then)) = &statement.kind { then } else { statement };
             matches!(&statement.kind, Kind::Action(Action::Call(called, _)) if called.text == name.text)
         })
+    }
+
+    pub fn deallocates(&self, array: &Name) -> bool {
+        let names_it = |entry: &Expr| entry.reference().is_some_and(|(name, _)| name.text == array.text);
+        self.statements
+            .iter()
+            .any(|it| matches!(&it.kind, Kind::Action(Action::Deallocate(list)) if list.iter().any(names_it)))
     }
 
     pub fn kind(&self) -> UnitKind {

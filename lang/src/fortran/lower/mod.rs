@@ -70,6 +70,9 @@ pub fn lower(routine: &mut Routine, body: &Body, candidates: &[Vec<RoutineId>]) 
         let mut results = interface::assigned(routine);
         results.retain(|var| !counters.contains(var) && !is_generated(&routine[*var].name));
         interface::set_results(routine, results);
+        let mut inputs = std::mem::take(&mut routine.inputs);
+        inputs.retain(|&var| !routine[var].ty.is_address() && !is_generated(&routine[var].name));
+        routine.inputs = inputs;
     }
 }
 

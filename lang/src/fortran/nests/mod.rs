@@ -40,7 +40,6 @@ pub struct Found {
 pub struct Layout {
     pub first: Span,
     pub last_declaration: Option<Span>,
-    pub is_fragment: bool,
 }
 
 impl Found {

@@ -53,7 +53,7 @@ pub fn rewritten(text: &Text, found: &Found, nests: &[Nest]) -> (Source, Places)
         let layout = &found.layouts[&nests[0].routine];
         edits.extend(declarations(text, layout, nests));
         for nest in nests {
-            edits.push(statements(text, nest, layout, found.labelled.contains(&nest.span.start)));
+            edits.push(statements(text, nest, found.labelled.contains(&nest.span.start)));
         }
     }
     edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
@@ -79,10 +79,10 @@ pub fn rewritten(text: &Text, found: &Found, nests: &[Nest]) -> (Source, Places)
     (new, places)
 }
 
-fn statements(text: &Text, nest: &Nest, layout: &Layout, is_labelled: bool) -> Edit {
+fn statements(text: &Text, nest: &Nest, is_labelled: bool) -> Edit {
     let (first, form) = (text.line_at(nest.span.start), text.form(nest.span));
     let lead = &text.source.text[first.start..nest.span.start as usize];
-    let mut lines = nest.lines(!layout.is_fragment);
+    let mut lines = nest.lines(true);
     // A label or another statement stays in front, and needs a statement after it.
     let keeps_lead = is_labelled || !lead.trim().is_empty();
     if keeps_lead {
@@ -106,11 +106,7 @@ fn declarations(text: &Text, layout: &Layout, nests: &[&Nest]) -> Option<Edit> {
     let new = nests.iter().flat_map(|nest| &nest.variables).filter(|(_, variable)| variable.is_new);
     let mut lists = BTreeMap::<String, Vec<String>>::new();
     for (name, Variable { ty, bounds, .. }) in new.unique_by(|&(name, _)| name) {
-        let (attribute, shape) = match bounds {
-            Some([low, _]) if layout.is_fragment => ("", format!("({low}:*)")),
-            Some(_) => (", allocatable", "(:)".into()),
-            None => ("", String::new()),
-        };
+        let (attribute, shape) = if bounds.is_some() { (", allocatable", "(:)") } else { ("", "") };
         lists.entry(format!("{}{attribute}", spelt(*ty))).or_default().push(format!("{name}{shape}"));
     }
     let indent = indent_of(&text.source.text[text.line_at(model.start)], form);

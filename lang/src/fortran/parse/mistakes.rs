@@ -97,6 +97,9 @@ pub fn explain(parser: Parser, error: &Error<Rule>, keyword: &Keyword) -> Diagno
         return outside(span, "initial values between slashes")
             .help("use a DATA statement, or write `integer :: k = 1`");
     }
+    if ["modulesubroutine", "modulefunction"].iter().any(|start| parser.text().starts_with(start)) {
+        return outside(span, "submodules");
+    }
     if rest.starts_with('>') && before.ends_with('=') && keyword.word.is_empty() {
         return outside(span, "pointers");
     }

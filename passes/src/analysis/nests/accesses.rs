@@ -34,7 +34,8 @@ pub struct Access<'n> {
     pub loops: Vec<&'n Loop>,
     /// It lies within an IF.
     pub is_guarded: bool,
-    pub is_in_condition: bool,
+    /// It is in a condition or beside a MERGE, which need not work out all their operands.
+    pub may_be_skipped: bool,
 }
 
 /// Those of one run of a loop, during which the loops round that stand still.
@@ -70,8 +71,7 @@ impl<'n> Accesses<'n> {
                 let (name, subscripts) = reference.reference().expect("it is one");
                 if loops.iter().all(|it| it.index != *name) {
                     let (subscripts, line) = (subscripts.iter().map(Linear::of).collect(), node.line);
-                    let (path, loops, is_in_condition) =
-                        (path.clone(), loops.clone(), matches!(node.kind, Kind::If(..)));
+                    let (path, loops, may_be_skipped) = (path.clone(), loops.clone(), may_skip(node));
                     self.all.push(Access {
                         reference,
                         name,
@@ -81,7 +81,7 @@ impl<'n> Accesses<'n> {
                         line,
                         loops,
                         is_guarded,
-                        is_in_condition,
+                        may_be_skipped,
                     });
                 }
             }
@@ -103,4 +103,9 @@ impl<'n> Accesses<'n> {
         let is_index = |term: &Expr| matches!(term, Expr::Name(name) if self.indices.contains(name));
         sum.terms.iter().map(|(term, _)| term).find(|term| !is_index(term) && !self.is_invariant(term))
     }
+}
+
+fn may_skip(node: &Node) -> bool {
+    let is_merge = |part: &Expr| matches!(part, Expr::Call(name, _) if name == "merge");
+    matches!(node.kind, Kind::If(..)) || node.exprs().iter().any(|expr| expr.has(&is_merge))
 }

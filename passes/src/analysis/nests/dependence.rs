@@ -1,7 +1,8 @@
 //! Dependences: two accesses to one element, of which one at least is a write (Allen and Kennedy, chapters 2 and 3).
 //!
-//! The two subscripts must be equal, and each access must lie within the bounds of its loops. Each direction, `<`, `=` or
-//! `>`, is one more constraint. They are added a loop at a time, outermost first, for as long as there is a solution.
+//! The two subscripts must be equal, and each access must lie within the bounds of its loops. Each direction, `<`, `=`
+//! or `>`, is one more constraint. They are added a loop at a time, outermost first, for as long as there is a
+//! solution.
 
 use do10_ir::nests::{Expr, Linear, Loop};
 use itertools::Itertools;
@@ -263,7 +264,8 @@ impl<'a, 'n> Pair<'a, 'n> {
         trips.collect()
     }
 
-    /// There is none if the dependence is only assumed, or rests on such a term as `n*n`, which cannot have every value.
+    /// There is none if the dependence is only assumed, or rests on such a term as `n*n`, which cannot have every
+    /// value.
     pub fn witness(&self, dependence: &Dependence, vector: &Vector) -> Option<Witness> {
         let solution = vector.solution.as_ref().filter(|_| dependence.doubt.is_none())?;
         let values = || self.system.unknowns.iter().zip(&solution[1..]);

@@ -55,8 +55,8 @@ impl Search {
         }
     }
 
-    /// Takes the unknown `x` with the least coefficient. If that is ±1, the equation gives `x`. Otherwise `x` is written
-    /// as a new unknown less multiples of the others, which leaves the equation with smaller coefficients.
+    /// Takes the unknown `x` with the least coefficient. If that is ±1, the equation gives `x`. Otherwise `x` is
+    /// written as a new unknown less multiples of the others, which leaves the equation with smaller coefficients.
     fn reduce_equation(&mut self, mut system: Constraints) -> Answer {
         let equation = system.equations.last().expect("there is one");
         let x = (1..self.width).filter(|&x| equation[x] != 0).min_by_key(|&x| equation[x].unsigned_abs());
@@ -129,7 +129,8 @@ impl Search {
 }
 
 impl Constraints {
-    /// Divides each row by the GCD of its coefficients, and drops those that say nothing. Gives false if one cannot hold.
+    /// Divides each row by the GCD of its coefficients, and drops those that say nothing. Gives false if one cannot
+    /// hold.
     fn normalise(&mut self) -> bool {
         let mut holds = true;
         for (rows, is_equation) in [(&mut self.equations, true), (&mut self.inequalities, false)] {

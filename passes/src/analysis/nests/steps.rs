@@ -85,7 +85,8 @@ impl Pair<'_, '_> {
                 let (index, apart) = (index.clone(), number(&(gap / coefficient).abs()));
                 match span.filter(|_| is_refuted) {
                     Some(_) => says!(
-                        "SIV: {ours} and {theirs} are equal only if the two values of {index} are {apart} apart, which its bounds do not allow. Independent.",
+                        "SIV: {ours} and {theirs} are equal only if the two values of {index} are {apart} apart, \
+                         which its bounds do not allow. Independent.",
                         ours,
                         theirs,
                         index,
@@ -104,7 +105,8 @@ impl Pair<'_, '_> {
                 let (divisor, gap) = (number(divisor), number(gap));
                 let verdict = Term::words(if is_refuted { "does not divide it. Independent" } else { "divides it" });
                 says!(
-                    "GCD: for {ours} to equal {theirs}, the indices of the first less those of the second must come to {gap}. The coefficients' GCD, {divisor}, {verdict}.",
+                    "GCD: for {ours} to equal {theirs}, the indices of the first less those of the second must come \
+                     to {gap}. The coefficients' GCD, {divisor}, {verdict}.",
                     ours,
                     theirs,
                     gap,

@@ -177,7 +177,8 @@ pub(super) fn reason(name: &str, found: &[Dependence], backwards: Option<&[usize
     let loops = if rank == 1 { "the loop runs" } else { "a loop runs" };
     match (backwards, found.iter().max()) {
         (None, _) => format!(
-            "A trip may read an element of `{name}` that another assigns, and no order of the trips is known to be safe. \
+            "A trip may read an element of `{name}` that another assigns, and no order of the trips is known to be \
+             safe. \
              So a temporary is used."
         ),
         (Some([_, ..]), _) => format!(

@@ -1,8 +1,8 @@
 //! Array expressions, and the loops that they become (*scalarisation*).
 //!
-//! An array's value is its shape, and a scalar expression for the element at `Index(0)`, `Index(1)` and so on. A section,
-//! a transpose or a sum of two arrays only changes that expression. Nothing is computed until a statement puts a loop
-//! round it.
+//! An array's value is its shape, and a scalar expression for the element at `Index(0)`, `Index(1)` and so on. A
+//! section, a transpose or a sum of two arrays only changes that expression. Nothing is computed until a statement puts
+//! a loop round it.
 //!
 //! ```text
 //!                                   do i = 1, n - 1

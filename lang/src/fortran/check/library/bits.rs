@@ -1,4 +1,5 @@
-//! The intrinsics on bits. Fortran's work at the width of their type, while the IR's shifts have 64 bits and keep the sign.
+//! The intrinsics on bits. Fortran's work at the width of their type, while the IR's shifts have 64 bits and keep the
+//! sign.
 
 use do10_ir::BinaryOp::{Add, BitAnd, BitOr, BitXor, Ge, Ne, Shl, Shr};
 use do10_ir::Type;
