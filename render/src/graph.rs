@@ -48,6 +48,8 @@ pub enum NodeShape {
     Disc,
     /// A slot of a frame. Such nodes are drawn one under another, each with its `above` beside it.
     Slot,
+    /// A statement of a loop nest. Such nodes are drawn one under another, with their edges and whole labels beside them.
+    Statement,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -34,6 +34,7 @@ pub mod picture;
 mod report;
 mod sentence;
 pub mod slides;
+pub mod space;
 mod stage;
 pub mod steps;
 mod table;

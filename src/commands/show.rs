@@ -136,8 +136,23 @@ pub fn run(args: Args, console: &mut Console) -> Outcome {
     if is_words && sheets.iter().any(|sheet| !sheet.shadings.is_empty()) {
         message("note: --shade shows only in a picture; add -o FILE.svg");
     }
+    if !is_words && view.is_of_fortran() {
+        check_drawn(view, &sheets)?;
+        sheets.iter().flat_map(|sheet| &sheet.notes).for_each(|note| message(format_args!("note: {}", note.quoted())));
+    }
     let terminal = if args.output.is_some() { Terminal::new(80, false) } else { console.terminal() };
     args.write(&written(view, sheets, format, terminal)?, format, console)
+}
+
+/// Refuses a picture of loops if every loop had to be left out of it.
+pub(super) fn check_drawn(view: &View, sheets: &[Sheet]) -> Outcome {
+    let is_blank =
+        view.is_of_fortran() && sheets.iter().all(|sheet| sheet.plates.is_empty() && sheet.spaces.is_empty());
+    let reasons: Vec<String> = sheets.iter().flat_map(|sheet| &sheet.notes).map(|note| note.quoted()).collect();
+    if is_blank && !reasons.is_empty() {
+        return Err(Failure::Refused(format!("there is nothing to draw. {}", reasons.join(" "))));
+    }
+    Ok(())
 }
 
 /// Refuses to shade for something that is in none of the sets.

@@ -35,6 +35,7 @@ Examples:
   do10 slides sumsq.f90 -p licm --steps -o licm.html       One pass, an edit at a time
   do10 slides sumsq.f90 -O0 --show reach,dom -o flow.pdf   Two analyses, round by round
   do10 slides sumsq.f90 -O0 --show ssa --steps -o ssa.pdf  An algorithm, a step at a time
+  do10 slides matmul.f90 -p tile:3 -o tiles.pdf            A pass on loop nests, as Fortran
   do10 example --lectures course                           A lecture for each lab, to edit
   do10 slides course/05-liveness.md -o week5.pptx          One of those";
 
@@ -131,6 +132,12 @@ fn subject(mut loaded: Loaded, pipeline: &Pipeline) -> Subject {
     recorded(loaded, record)
 }
 
+/// Whether slides of these passes and views have 3AC on them, so that its length matters.
+fn shows_tac(pipeline: &Pipeline, views: &[&View], loaded: &Loaded) -> bool {
+    let asks_for_fortran = loaded.program.origin.is_some() && !(pipeline.is_empty() && views.is_empty());
+    !asks_for_fortran || !pipeline.clone().past_nests().is_empty() || views.iter().any(|view| !view.is_of_fortran())
+}
+
 fn recorded(loaded: Loaded, record: Record) -> Subject {
     let Loaded { source, language, routines, .. } = loaded;
     Subject { name: source.name, source: source.text, is_translated: language.is_worth_showing(), record, routines }
@@ -141,11 +148,13 @@ impl Args {
         let (loaded, mut options) = (self.program.load()?, self.options());
         let smallest = loaded.routines.iter().map(|&id| &loaded.program[id]).min_by_key(|routine| routine.len());
         let smallest = smallest.filter(|_| loaded.routines.len() > 1).map(|routine| routine.name.to_string());
-        Deck::can_hold(size(&loaded.program, &loaded.routines)).map_err(|error| self.advice(error, &smallest))?;
+        let (title, pipeline) = (self.title(&loaded), self.pipeline.displaying(1, &loaded)?);
+        if shows_tac(&pipeline, &options.show, &loaded) {
+            Deck::can_hold(size(&loaded.program, &loaded.routines)).map_err(|error| self.advice(error, &smallest))?;
+        }
         for view in options.show.iter().filter(|_| options.settings.shade.is_some()) {
             check_shading(view, &view.sheets(&loaded.program, &loaded.routines, &options.settings), &options.settings)?;
         }
-        let (title, pipeline) = (self.title(&loaded), self.pipeline.displaying(1, &loaded)?);
         let subject = match self.trial() {
             Some(trial) => {
                 let (subject, misses) = trial.subject(loaded, &pipeline)?;
@@ -187,6 +196,7 @@ impl Args {
             steps: self.steps || self.conventions.imply_steps(),
             questions: self.questions,
             misses: None,
+            stops_at_nests: false,
         }
     }
 

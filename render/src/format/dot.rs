@@ -46,7 +46,7 @@ fn node(index: usize, node: &Node) -> dot::Node {
     let label = format!(r#"<<table border="0" cellborder="0" cellspacing="0" cellpadding="1">{rows}</table>>"#);
 
     let is_shaded = node.shading.contains(&true);
-    let style = match (matches!(node.shape, NodeShape::Box | NodeShape::Slot), node.faint) {
+    let style = match (matches!(node.shape, NodeShape::Box | NodeShape::Slot | NodeShape::Statement), node.faint) {
         (true, false) => "solid",
         (true, true) => "dotted",
         (false, false) => "rounded",

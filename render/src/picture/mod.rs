@@ -23,6 +23,8 @@ mod png;
 pub(crate) mod primitive;
 mod ring;
 mod slots;
+pub(crate) mod space;
+mod statements;
 pub(crate) mod svg;
 pub(crate) mod tikz;
 
@@ -181,6 +183,8 @@ impl Picture {
                 ring::ring(graph, shapes[n].clone(), size, growth)
             } else if graph.is_made_of(NodeShape::Slot) {
                 slots::slots(graph, size)
+            } else if graph.is_made_of(NodeShape::Statement) {
+                statements::statements(graph, size)
             } else {
                 layered::layered(graph, shapes[n].clone(), growth, layering)?
             };

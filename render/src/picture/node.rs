@@ -66,7 +66,10 @@ fn broken(code: &str, columns: usize) -> Vec<String> {
     if code.width() <= columns {
         return vec![code.into()];
     }
-    textwrap::wrap(code, textwrap::Options::new(columns).subsequent_indent("  "))
+    // The rest of a line goes under its start, past any indentation and a Fortran line's number.
+    let margin = code.len() - code.trim_start_matches(|c: char| c == ' ' || c.is_ascii_digit()).len();
+    let indent = " ".repeat(2 + if code[..margin].contains("  ") { margin.min(columns / 3) } else { 0 });
+    textwrap::wrap(code, textwrap::Options::new(columns).subsequent_indent(&indent))
         .into_iter()
         .map(String::from)
         .collect()

@@ -48,6 +48,15 @@ pub struct Subject {
     pub routines: Vec<RoutineId>,
 }
 
+impl Subject {
+    /// Whether its 3AC has a part in a deck. It has none if all that is asked for is about Fortran.
+    fn has_tac(&self, options: &Options) -> bool {
+        let asks_for_fortran = !self.record.nests.is_empty() || !options.show.is_empty();
+        let asks_for_tac = !self.record.passes.is_empty() || options.show.iter().any(|view| !view.is_of_fortran());
+        !options.stops_at_nests && (asks_for_tac || !asks_for_fortran)
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Options {
     pub aspect: Aspect,
@@ -62,6 +71,8 @@ pub struct Options {
     pub questions: bool,
     /// Cache misses to chart, on the last slide.
     pub misses: Option<Misses>,
+    /// Only the passes on loop nests are told, whatever follows them.
+    pub stops_at_nests: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -71,6 +82,8 @@ pub struct Deck {
     theme: Theme,
     slides: Vec<Slide>,
     lacks_steps: bool,
+    /// Why it ends with the passes on loop nests, if more were asked for.
+    lacks_tac: Option<Unfit>,
 }
 
 /// Why there can be no deck.
@@ -98,7 +111,20 @@ impl Deck {
 
     /// The whole story of a program.
     pub fn new(title: &str, subject: &Subject, options: &Options) -> Result<Deck, Unfit> {
-        Deck::can_hold(crate::size(&subject.record.original, &subject.routines))?;
+        match Deck::whole(title, subject, options) {
+            // Jamming makes much 3AC of a short loop, whose story can still be told as Fortran.
+            Err(unfit) if subject.has_tac(options) && subject.record.original.nests.is_some() => {
+                let deck = Deck::whole(title, subject, &Options { stops_at_nests: true, ..options.clone() })?;
+                Ok(Deck { lacks_tac: Some(unfit), ..deck })
+            }
+            deck => deck,
+        }
+    }
+
+    fn whole(title: &str, subject: &Subject, options: &Options) -> Result<Deck, Unfit> {
+        if subject.has_tac(options) {
+            Deck::can_hold(crate::size(&subject.record.original, &subject.routines))?;
+        }
         let has_view = |pass: &str| VIEWS.iter().any(|view| view.passes().contains(&pass));
         let mut passes = subject.record.passes.iter().filter_map(|pass| Pass::named(&pass.name));
         let has_algorithms = !options.show.is_empty() || passes.any(|pass| has_view(pass.name));
@@ -136,11 +162,16 @@ impl Deck {
 
     fn of_slides(title: &str, options: &Options, slides: Vec<Slide>) -> Deck {
         let title = crate::format::printable(title).into_owned();
-        Deck { title, aspect: options.aspect, theme: options.theme, slides, lacks_steps: false }
+        Deck { title, aspect: options.aspect, theme: options.theme, slides, lacks_steps: false, lacks_tac: None }
     }
 
-    /// A warning, if the steps of its views did not fit.
+    /// A warning, if the steps of its views did not fit, or its 3AC.
     pub fn abridged(&self) -> Option<String> {
+        if let Some(unfit) = &self.lacks_tac {
+            return Some(format!(
+                "the deck ends with the passes on loop nests, and has no three-address code: {unfit}"
+            ));
+        }
         self.lacks_steps.then(|| {
             format!(
                 "a step to a slide would make over {MOST_SLIDES} slides, so the views are shown without their steps; \

@@ -13,6 +13,8 @@ use super::{Settings, View};
 pub enum Input {
     /// The loop nests of its source, as the passes on them leave them.
     Nests,
+    /// What the reader of Fortran left in the program, at any stage.
+    Fortran,
     Tac,
     /// 3AC or machine code, at any stage.
     Any,
@@ -29,6 +31,11 @@ impl View {
     /// Whether it is only of the way to the machine, so that a level means the one that ends in assembly.
     pub fn is_of_machine(&self) -> bool {
         self.passes().first().and_then(|name| Pass::named(name)).is_some_and(Pass::is_machine)
+    }
+
+    /// Whether it shows Fortran, and so has no use for 3AC.
+    pub fn is_of_fortran(&self) -> bool {
+        matches!(self.input, Input::Nests | Input::Fortran)
     }
 
     /// As much of a pipeline as comes before the view.

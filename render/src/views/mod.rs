@@ -40,6 +40,7 @@ use do10_passes::analysis::{
 pub use context::Context;
 use context::{alphabetical, stand_in};
 pub use input::Input;
+pub(crate) use nests::{dependences, described, spaces};
 pub use shading::Shading;
 pub use sheet::{Plate, Sheet};
 
@@ -74,7 +75,7 @@ pub enum Make {
 pub const VIEWS: &[View] = &[
     source("tokens", "Tokens", Make::Tokens(syntax::tokens), &[]),
     source("ast", "Syntax tree", Make::Trees(syntax::tree), &["--typed"]),
-    view("scalarised", "Array statements as loops", scalarised::scalarised, &[]).of(Input::Any),
+    view("scalarised", "Array statements as loops", scalarised::scalarised, &[]).of(Input::Fortran),
     TAC,
     view("quads", "Quadruples", tuples::quadruples, &[]),
     view("triples", "Triples", tuples::triples, &[]),
@@ -126,6 +127,7 @@ pub const VIEWS: &[View] = &[
     view(Interval::VIEW, "Live intervals", intervals::intervals, &["--steps", "--registers"]),
     view("aggregated", "Temporaries folded into expressions", aggregated::aggregated, &[]),
     view("deps", "Dependences in loop nests", nests::deps, &["--steps"]).of(Input::Nests),
+    view("iterations", "The iteration space", nests::iterations, &[]).of(Input::Nests),
     view(Covering::VIEW, "Trees and their tiles", machine::tiles, &["--steps", "--block", "--munch"])
         .of(Input::Before(&["select"])),
     view(Interference::VIEW, "The interference graph", machine::interference, &["--steps"]).of(ALLOCATORS),

@@ -4,6 +4,7 @@ use do10_ir::trace::Trace;
 
 use super::{Context, Shading};
 use crate::picture::{Interval, Picture, TooLarge};
+use crate::space::Spaces;
 use crate::steps::{Sketch, Steps};
 use crate::{Graph, Line, Node, Part, Table, Text};
 
@@ -27,6 +28,8 @@ pub struct Sheet {
     pub graph: Option<Graph>,
     /// Or as several, such as one for each tree.
     pub plates: Vec<Plate>,
+    /// Or as the trips of loops.
+    pub spaces: Vec<Spaces>,
     /// Or as bars beside a listing.
     pub intervals: Option<(Vec<Line>, Vec<Interval>)>,
     /// For each analysis, where the fact that was asked about holds.
@@ -56,7 +59,7 @@ impl Plate {
 
 impl Sheet {
     pub fn has_picture(&self) -> bool {
-        self.graph.is_some() || self.intervals.is_some() || !self.plates.is_empty()
+        self.graph.is_some() || self.intervals.is_some() || !self.plates.is_empty() || !self.spaces.is_empty()
     }
 
     pub fn picture(&self) -> Option<Result<Picture, TooLarge>> {
@@ -64,6 +67,10 @@ impl Sheet {
             let drawn = || self.plates.iter().map(|plate| Ok((plate.title.clone(), Picture::graph(&plate.graph)?)));
             let fits = TooLarge::check(self.plates.iter().map(|plate| plate.graph.parts()).sum());
             return Some(fits.and_then(|()| drawn().collect::<Result<_, _>>()).map(Picture::in_rows));
+        }
+        if !self.spaces.is_empty() {
+            let drawn = self.spaces.iter().map(|spaces| (spaces.title(), Picture::spaces(spaces)));
+            return Some(Ok(Picture::in_rows(drawn.collect())));
         }
         if !self.shadings.is_empty() {
             let drawn =
@@ -79,6 +86,8 @@ impl Sheet {
         let named = |shading: Shading| Graph { name: shading.title.to_string(), ..shading.graph };
         if !self.plates.is_empty() {
             Some(self.plates.into_iter().map(|plate| plate.graph).collect())
+        } else if !self.spaces.is_empty() {
+            Some(self.spaces.iter().flat_map(|it| it.sides.iter().map(|side| side.graph(&it.title()))).collect())
         } else if self.shadings.is_empty() {
             Some(vec![self.graph?])
         } else {

@@ -6,17 +6,18 @@ use std::ops::Range;
 use clap::Parser;
 use do10_ir::{Cfg, EntityRef, Program, Record, RoutineId};
 use do10_lang::{Diagnostic, Language, Source};
+use do10_passes::Pipeline;
 use do10_passes::analysis::Precision;
 use do10_render::slides::outline::{Directive, Kind, Outline};
 use do10_render::slides::{Deck, Figure, Options, Shows, Subject, Unfit};
-use do10_render::views::{Make, Settings};
+use do10_render::views::{Make, Settings, View};
 use do10_render::{Text, size};
 use unicode_normalization::UnicodeNormalization;
 
 use super::misses::{MOST_STEPS, Trial};
 use super::printed::{BY_ENDING, printed};
-use super::{Args, subject};
-use crate::commands::show::{self, check_shading};
+use super::{Args, shows_tac, subject};
+use crate::commands::show::{self, check_drawn, check_shading};
 use crate::commands::{Command, run};
 use crate::console::{diagnose, message};
 use crate::failure::{Failure, Outcome};
@@ -108,9 +109,14 @@ impl Lecture<'_> {
             (_, Command::Show(_)) => return Err(Failure::refused("this view of the source can only be an `output`")),
             (Kind::Report, Command::Opt(opt)) => {
                 let settings = self.args.conventions.settings(opt.pipeline.alias);
-                let loaded = self.load(&opt.program)?;
+                let loaded = self.read(&opt.program)?;
                 let pipeline = opt.pipeline.displaying(1, &loaded)?;
+                check_length(&loaded, &pipeline, &[])?;
                 let subject = subject(loaded, &pipeline);
+                // The passes on loop nests may have made more of it.
+                if !subject.record.passes.is_empty() {
+                    Deck::can_hold(size(&subject.record.original, &subject.routines)).map_err(Failure::refused)?;
+                }
                 Figure { subject, shows: Shows::Passes, options: Options { settings, ..self.options() } }
             }
             (Kind::Report, Command::Run(run)) => return self.misses(directive, &run),
@@ -171,8 +177,9 @@ impl Lecture<'_> {
     fn view(&self, kind: Kind, mut show: show::Args) -> Outcome<Figure> {
         let own = show.settings();
         show.conventions = show.conventions.or(&self.args.conventions);
-        let loaded = self.load(&show.program)?;
+        let loaded = self.read(&show.program)?;
         let pipeline = show.pipeline.for_view(show.view, &loaded)?;
+        check_length(&loaded, &show.view.cut(pipeline.clone()), &[show.view])?;
         let settings = Settings { facts: own.facts, ..show.conventions.settings(own.precision) };
         let mut settings = show.view.following(&pipeline, settings);
         let mut subject = subject(loaded, &show.view.cut(pipeline));
@@ -191,15 +198,11 @@ impl Lecture<'_> {
         if kind == Kind::Picture && sheets.iter().any(|sheet| !sheet.has_picture()) {
             return Err(Failure::Refused(format!("`{}` has no picture; make it a `report`", show.view.name)));
         }
+        if kind == Kind::Picture {
+            check_drawn(show.view, &sheets)?;
+        }
         let shows = if kind == Kind::Report { Shows::View(show.view) } else { Shows::Picture(show.view) };
         Ok(Figure { subject, shows, options: Options { settings, steps: own.steps, ..self.options() } })
-    }
-
-    /// A program whose code is to be shown.
-    fn load(&self, args: &ProgramArgs) -> Outcome<Loaded> {
-        let loaded = self.read(args)?;
-        Deck::can_hold(size(&loaded.program, &loaded.routines)).map_err(Failure::refused)?;
-        Ok(loaded)
     }
 
     fn read(&self, args: &ProgramArgs) -> Outcome<Loaded> {
@@ -244,6 +247,14 @@ impl Lecture<'_> {
             diagnose(self.text, &[warning.help("check the words around it, and then change or remove the `says`")]);
         }
     }
+}
+
+/// Refuses a program whose 3AC is to be shown, and is too long.
+fn check_length(loaded: &Loaded, pipeline: &Pipeline, views: &[&View]) -> Outcome {
+    if !shows_tac(pipeline, views, loaded) {
+        return Ok(());
+    }
+    Deck::can_hold(size(&loaded.program, &loaded.routines)).map_err(Failure::refused)
 }
 
 fn text_figure(text: &str, title: &str, options: Options) -> Outcome<Figure> {

@@ -8,6 +8,7 @@ pub mod chart;
 mod comparison;
 pub mod exhibit;
 mod fold;
+pub mod fortran;
 pub mod graph;
 pub mod listing;
 pub mod panel;

@@ -124,6 +124,10 @@ impl Panel {
         Panel { heading: Text::new(), content: Content::Row(Box::new(self), panels) }
     }
 
+    pub fn listing(listing: Listing) -> Panel {
+        Panel { heading: Text::new(), content: Content::Listing(listing) }
+    }
+
     pub fn blocks(blocks: Vec<Block>) -> Panel {
         Panel { heading: Text::new(), content: Content::Blocks(blocks) }
     }

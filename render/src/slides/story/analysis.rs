@@ -35,6 +35,9 @@ impl Story<'_> {
     }
 
     pub(super) fn sheet(&mut self, view: &View, program: &Program, mut sheet: Sheet) -> Result<(), Unfit> {
+        if view.is_of_fortran() {
+            return self.fortran_view(view, &sheet);
+        }
         let graph = self.graph_for(view, program);
         self.ask_about(&format!("{}: what does the analysis find?", view.title), program, &Listing::of_blocks(&graph));
 

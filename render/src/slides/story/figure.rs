@@ -97,14 +97,18 @@ impl Story<'_> {
                 Shows::Picture(view) => self.picture(view, &last)?,
                 _ => {
                     self.words_alone()?;
-                    let own = self.own(&stages);
+                    let (start, own) = (self.slides.len(), self.own(&stages));
+                    self.nest_passes()?;
+                    if !self.subject.has_tac(self.options) {
+                        continue;
+                    }
                     self.passes(&own, Vec::new())?;
                     // These come only when they are asked for by name.
                     if !self.caption.parts.is_empty() {
                         self.final_graph(&last);
                         self.savings(&last);
                     }
-                    if own.is_empty() {
+                    if own.is_empty() && self.slides.len() == start {
                         self.no_change(&last);
                     }
                 }
@@ -147,6 +151,8 @@ impl Story<'_> {
                 let graph = self.graph_for(view, program);
                 // A picture that is too large for a slide is given as the view's tables.
                 let is_drawn = match sheet.plates.is_empty() {
+                    _ if !sheet.spaces.is_empty() => self.all_spaces(&head, &sheet),
+                    true if view.is_of_fortran() => false,
                     true => sheet.shadings.is_empty() && self.diagram(&self.opening(head), &graph, &sheet),
                     false => self.pictures(&head, &graph, &sheet),
                 };

@@ -4,7 +4,9 @@ mod analysis;
 mod facts;
 mod figure;
 mod flow;
+mod fortran;
 mod misses;
+mod nests;
 mod passes;
 mod plates;
 mod program;
@@ -74,17 +76,29 @@ struct Head {
 
 /// The whole story of each routine, after a cover.
 pub fn tell(title: &str, subject: &Subject, options: &Options, pace: Pace) -> Result<Vec<Slide>, Unfit> {
-    let stages = busy_stages(subject);
+    let has_tac = subject.has_tac(options);
+    let stages = if has_tac { busy_stages(subject) } else { Vec::new() };
     let original = &subject.record.original;
     let last = last_program(subject, &stages);
     let mut slides = vec![cover(title, subject, options, &stages, &last)];
     let mut story = Story::new(subject, options, pace, &mut slides);
     for &routine in &subject.routines {
         story.turn_to(routine);
+        if subject.is_translated {
+            story.source();
+        }
+        let views = options.show.iter().copied().unique_by(|view| view.name);
+        let (of_fortran, views): (Vec<_>, Vec<_>) = views.partition(|view| view.is_of_fortran());
+        for view in of_fortran {
+            story.analysis(view, &Program { nests: None, ..original.clone() })?;
+        }
+        story.nest_passes()?;
+        if !has_tac {
+            continue;
+        }
         story.program();
         let own = story.own(&stages);
-        let views = options.show.iter().copied().unique_by(|view| view.name);
-        let (waiting, ready): (Vec<_>, Vec<_>) = views.partition(|view| story.must_wait(view, &own));
+        let (waiting, ready): (Vec<_>, Vec<_>) = views.into_iter().partition(|view| story.must_wait(view, &own));
         for view in ready {
             story.analysis(view, original)?;
         }
@@ -116,15 +130,19 @@ fn last_program(subject: &Subject, stages: &[Stage]) -> Rc<Program> {
 
 fn cover(title: &str, subject: &Subject, options: &Options, stages: &[Stage], last: &Program) -> Slide {
     let busy = stages.iter().filter(|stage| stage.changed_routines().iter().any(|id| subject.routines.contains(id)));
-    let passes = busy.map(|stage| stage.pass.name.as_str()).unique().collect_vec();
+    let on_nests = subject.record.nests.iter().flat_map(|pass| &pass.steps);
+    let on_nests = on_nests.filter(|step| step.changed().is_some() && subject.routines.contains(&step.routine));
+    let passes =
+        on_nests.map(|step| step.pass).chain(busy.map(|stage| stage.pass.name.as_str())).unique().collect_vec();
     let [before, after] = [&subject.record.original, last].map(|program| size(program, &subject.routines));
     // The statements of a routine that was inlined elsewhere have not been saved.
     let has_left = subject.routines.iter().any(|&id| last[id].kind == RoutineKind::External)
         && subject.record.original.defined().any(|(id, _)| !subject.routines.contains(&id));
     let subtitle = match passes.len() {
+        0 if !subject.has_tac(options) => "Its loops, as Fortran".into(),
         0 if before == 0 => "Its flow graph".into(),
         0 => format!("{}, block by block", counted(before, "statement")),
-        _ if after < before && !has_left && !last.is_machine_code() => {
+        _ if after < before && subject.record.original.nests.is_none() && !has_left && !last.is_machine_code() => {
             format!("From {before} statements to {after}, and the reason for every step")
         }
         1 => "One pass, and the reason for every step".into(),

@@ -1,4 +1,4 @@
-//! The opening: source, three-address code, leaders and blocks, and the flow graph.
+//! The opening: three-address code, leaders and blocks, and the flow graph.
 
 use do10_ir::{Program, Routine, RoutineKind, leaders};
 use itertools::Itertools;
@@ -12,9 +12,6 @@ impl Story<'_> {
     pub(super) fn program(&mut self) {
         let (program, routine) = (self.original(), &self.original()[self.routine]);
         let graph = Graph::flow(program, self.routine);
-        if self.subject.is_translated {
-            self.source();
-        }
         if is_blank(routine) {
             return;
         }
@@ -61,7 +58,8 @@ impl Story<'_> {
     pub(super) fn three_address_code(&mut self, program: &Program) {
         let routine = &program[self.routine];
         let mut listing = Listing::of(lines(program, self.routine));
-        if self.subject.is_translated && std::ptr::eq(program, self.original()) {
+        // Once loops have been changed, the source's lines no longer say what their statements do.
+        if self.subject.is_translated && std::ptr::eq(program, self.original()) && program.nests.is_none() {
             let text = self.subject.source.lines().collect_vec();
             let mut above = None;
             for entry in &mut listing.entries {

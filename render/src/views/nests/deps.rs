@@ -1,12 +1,15 @@
 //! The dependences of each loop nest, with a witness for each, and their graph.
 
+use std::collections::BTreeMap;
+
 use do10_ir::nests::{Kind, Nest, Node};
-use do10_passes::analysis::nests::{Accesses, Dependence, Pair, Path, Witness, node_at, spelt};
+use do10_ir::trace::Trace;
+use do10_passes::analysis::nests::{self, Accesses, Dependence, Pair, Path, Witness, node_at, spelt};
 use itertools::Itertools;
 
 use crate::nests::numbered;
 use crate::views::{Context, Plate, Sheet};
-use crate::{Cell, Edge, Graph, Line, Part, Table, Text};
+use crate::{Cell, Edge, Graph, Line, NodeShape, Part, Table, Text};
 
 const CAPTION: &str = "A dependence is two accesses to one element, of which one writes. A direction vector has a sign \
     for each loop round both, outermost first: `<` if the sink comes in a later trip than the source, `=` in the same \
@@ -26,40 +29,64 @@ const COLUMNS: &[(&str, &str)] = &[
     ("witness", "witness"),
 ];
 
+/// The dependences of one outermost loop.
+pub(crate) struct Found {
+    title: String,
+    pub lines: Vec<Line>,
+    pub table: Table,
+    graph: Graph,
+}
+
 pub fn deps(cx: &Context) -> Sheet {
     let ((nests, notes), trace) = (super::nests(cx), cx.trace());
     let (mut all, mut parts, mut plates) = (Table::new(COLUMNS), Vec::new(), Vec::new());
-    for (nest, path) in
-        nests.into_iter().flat_map(|nest| outermost_loops(nest).into_iter().map(move |path| (nest, path)))
-    {
-        let (top, accesses) = (node_at(nest, &path), Accesses::of(nest, &path));
+    for nest in nests {
+        for path in outermost_loops(nest) {
+            let found = Found::at(nest, &path, Some(&trace));
+            let answer = found.answer();
+            parts.extend([Part::Heading(found.title.as_str().into()), Part::Listing(found.lines)]);
+            plates.push(Plate { title: found.title, graph: found.graph, beside: answer[..1].to_vec() });
+            parts.extend(answer);
+            all.rows.extend(found.table.rows);
+        }
+    }
+    if parts.is_empty() {
+        parts.push(super::nothing(cx, "This routine has no loop nest."));
+    }
+    Sheet { notes, ..Sheet::showing(CAPTION, parts, all) }.with_plates(plates).with_steps(cx, trace)
+}
+
+/// Those of the outermost loops that are wanted.
+pub(crate) fn dependences(nest: &Nest, is_wanted: impl Fn(&Node) -> bool) -> Vec<Found> {
+    let paths = outermost_loops(nest).into_iter().filter(|path| is_wanted(node_at(nest, path)));
+    paths.map(|path| Found::at(nest, &path, None)).collect()
+}
+
+impl Found {
+    fn at(nest: &Nest, path: &Path, trace: Option<&Trace>) -> Found {
+        let (top, accesses) = (node_at(nest, path), Accesses::of(nest, path));
         let (mut rows, mut graph) = (Vec::new(), Drawing::default());
-        Pair::begin(&trace, top.line);
+        trace.inspect(|trace| Pair::begin(trace, top.line));
         for pair in accesses.pairs() {
-            pair.trace(&trace);
+            trace.inspect(|trace| pair.trace(trace));
             for dependence in &pair.dependences {
                 rows.push(((dependence.source.line, dependence.sink.line, dependence.kind()), row(&pair, dependence)));
                 graph.add(dependence);
             }
         }
         rows.sort_by_key(|&(key, _)| key);
-        let table = Table { rows: rows.into_iter().map(|(_, row)| row).collect(), ..Table::new(COLUMNS) };
-        let title = format!("The loop on line {}", top.line);
-        parts.extend([Part::Heading(title.as_str().into()), Part::Listing(numbered(&top.lines()))]);
-        let answer = if table.rows.is_empty() { vec![Part::prose("It has no dependences.")] } else { shown(&table) };
-        plates.push(Plate { title, graph: graph.finish(nest, &path), beside: answer[..1].to_vec() });
-        parts.extend(answer);
-        all.rows.extend(table.rows);
+        Found {
+            title: format!("The loop on line {}", top.line),
+            lines: numbered(&top.lines()),
+            table: Table { rows: rows.into_iter().map(|(_, row)| row).collect(), ..Table::new(COLUMNS) },
+            graph: graph.finish(nest, path),
+        }
     }
-    if parts.is_empty() {
-        let is_fortran = cx.program.origin.is_some();
-        parts.push(Part::prose(if is_fortran {
-            "This routine has no loop nest."
-        } else {
-            "Only Fortran has loop nests."
-        }));
+
+    /// The table and its witnesses, or a sentence if there are none.
+    pub fn answer(&self) -> Vec<Part> {
+        if self.table.rows.is_empty() { vec![Part::prose("It has no dependences.")] } else { shown(&self.table) }
     }
-    Sheet { notes, ..Sheet::showing(CAPTION, parts, all) }.with_plates(plates).with_steps(cx, trace)
 }
 
 /// A pass may have put a loop within an IF.
@@ -120,24 +147,23 @@ fn shown(table: &Table) -> Vec<Part> {
     narrow.columns.extend(table.columns[6..9].iter().cloned());
     let mut witnesses = Vec::new();
     for (number, row) in (1..).zip(&table.rows) {
-        let end = |line: &Cell, reference: &Cell| line.text().prose(": ").then(reference.text()).into();
+        let end = |line: &Cell, reference: &Cell| Cell::code(format_args!("{}: {}", line.text(), reference.text()));
         let ends = [Cell::Count(number), row[2].clone(), end(&row[0], &row[4]), end(&row[1], &row[5])];
         narrow.push(ends.into_iter().chain(row[6..9].iter().cloned()));
-        witnesses.push(Text::from(format!("{number}: ")).then(row[10].text()));
+        witnesses.push(Text::from(format!("#{number}: ")).then(row[10].text()));
     }
     vec![Part::Table(narrow), Part::Points(witnesses)]
 }
 
-/// The dependences between each two statements, in words.
+/// For each two statements, the direction vectors of each kind of dependence on each variable.
 #[derive(Default)]
-struct Drawing(std::collections::BTreeMap<[Path; 2], Vec<String>>);
+struct Drawing(BTreeMap<[Path; 2], BTreeMap<(nests::Kind, String), Vec<String>>>);
 
 impl Drawing {
     fn add(&mut self, dependence: &Dependence) {
-        let vectors = dependence.vectors.iter().map(|vector| spelt(&vector.directions).replace(", ", ","));
-        let vectors = if dependence.vectors.len() > 2 { "(…)".into() } else { { vectors }.join(" ") };
-        let label = format!("{} {} {vectors}", dependence.kind().name(), dependence.source.name);
-        self.0.entry([dependence.source.path.clone(), dependence.sink.path.clone()]).or_default().push(label);
+        let edge = self.0.entry([dependence.source.path.clone(), dependence.sink.path.clone()]).or_default();
+        let vectors = edge.entry((dependence.kind(), dependence.source.name.to_string())).or_default();
+        vectors.extend(dependence.vectors.iter().map(|vector| spelt(&vector.directions).replace(", ", ",")));
     }
 
     /// A node for each assignment, and for each other statement that has a dependence.
@@ -157,11 +183,12 @@ impl Drawing {
                 Kind::If(condition, ..) => format!("if ({condition})"),
                 Kind::Loop(it) => it.header(),
             };
-            crate::Node { title: format!("line {}", node.line), lines: vec![Line::plain(code)], ..Default::default() }
+            let (title, lines) = (format!("line {}", node.line), vec![Line::plain(code)]);
+            crate::Node { title, lines, shape: NodeShape::Statement, ..Default::default() }
         };
-        let edge = |(ends, labels): ([Path; 2], Vec<String>)| {
-            let [from, to] = ends.map(|end| paths.binary_search(&end).expect("it is a node"));
-            let label = labels.into_iter().unique().join("; ");
+        let edge = |(ends, dependences): ([Path; 2], _)| {
+            let [from, to] = ends.map(|end| paths.partition_point(|path| *path < end));
+            let label = label(dependences);
             Edge { from, to, label, retreating: to <= from, is_weighted: true, ..Edge::default() }
         };
         Graph {
@@ -170,4 +197,16 @@ impl Drawing {
             edges: self.0.into_iter().map(edge).collect(),
         }
     }
+}
+
+/// A line for each kind and variable, such as `flow a (<,=) (<,<)`.
+fn label(dependences: BTreeMap<(nests::Kind, String), Vec<String>>) -> String {
+    const MOST_VECTORS: usize = 3;
+    let line = |((kind, variable), vectors): ((nests::Kind, String), Vec<String>)| {
+        let vectors = vectors.into_iter().unique().collect_vec();
+        let more = vectors.len().saturating_sub(MOST_VECTORS);
+        let more = if more > 0 { format!(" and {more} more") } else { String::new() };
+        format!("{} {variable} {}{more}", kind.name(), vectors.iter().take(MOST_VECTORS).join(" "))
+    };
+    dependences.into_iter().map(line).join("; ")
 }

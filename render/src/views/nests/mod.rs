@@ -1,13 +1,22 @@
 //! The views of loop nests.
 
 mod deps;
+mod iterations;
 
 use do10_ir::nests::Nest;
 
+pub(crate) use deps::dependences;
 pub(super) use deps::deps;
+pub(super) use iterations::iterations;
+pub(crate) use iterations::{described, spaces};
 
 use super::Context;
-use crate::Text;
+use crate::{Part, Text};
+
+/// What a view says if it has no loop to show.
+fn nothing(cx: &Context, words: &str) -> Part {
+    Part::prose(if cx.program.origin.is_some() { words } else { "Only Fortran has loop nests." })
+}
 
 /// The routine's nests that can be examined, and a sentence for each loop that cannot.
 fn nests<'a>(cx: &'a Context) -> (Vec<&'a Nest>, Vec<Text>) {

@@ -1,0 +1,86 @@
+//! A dependence graph whose statements stand one under another, as in the source.
+//!
+//! Each edge leaves on the right under its label, turns in a lane beyond all the labels, and comes back.
+
+use itertools::Itertools;
+
+use super::geometry::{longest, point, rect};
+use super::ink::Ink;
+use super::item::{Item, Pen, Shape};
+use super::node::{Gutter, LONGEST_LINE, edge_line};
+use super::paragraph::{Paragraph, Span};
+use crate::{Edge, Graph, Node};
+
+const BETWEEN_NODES: f32 = 14.0;
+const BETWEEN_LANES: f32 = 14.0;
+/// The height that an edge needs where it arrives.
+const ARRIVAL: f32 = 14.0;
+const INSET: f32 = 9.0;
+
+/// An edge's label has a line for each part between semicolons.
+pub fn statements(graph: &Graph, size: f32) -> Vec<Item> {
+    let label = |edge: &Edge| -> Vec<Paragraph> {
+        edge.label.split("; ").map(|line| Span::code(line, size, Ink::Text).into()).collect()
+    };
+    let texts = graph.nodes.iter().map(|node| text(node, size)).collect_vec();
+    let width = longest(texts.iter().flatten().map(Paragraph::width)).ceil() + 2.0 * INSET + 2.0;
+    let label_width = longest(graph.edges.iter().flat_map(label).map(|line| line.width())) + 2.0;
+
+    // The heights at which each edge leaves and arrives.
+    let (mut ends, mut items, mut top) = (vec![[0.0; 2]; graph.edges.len()], Vec::new(), 0.0);
+    for (node, paragraphs) in texts.into_iter().enumerate() {
+        let mut y = top + 2.0;
+        for (index, end) in ports(graph, node) {
+            if end == 0 {
+                let words = Shape::text(point(width + 12.0, y), label_width, label(&graph.edges[index]));
+                y += words.rect.height + 1.0;
+                ends[index][0] = y;
+                y += 3.0;
+                items.push(words.into());
+            } else {
+                ends[index][1] = y + ARRIVAL / 2.0;
+                y += ARRIVAL;
+            }
+        }
+        let height = (y + 3.0 - top).max(paragraphs.iter().map(|line| line.leading).sum::<f32>() + INSET);
+        let frame = Shape { radius: 3.0, ..Shape::filled(rect(0.0, top, width, height), Ink::Panel) };
+        let outline = Some(Pen::new(Ink::Muted, 1.0));
+        items.push(Shape { outline, inset: point(INSET, 0.0), middle: true, paragraphs, ..frame }.into());
+        top += height + BETWEEN_NODES;
+    }
+
+    // Short edges take the inner lanes, and share one where they do not meet.
+    let reach = |index: usize| (ends[index][0].min(ends[index][1]), ends[index][0].max(ends[index][1]));
+    let length = |index: usize| reach(index).1 - reach(index).0;
+    let mut placed: Vec<(usize, usize)> = Vec::new();
+    for index in (0..graph.edges.len()).sorted_by(|&a, &b| length(a).total_cmp(&length(b))) {
+        let meets = |other: usize| reach(other).0 < reach(index).1 && reach(index).0 < reach(other).1;
+        let lane = placed.iter().filter(|&&(other, _)| meets(other)).map(|&(_, lane)| lane + 1).max().unwrap_or(0);
+        placed.push((index, lane));
+        let (x, [from, to]) = (width + label_width + 22.0 + lane as f32 * BETWEEN_LANES, ends[index]);
+        let points = vec![point(width, from), point(x, from), point(x, to), point(width, to)];
+        items.push(edge_line(&graph.edges[index], points).into());
+    }
+    items
+}
+
+fn text(node: &Node, size: f32) -> Vec<Paragraph> {
+    let title = Span::code(&node.title, size, Ink::Accent).bold();
+    let code = node.lines.iter().flat_map(|line| Gutter::default().statement(line, size, Ink::Text, LONGEST_LINE));
+    [title.into()].into_iter().chain(code).collect()
+}
+
+/// The edges at a node from the top, each with 0 if it leaves and 1 if it arrives. Those to and from the statements
+/// above come first, and of those the nearest, so that few cross.
+fn ports(graph: &Graph, node: usize) -> Vec<(usize, usize)> {
+    let mut ports = Vec::new();
+    for (index, edge) in graph.edges.iter().enumerate() {
+        for (end, own, other) in [(0, edge.from, edge.to), (1, edge.to, edge.from)] {
+            if own == node {
+                let order = if other < node { edge.from.cmp(&edge.to) } else { edge.to.cmp(&edge.from) };
+                ports.push((other.cmp(&node), std::cmp::Reverse(other), order, end, index));
+            }
+        }
+    }
+    ports.into_iter().sorted().map(|(.., end, index)| (index, end)).collect()
+}
