@@ -13,6 +13,7 @@ mod equiv;
 mod figures;
 mod fortran;
 mod install;
+mod iterations;
 mod lab;
 mod lab_machine;
 mod lab_programs;

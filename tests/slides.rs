@@ -375,8 +375,8 @@ fn every_algorithm_s_steps_fit_their_slides() {
         ("partial.tac", include_str!("../book/examples/partial.tac")),
         ("indirect.tac", include_str!("../book/examples/chapters/indirect.tac")),
     ];
-    // These programs have no frame, and no loop of one block.
-    let left_out = ["hssa", "unssa", "frame", "modulo"];
+    // These programs have no frame, no loop of one block, and no loop nest.
+    let left_out = ["hssa", "unssa", "frame", "modulo", "deps"];
     for view in VIEWS.iter().filter(|view| view.options.contains(&"--steps") && !left_out.contains(&view.name)) {
         let mut grew = false;
         for (name, text) in programs {

@@ -4,13 +4,15 @@ use do10_passes::analysis::nests::Kind;
 use itertools::Itertools;
 use smol_str::SmolStr;
 
-use crate::{Edge, Graph, Node, Text};
+use crate::{Edge, Graph, Line, Node, Text};
 
 /// The trips of one innermost loop of the source, perhaps before and after some passes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Spaces {
     /// Of the source, where that loop starts.
     pub line: usize,
+    /// The outermost loop round it, as the source has it.
+    pub code: Vec<Line>,
     pub sides: Vec<Space>,
     /// Whole sentences on the values that were chosen, and on all that is left out.
     pub remarks: Text,

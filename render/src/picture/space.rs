@@ -22,17 +22,19 @@ impl Picture {
         const NARROWEST: f32 = 440.0;
         let sides = Picture::sides(&spaces.sides, PITCHES[2]);
         let width = sides.size.x.max(NARROWEST);
-        let key = Picture::key(&spaces.sides, width);
-        let (key_top, remarks_top) = (sides.size.y + 16.0, sides.size.y + key.size.y + 22.0);
-        let remarks = Picture::remarks(&spaces.remarks, width).at(point(0.0, remarks_top));
+        let legend = Picture::legend(&spaces.sides, &spaces.remarks, width).at(point(0.0, sides.size.y + 16.0));
         let left = (width - sides.size.x) / 2.0;
-        let items = sides.at(point(left, 0.0)).into_iter().chain(key.at(point(0.0, key_top)));
-        Picture::around(items.chain(remarks).collect())
+        Picture::around([sides.at(point(left, 0.0)), legend].concat())
     }
 
-    pub(crate) fn remarks(remarks: &Text, width: f32) -> Picture {
-        let words = Shape::text(point(0.0, 0.0), width, vec![Paragraph::styled(remarks, 16.0, Ink::Muted)]);
-        Picture::around(Vec::from_iter((!remarks.is_empty()).then(|| words.into())))
+    /// The key over the remarks.
+    pub(crate) fn legend(sides: &[Space], remarks: &Text, width: f32) -> Picture {
+        let mut key = Picture::key(sides, width);
+        if !remarks.is_empty() {
+            let words = vec![Paragraph::styled(remarks, 16.0, Ink::Muted)];
+            key.items.push(Shape::text(point(0.0, key.size.y + 6.0), width, words).into());
+        }
+        Picture::around(key.items)
     }
 
     pub(crate) fn sides(sides: &[Space], pitch: f32) -> Picture {
@@ -54,7 +56,7 @@ impl Picture {
     }
 
     /// What each mark in these sides means, in as many rows as the width needs.
-    pub(crate) fn key(sides: &[Space], width: f32) -> Picture {
+    fn key(sides: &[Space], width: f32) -> Picture {
         const SAMPLE: f32 = 36.0;
         let line = || vec![point(0.0, 0.0), point(SAMPLE / 2.0, 0.0), point(SAMPLE, 0.0)];
         let mut entries: Vec<(Vec<Item>, &str)> = Vec::new();

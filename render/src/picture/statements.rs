@@ -15,6 +15,8 @@ const BETWEEN_NODES: f32 = 14.0;
 const BETWEEN_LANES: f32 = 14.0;
 /// The height that an edge needs where it arrives.
 const ARRIVAL: f32 = 14.0;
+/// A label must be nearer to its own edge than to the one above.
+const BELOW_DEPARTURE: f32 = 10.0;
 const INSET: f32 = 9.0;
 
 /// An edge's label has a line for each part between semicolons.
@@ -35,11 +37,11 @@ pub fn statements(graph: &Graph, size: f32) -> Vec<Item> {
                 let words = Shape::text(point(width + 12.0, y), label_width, label(&graph.edges[index]));
                 y += words.rect.height + 1.0;
                 ends[index][0] = y;
-                y += 3.0;
+                y += BELOW_DEPARTURE;
                 items.push(words.into());
             } else {
                 ends[index][1] = y + ARRIVAL / 2.0;
-                y += ARRIVAL;
+                y += ARRIVAL + 3.0;
             }
         }
         let height = (y + 3.0 - top).max(paragraphs.iter().map(|line| line.leading).sum::<f32>() + INSET);

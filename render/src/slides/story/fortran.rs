@@ -1,16 +1,16 @@
 //! The views of Fortran, which stand beside the source's loops or alone, since 3AC would tell nothing about them.
 
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 
 use super::{Head, Pace, Story};
 use crate::picture::Picture;
-use crate::picture::geometry::point;
+use crate::picture::geometry::{Point, Rect, point};
 use crate::picture::space::PITCHES;
 use crate::slides::Unfit;
 use crate::slides::layout::exhibit::Companion;
 use crate::slides::layout::listing::Listing;
-use crate::slides::layout::panel::Panel;
-use crate::slides::layout::{GAP, fits};
+use crate::slides::layout::panel::{Panel, stacked};
+use crate::slides::layout::{GAP, SIZES, fits, place};
 use crate::space::{Space, Spaces};
 use crate::steps::Step;
 use crate::views::{Sheet, View, described};
@@ -30,6 +30,9 @@ impl Story<'_> {
                     [Part::Heading(_), Part::Listing(lines), answer @ ..] if !sheet.plates.is_empty() => {
                         self.dependences(&head, sheet, &heading, lines, answer);
                     }
+                    [Part::Heading(_), Part::Listing(loops), reason @ ..] => {
+                        self.array_statement(head.clone(), &heading, loops, reason);
+                    }
                     _ => self.beside_fortran(head.clone(), &[], Panel::parts(section)),
                 }
                 head = head.without_lead();
@@ -41,6 +44,17 @@ impl Story<'_> {
             self.beside_fortran(head.without_lead(), &[], vec![Panel::account(sheet.notes.clone())]);
         }
         self.check_length()
+    }
+
+    fn array_statement(&mut self, head: Head, written: &str, loops: &[Line], reason: &[Part]) {
+        let mut panels = vec![
+            Panel::listing(Listing::of([Line::plain(written)])).titled("As written"),
+            Panel::listing(Listing::of(loops.iter().cloned())).titled("As loops"),
+        ];
+        if let [Part::Prose(reason)] = reason {
+            panels.push(Panel::account(vec![reason.clone()]));
+        }
+        self.beside_fortran(head, &[], panels);
     }
 
     /// One loop's: its steps if they are wanted, its table, and its graph.
@@ -80,7 +94,11 @@ impl Story<'_> {
         for entry in &mut listing.entries {
             entry.is_lit = entry.line.code.split_whitespace().next().is_some_and(|first| numbers.contains(&first));
         }
-        self.beside_listing_of_fortran(head, listing, vec![Panel::account(step.lines.clone())]);
+        self.beside_listing_of_fortran(
+            head,
+            listing,
+            vec![Panel::account(step.lines.iter().flat_map(sentences).collect())],
+        );
     }
 
     /// Returns whether the sheet has any that are wanted.
@@ -101,7 +119,7 @@ impl Story<'_> {
     /// Side by side if they fit, or else a side to a slide, or else in words.
     pub(super) fn spaces(&mut self, head: &Head, spaces: &Spaces) {
         let head = self.opening(head.clone());
-        if self.sides(&head, &spaces.sides, &spaces.remarks) {
+        if self.beside_its_code(&head, spaces) || self.sides(&head, &spaces.sides, &spaces.remarks) {
             return;
         }
         for side in spaces.sides.chunks(1) {
@@ -112,15 +130,35 @@ impl Story<'_> {
         }
     }
 
+    /// Adds a slide, and returns true, if there is one side, and it fits beside or under the loops.
+    fn beside_its_code(&mut self, head: &Head, spaces: &Spaces) -> bool {
+        let area = self.area(head);
+        if !matches!(&spaces.sides[..], [only] if only.caption.is_empty()) {
+            return false;
+        }
+        let listing = Listing::of(spaces.code.iter().cloned());
+        for (pitch, size) in iproduct!(PITCHES, SIZES) {
+            let Some(code) = listing.whole(size, area) else { continue };
+            let (drawn, Point { x: width, y: height }) = (Picture::sides(&spaces.sides, pitch), code.size);
+            let legend = |width| Picture::legend(&spaces.sides, &spaces.remarks, width);
+            let (corner, words) = match spaces.sides[0].axes.len() {
+                1 => (point(0.0, height + GAP), legend(area.width).at(point(0.0, height + drawn.size.y + 2.0 * GAP))),
+                _ => (point(width + GAP, 0.0), legend(width).at(point(0.0, height + GAP))),
+            };
+            let picture = Picture::around([code.items, drawn.at(corner), words].concat());
+            if fits(&picture, area) {
+                self.add(head, place(picture, area));
+                return true;
+            }
+        }
+        false
+    }
+
     /// Adds a slide, and returns true, if they fit one with their key and remarks, under them or beside them.
     fn sides(&mut self, head: &Head, sides: &[Space], remarks: &Text) -> bool {
         const NARROWEST_KEY: f32 = 170.0;
         let area = self.area(head);
-        let legend = |width: f32| {
-            let key = Picture::key(sides, width);
-            let words = Picture::remarks(remarks, width).at(point(0.0, key.size.y + 6.0));
-            Picture::around([key.items, words].concat())
-        };
+        let legend = |width| Picture::legend(sides, remarks, width);
         for pitch in PITCHES {
             let drawn = Picture::sides(sides, pitch);
             let (size, spare) = (drawn.size, area.width - drawn.size.x);
@@ -144,16 +182,42 @@ impl Story<'_> {
     fn beside_listing_of_fortran(&mut self, head: Head, listing: Listing, panels: Vec<Panel>) {
         let mut head = self.opening(head);
         let code = (!listing.entries.is_empty()).then(|| Panel::listing(listing.clone()));
-        let stacked = code.iter().chain(&panels).cloned().collect_vec();
+        let all = code.iter().chain(&panels).cloned().collect_vec();
         let has_both = code.is_some() && !panels.is_empty();
-        if self.exhibit(&head, &[Companion::None], &[&stacked])
-            || has_both && self.exhibit(&head, &[Companion::Listing(listing)], &[&panels])
+        if self.exhibit(&head, &[Companion::None], &[&all])
+            || has_both && self.exhibit(&head, &[Companion::Listing(listing.clone())], &[&panels])
+            || has_both && self.under_broken_lines(&head, &listing, &panels)
         {
             return;
         }
-        for panel in &stacked {
+        for panel in &all {
             self.add_pages(&head, panel.pages(self.area(&head)));
             head = head.without_lead();
         }
     }
+
+    /// Adds a slide, and returns true, if all fits one once the long lines are broken.
+    fn under_broken_lines(&mut self, head: &Head, listing: &Listing, panels: &[Panel]) -> bool {
+        let area = self.area(head);
+        let Some(facts) = stacked(panels, SIZES[2], Rect { height: area.height / 2.0, ..area }) else { return false };
+        let room = Rect { height: area.height - facts.size.y - GAP / 2.0, ..area };
+        let Ok(code) = listing.pages(room).into_iter().exactly_one() else { return false };
+        let below = area.less_top(code.size.y + GAP / 2.0);
+        self.add(head, [place(code, area), place(facts, below)].concat());
+        true
+    }
+}
+
+/// Each on a line of its own, since each is a test.
+fn sentences(text: &Text) -> Vec<Text> {
+    let (mut whole, mut sentence) = (Vec::new(), Text::new());
+    for run in &text.runs {
+        for piece in run.text.split_inclusive(". ") {
+            sentence = sentence.with(run.style, piece);
+            if piece.ends_with(". ") {
+                whole.push(std::mem::take(&mut sentence));
+            }
+        }
+    }
+    whole.into_iter().chain([sentence]).filter(|sentence| !sentence.is_empty()).collect()
 }

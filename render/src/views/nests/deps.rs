@@ -149,7 +149,12 @@ fn shown(table: &Table) -> Vec<Part> {
     for (number, row) in (1..).zip(&table.rows) {
         let end = |line: &Cell, reference: &Cell| Cell::code(format_args!("{}: {}", line.text(), reference.text()));
         let ends = [Cell::Count(number), row[2].clone(), end(&row[0], &row[4]), end(&row[1], &row[5])];
-        narrow.push(ends.into_iter().chain(row[6..9].iter().cloned()));
+        // Bare signs such as `<=` would be read as an operator.
+        let directions = match &row[6] {
+            Cell::List(vectors) => Cell::list(vectors.iter().map(|signs| format!("({})", signs.chars().join(",")))),
+            other => other.clone(),
+        };
+        narrow.push(ends.into_iter().chain([directions]).chain(row[7..9].iter().cloned()));
         witnesses.push(Text::from(format!("#{number}: ")).then(row[10].text()));
     }
     vec![Part::Table(narrow), Part::Points(witnesses)]

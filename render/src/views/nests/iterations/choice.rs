@@ -11,6 +11,7 @@ use super::inputs::{Inputs, inputs};
 use super::run::Outcome;
 use super::trips::{Plane, Trips};
 use crate::Text;
+use crate::nests::numbered;
 use crate::space::{Space, Spaces};
 
 /// The values that are tried for a bound such as `n`.
@@ -69,7 +70,8 @@ fn of_body(source: &Body, versions: &[Version]) -> Outcome<Spaces> {
         return Err("no trips of it are left to draw".into());
     }
     let remarks = [setting(&original, &plane), omissions(source, &all, &drawn), remarks].concat();
-    Ok(Spaces { line: source.line(), sides: drawn, remarks: Text::markup(&remarks.iter().unique().join(" ")) })
+    let code = numbered(&source.nest.body[source.tops()[0]].lines());
+    Ok(Spaces { line: source.line(), code, sides: drawn, remarks: Text::markup(&remarks.iter().unique().join(" ")) })
 }
 
 /// The bodies of a version that hold the statements of the source's. There are several once it is distributed.
@@ -128,10 +130,11 @@ fn small_run(source: &Body, extent: usize, shrinks_constants: bool) -> Outcome<(
 }
 
 /// A plane should hold as many trips on each side, show what the passes did, and have values pass along it.
-fn merit(plane: &Plane, all: &[Trips]) -> [bool; 3] {
+fn merit(plane: &Plane, all: &[Trips]) -> [bool; 4] {
     let spaces = all.iter().map(|trips| trips.cut(plane, |_| true)).collect_vec();
     [
         spaces.iter().map(|space| space.dots.len()).all_equal(),
+        !spaces.iter().map(|space| space.dots.iter().map(|dot| &dot.at).collect_vec()).all_equal(),
         !spaces.iter().map(|space| &space.dots).all_equal(),
         spaces.iter().flat_map(|space| &space.arrows).any(|arrow| arrow.kind == Kind::Flow),
     ]
@@ -190,24 +193,31 @@ fn omissions(source: &Body, all: &[Trips], drawn: &[Space]) -> Vec<String> {
     let mut sentences = Vec::new();
     match &source.other_lines()[..] {
         [] => {}
-        [line] => sentences.push(format!("Line {line} is outside the loop, and has no dots.")),
-        lines => sentences.push(format!("Lines {} are outside the loop, and have no dots.", lines.iter().join(", "))),
+        [line] => sentences.push(format!("Line {line} is outside the innermost loop, and has no dots.")),
+        lines => {
+            let lines = Text::short_list(lines.iter().map(|line| Text::from(line.to_string())));
+            sentences.push(format!("Lines {lines} are outside the innermost loop, and have no dots."));
+        }
     }
     if all.iter().any(|trips| trips.has_guessed) {
         sentences.push("All that is in an IF on data is taken to run.".into());
     }
     if let Some(trips) = all.iter().find(|trips| !trips.ignored.is_empty()) {
         let names = trips.ignored.iter().take(3).map(|name| format!("`{name}`")).join(", ");
-        sentences.push(format!("A scalar that each trip assigns before it reads has no arrows, such as {names}."));
+        sentences.push(format!("Scalars that each trip assigns first, such as {names}, have no arrows."));
     }
     if all.iter().any(|trips| !trips.are_traced) {
         sentences.push("Where loops are unrolled, a dot is one trip of the new loops.".into());
+    }
+    let places = |trips: &Trips| trips.all.iter().map(|trip| trip.at.clone()).collect::<BTreeSet<_>>();
+    if !all.iter().filter(|trips| trips.are_traced).map(places).all_equal() {
+        sentences.push("Each side's dots stand at the values that its own DO variables take.".into());
     }
     let has_two_kinds = |space: &Space| {
         space.arrows.iter().map(|it| (it.from, it.to, it.kind.name())).unique().count() > space.drawn_arrows().len()
     };
     if drawn.iter().any(has_two_kinds) {
-        sentences.push("Between the same two dots, flow hides anti, and both hide output.".into());
+        sentences.push("Two dots get one arrow: flow if there is any, or else anti.".into());
     }
     if drawn.iter().any(|space| space.is_tiled && space.dots.iter().all(|dot| dot.group == Some(0))) {
         sentences.push("All this lies in one tile; `tile:3` would show several.".into());

@@ -153,7 +153,7 @@ impl<'n> Runner<'n, '_> {
             None if expr.has(&|part| matches!(part, Expr::Element(..))) => {
                 Err(format!("the {role} `{expr}` on line {line} reads data"))
             }
-            None => Err(format!("the {role} `{expr}` on line {line} does not follow from integers that are known")),
+            None => Err(format!("the {role} `{expr}` on line {line} cannot be worked out without the data")),
         }
     }
 
