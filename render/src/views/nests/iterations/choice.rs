@@ -69,6 +69,12 @@ fn of_body(source: &Body, versions: &[Version]) -> Outcome<Spaces> {
     if drawn.is_empty() {
         return Err("no trips of it are left to draw".into());
     }
+    if let [before, after] = &drawn[..]
+        && (&before.axes, &before.dots, &before.arrows) == (&after.axes, &after.dots, &after.arrows)
+    {
+        drawn = vec![Space { caption: String::new(), ..before.clone() }];
+        remarks.push("The passes make no difference to this picture.".into());
+    }
     let remarks = [setting(&original, &plane), omissions(source, &all, &drawn), remarks].concat();
     let code = numbered(&source.nest.body[source.tops()[0]].lines());
     Ok(Spaces { line: source.line(), code, sides: drawn, remarks: Text::markup(&remarks.iter().unique().join(" ")) })
@@ -80,6 +86,9 @@ fn sides<'n>(source: &Body, (caption, nest): Version<'n>, remarks: &mut Vec<Stri
     let count = own.len();
     if count == 0 {
         remarks.push(format!("{caption}: its statements are in no innermost loop."));
+    }
+    if count > 1 {
+        remarks.push("Each part is numbered by itself, and has no arrows to the others.".into());
     }
     let caption = |body: &Body| match count {
         1 => caption.into(),
