@@ -21,6 +21,7 @@ mod lab_tables;
 mod lab_variety;
 mod lectures;
 mod modern;
+mod nests;
 mod outputs;
 mod passes;
 mod random;
@@ -36,6 +37,7 @@ mod steps;
 mod stored;
 mod support;
 mod tac;
+mod unwinding;
 mod views;
 
 /// Cargo builds only what is listed above, so a file that was left out would never fail.

@@ -53,7 +53,7 @@ cases! {
     lift
     literals literals_limit
     modes modes_off
-    overlap overlap_shared_header overlap_unfit
+    overlap overlap_no_gain overlap_shared_header overlap_unfit
     peephole peephole_copies peephole_jumps peephole_turn peephole_window
     pointers pointers_unknown
     promote promote_may_change promote_stores
@@ -74,6 +74,7 @@ cases! {
     unroll unroll_early_exit unroll_factor_one unroll_full unroll_shapes unroll_sizes unroll_steps unroll_tested_first
     unroll_tests unroll_uncounted unroll_unequal
     unssa_clashes unssa_falls_round unssa_lost_copy unssa_round_trip unssa_swap unssa_wide_copy
+    unwind unwind_early_exit unwind_outer unwind_refused unwind_uncounted
 }
 
 fn files() -> Vec<PathBuf> {
@@ -113,7 +114,7 @@ fn every_file_is_a_case() {
 
 #[test]
 fn every_pass_has_a_case() {
-    for pass in PASSES {
+    for pass in PASSES.iter().filter(|pass| !pass.is_for_nests()) {
         let is_its = |case: &&str| stem_of(case).split('-').next() == Some(pass.name);
         assert!(CASES.iter().any(is_its), "tests/passes has nothing for {}", pass.name);
     }
