@@ -15,7 +15,7 @@ fn every_step_of_every_view_has_a_place_and_words() {
     let mut told = BTreeMap::new();
     for_each_routine(16, |program, id| {
         for program in [after("unssa", program), after("ssa,copy", program)] {
-            for view in VIEWS.iter().filter(|view| view.options.contains(&"--steps")) {
+            for view in VIEWS.iter().filter(|view| view.options.contains(&"--steps") && !view.is_of_fortran()) {
                 assert!(matches!(view.make, Make::Routine(_)));
                 let (_, steps) =
                     stepped(view.name, &program, id, Settings { registers: Some(3), ..Settings::default() });

@@ -70,12 +70,19 @@ impl Story<'_> {
             self.pair(Head { title, ..head.without_lead() }, lines, step);
         }
 
-        for part in answer {
-            if let Part::Points(witnesses) = part {
+        // The general caption is worth less room than the witnesses, unless it is the only introduction.
+        if self.caption.is_given || !pairs.is_empty() {
+            head.notes.push(std::mem::take(&mut head.lead));
+            head.notes.retain(|note| !note.is_empty());
+        }
+        let code = Panel::listing(Listing::of(lines.iter().cloned()));
+        let all = [vec![code], Panel::parts(answer)].concat();
+        if !self.exhibit(&self.opening(head.clone()), &[Companion::None], &[&all]) {
+            if let [_, Part::Points(witnesses)] = answer {
                 head.notes.extend(witnesses.iter().cloned());
             }
+            self.beside_fortran(head.clone(), lines, Panel::parts(&answer[..answer.len().min(1)]));
         }
-        self.beside_fortran(head.clone(), lines, Panel::parts(&answer[..1]));
         // An instructor's outline has its own line for the picture.
         let plate = sheet.plates.iter().filter(|plate| plate.title == heading).nth(nth);
         if let Some(plate) = plate.filter(|plate| !self.caption.is_given && !plate.graph.edges.is_empty()) {

@@ -148,7 +148,8 @@ fn shown(table: &Table) -> Vec<Part> {
     let mut witnesses = Vec::new();
     for (number, row) in (1..).zip(&table.rows) {
         let end = |line: &Cell, reference: &Cell| Cell::code(format_args!("{}: {}", line.text(), reference.text()));
-        let ends = [Cell::Count(number), row[2].clone(), end(&row[0], &row[4]), end(&row[1], &row[5])];
+        let kind = row[2].text().prose(if row[9] == Cell::prose("assumed") { ", assumed" } else { "" });
+        let ends = [Cell::Count(number), kind.into(), end(&row[0], &row[4]), end(&row[1], &row[5])];
         // Bare signs such as `<=` would be read as an operator.
         let directions = match &row[6] {
             Cell::List(vectors) => Cell::list(vectors.iter().map(|signs| format!("({})", signs.chars().join(",")))),
@@ -160,14 +161,18 @@ fn shown(table: &Table) -> Vec<Part> {
     vec![Part::Table(narrow), Part::Points(witnesses)]
 }
 
-/// For each two statements, the direction vectors of each kind of dependence on each variable.
+/// The direction vectors of each kind of dependence on each variable.
+type Vectors = BTreeMap<(nests::Kind, String), Vec<String>>;
+
+/// Those between each two statements.
 #[derive(Default)]
-struct Drawing(BTreeMap<[Path; 2], BTreeMap<(nests::Kind, String), Vec<String>>>);
+struct Drawing(BTreeMap<[Path; 2], Vectors>);
 
 impl Drawing {
     fn add(&mut self, dependence: &Dependence) {
         let edge = self.0.entry([dependence.source.path.clone(), dependence.sink.path.clone()]).or_default();
-        let vectors = edge.entry((dependence.kind(), dependence.source.name.to_string())).or_default();
+        let doubt = if dependence.doubt.is_some() { ", assumed" } else { "" };
+        let vectors = edge.entry((dependence.kind(), format!("{}{doubt}", dependence.source.name))).or_default();
         vectors.extend(dependence.vectors.iter().map(|vector| spelt(&vector.directions).replace(", ", ",")));
     }
 
@@ -205,7 +210,7 @@ impl Drawing {
 }
 
 /// A line for each kind and variable, such as `flow a (<,=) (<,<)`.
-fn label(dependences: BTreeMap<(nests::Kind, String), Vec<String>>) -> String {
+fn label(dependences: Vectors) -> String {
     const MOST_VECTORS: usize = 3;
     let line = |((kind, variable), vectors): ((nests::Kind, String), Vec<String>)| {
         let vectors = vectors.into_iter().unique().collect_vec();
