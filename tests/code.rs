@@ -24,7 +24,7 @@ fn task(lab: u8) -> Task {
 
 /// The programs that `lab check` uses, made once.
 fn practice(lab: u8) -> &'static [String] {
-    static PROGRAMS: [OnceLock<Vec<String>>; 20] = [const { OnceLock::new() }; 20];
+    static PROGRAMS: [OnceLock<Vec<String>>; 22] = [const { OnceLock::new() }; 22];
     PROGRAMS[usize::from(lab)].get_or_init(|| task(lab).programs(0))
 }
 
@@ -147,6 +147,40 @@ fn java_and_cpp_read_and_write_every_form() {
     }
 }
 
+/// Each hands back what it read of a nest, as the one row of a table, which the feedback then quotes.
+#[test]
+fn every_starter_reads_a_nest() {
+    let python = "from ir import *\ndef legal_orders(p):\n l, a = p.loops[1], p.accesses[0]\n s = a.subscripts[1]\n \
+                  return {'i': [f'{l.index}{l.first}{l.last}{a.name}{a.statement}{a.kind}{a.array}{s.coefficients[1]}{s.constant}{p.vectors[0]}']}\n\
+                  serve(legal_orders)";
+    let rust = r#"mod ir; use ir::*; use std::collections::*;
+        fn main() { serve(&[part("legal_orders", |p| {
+            let (l, a) = (&p.loops[1], &p.accesses[0]);
+            let s = &a.subscripts[1];
+            let all = format!("{}{}{}{}{}{}{}{}{}{}", l.index, l.first, l.last, a.name, a.statement, a.kind, a.array, s.coefficients[1], s.constant, p.vectors[0]);
+            BTreeMap::from([("i".to_string(), BTreeSet::from([all]))])
+        })]); }"#;
+    let java = r#"import java.util.*;
+        class Task extends Ir { public static void main(String[] args) { serve(part("legal_orders", p -> {
+            Loop l = p.loops.get(1); Access a = p.accesses.get(0); Subscript s = a.subscripts.get(1);
+            return Map.of("i", Set.of(l.index + l.first + l.last + a.name + a.statement + a.kind + a.array + s.coefficients.get(1) + s.constant + p.vectors.get(0)));
+        })); } }"#;
+    let cpp = r#"#include "ir.hpp"
+        using std::to_string;
+        int main() { serve({part("legal_orders", [](Program p) {
+            Loop l = p.loops.at(1); Access a = p.accesses.at(0); Subscript s = a.subscripts.at(1);
+            return std::map<std::string, std::set<std::string>>{{"i", {l.index + to_string(l.first) + to_string(l.last) + a.name
+                + to_string(a.statement) + a.kind + a.array + to_string(s.coefficients.at(1)) + to_string(s.constant) + p.vectors.at(0)}}};
+        })}); }"#;
+    let (sandbox, program) = (sandbox(), "do i = 1, 5\ndo j = 2, 7\nx(i, -j) = x(i - 1, -j - 1)\n".to_owned());
+    for (file, text) in [("task.py", python), ("task.rs", rust), ("Task.java", java), ("task.cpp", cpp)] {
+        if starters().iter().any(|(usable, _)| *usable == file) {
+            let verdict = graded(&sandbox, 21, std::slice::from_ref(&program), &[(file, text)]);
+            assert!(shown(&verdict).contains("{j27A11readx-1-1<>}"), "{file}: {}", shown(&verdict));
+        }
+    }
+}
+
 #[test]
 fn release_0_1s_programs_have_no_groups_and_so_no_ceiling() {
     let mut programs = vec!["x = 7\n".to_owned(); 9];
@@ -187,7 +221,7 @@ fn starters_run_and_say_what_is_left_to_write() {
 #[test]
 fn handing_back_the_program_or_nothing_earns_nothing() {
     let sandbox = sandbox();
-    for lab in (1..=15).chain(17..=19) {
+    for lab in (1..=15).chain(17..=21) {
         let starter = starter(lab, "task.py");
         let names = starter.rsplit_once("serve(").unwrap().1.trim_end_matches([')', '\n']).split(", ");
         let lazy = |name| match starter.contains(&format!("def {name}(program: Program) -> list[Block]")) {

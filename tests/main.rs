@@ -15,6 +15,7 @@ mod fortran;
 mod install;
 mod lab;
 mod lab_machine;
+mod lab_nests;
 mod lab_programs;
 mod lab_tables;
 mod lab_variety;

@@ -20,6 +20,12 @@ class Ir {
         List<Statement> statements;
         /** Lab 01 has these. */
         List<Assignment> assignments;
+        /** Labs 20 and 21 have these, outermost first, and no blocks. */
+        List<Loop> loops;
+        /** And these, in the order in which one trip makes them. */
+        List<Access> accesses;
+        /** Lab 21 has these: direction vectors, such as `<=>`. */
+        List<String> vectors;
 
         Block block(String name) {
             for (Block block : blocks) {
@@ -133,6 +139,28 @@ class Ir {
         Tree right;
     }
 
+    /** `do index = first, last` */
+    static final class Loop {
+        String index;
+        int first;
+        int last;
+    }
+
+    static final class Access {
+        String name;
+        int statement;
+        /** `read` or `write`. */
+        String kind;
+        String array;
+        List<Subscript> subscripts;
+    }
+
+    /** In loops over `i` and `j`, `2*j - 1` has the coefficients 0 and 2, and the constant -1. */
+    static final class Subscript {
+        List<Integer> coefficients;
+        int constant;
+    }
+
     static final class NotWritten extends RuntimeException {
         private static final long serialVersionUID = 1;
     }
@@ -195,7 +223,35 @@ class Ir {
         program.blocks = readList(json, "blocks", Ir::readBlock);
         program.statements = readList(json, "statements", Ir::readStatement);
         program.assignments = readList(json, "assignments", Ir::readAssignment);
+        program.loops = readList(json, "loops", Ir::readLoop);
+        program.accesses = readList(json, "accesses", Ir::readAccess);
+        program.vectors = readList(json, "vectors", String.class::cast);
         return program;
+    }
+
+    private static Loop readLoop(Object json) {
+        Loop loop = new Loop();
+        loop.index = (String) field(json, "index");
+        loop.first = readInt(json, "first");
+        loop.last = readInt(json, "last");
+        return loop;
+    }
+
+    private static Access readAccess(Object json) {
+        Access access = new Access();
+        access.name = (String) field(json, "name");
+        access.statement = readInt(json, "statement");
+        access.kind = (String) field(json, "kind");
+        access.array = (String) field(json, "array");
+        access.subscripts = readList(json, "subscripts", Ir::readSubscript);
+        return access;
+    }
+
+    private static Subscript readSubscript(Object json) {
+        Subscript subscript = new Subscript();
+        subscript.coefficients = readList(json, "coefficients", each -> ((Number) each).intValue());
+        subscript.constant = readInt(json, "constant");
+        return subscript;
     }
 
     private static Block readBlock(Object json) {

@@ -75,11 +75,35 @@ struct Assignment {
     Tree tree;
 };
 
+// `do index = first, last`
+struct Loop {
+    std::string index;
+    long long first;
+    long long last;
+};
+
+// In loops over `i` and `j`, `2*j - 1` is `Subscript{{0, 2}, -1}`.
+struct Subscript {
+    std::vector<long long> coefficients;
+    long long constant;
+};
+
+struct Access {
+    std::string name;
+    int statement;
+    std::string kind;  // "read" or "write".
+    std::string array;
+    std::vector<Subscript> subscripts;
+};
+
 struct Program {
     std::vector<std::string> inputs;
     std::vector<Block> blocks;            // Entry, then B1, B2, ... in listing order, then Exit.
     std::vector<Statement> statements;    // Lab 02 has these, and no blocks.
     std::vector<Assignment> assignments;  // Lab 01 has these.
+    std::vector<Loop> loops;              // Labs 20 and 21 have these, outermost first, and no blocks.
+    std::vector<Access> accesses;         // And these, in the order in which one trip makes them.
+    std::vector<std::string> vectors;     // Lab 21 has these: direction vectors, such as "<=>".
 
     const Block& block(const std::string& name) const {
         for (const Block& each : blocks) {
@@ -170,6 +194,19 @@ inline Tree read_tree(const Json& json) {
 
 inline Assignment read_assignment(const Json& json) { return {json["dest"].text, read_tree(json["tree"])}; }
 
+inline long long read_number(const Json& json) { return json.number; }
+
+inline Loop read_loop(const Json& json) { return {json["index"].text, json["first"].number, json["last"].number}; }
+
+inline Subscript read_subscript(const Json& json) {
+    return {read_list(json["coefficients"], read_number), json["constant"].number};
+}
+
+inline Access read_access(const Json& json) {
+    return {json["name"].text, static_cast<int>(json["statement"].number), json["kind"].text, json["array"].text,
+            read_list(json["subscripts"], read_subscript)};
+}
+
 inline Program read_program(const std::string& line) {
     size_t at = 0;
     Json json = parse(line, at);
@@ -177,7 +214,9 @@ inline Program read_program(const std::string& line) {
         throw std::runtime_error("ir.hpp reads version 1 of the JSON; start the lab again for a newer one");
     }
     return {read_list(json["inputs"], read_text), read_list(json["blocks"], read_block),
-            read_list(json["statements"], read_statement), read_list(json["assignments"], read_assignment)};
+            read_list(json["statements"], read_statement), read_list(json["assignments"], read_assignment),
+            read_list(json["loops"], read_loop), read_list(json["accesses"], read_access),
+            read_list(json["vectors"], read_text)};
 }
 
 // As members of a class, these can call one another in any order.

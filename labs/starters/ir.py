@@ -53,11 +53,40 @@ class Node:
 
 
 @dataclass
+class Loop:
+    """`do index = first, last`"""
+
+    index: str
+    first: int
+    last: int
+
+
+@dataclass
+class Subscript:
+    """In loops over `i` and `j`, `2*j - 1` is `Subscript([0, 2], -1)`."""
+
+    coefficients: list[int]
+    constant: int
+
+
+@dataclass
+class Access:
+    name: str
+    statement: int
+    kind: str  # "read" or "write".
+    array: str
+    subscripts: list[Subscript]
+
+
+@dataclass
 class Program:
     inputs: list[str]
     blocks: list[Block]  # Entry, then B1, B2, ... in listing order, then Exit.
     statements: list[Statement]  # Lab 02 has these, and no blocks.
     assignments: list[tuple[str, Node | Operand]]  # Lab 01 has these: each a destination and a tree.
+    loops: list[Loop]  # Labs 20 and 21 have these, outermost first, and no blocks.
+    accesses: list[Access]  # And these, in the order in which one trip makes them.
+    vectors: list[str]  # Lab 21 has these: direction vectors, such as "<=>".
 
     def block(self, name: str) -> Block:
         return {block.name: block for block in self.blocks}[name]
@@ -92,6 +121,9 @@ def _read(line: str) -> Program:
     def tree(node: Any) -> Node | Operand:
         return node if isinstance(node, (str, int)) else Node(node["op"], tree(node["left"]), tree(node["right"]))
 
+    def access(fields: Any) -> Access:
+        return Access(**{**fields, "subscripts": [Subscript(**each) for each in fields["subscripts"]]})
+
     document = json.loads(line)
     if document["version"] != 1:
         sys.exit("ir.py reads version 1 of the JSON; start the lab again for a newer one")
@@ -100,4 +132,7 @@ def _read(line: str) -> Program:
         [Block(block["name"], statements(block), block["preds"], block["succs"]) for block in document["blocks"]],
         statements(document),
         [(each["dest"], tree(each["tree"])) for each in document.get("assignments", [])],
+        [Loop(**fields) for fields in document.get("loops", [])],
+        [access(fields) for fields in document.get("accesses", [])],
+        document.get("vectors", []),
     )

@@ -16,6 +16,12 @@ pub struct Program {
     pub statements: Vec<Statement>,
     /// Lab 01 has these: each a destination and a tree.
     pub assignments: Vec<(String, Tree)>,
+    /// Labs 20 and 21 have these, outermost first, and no blocks.
+    pub loops: Vec<Loop>,
+    /// And these, in the order in which one trip makes them.
+    pub accesses: Vec<Access>,
+    /// Lab 21 has these: direction vectors, such as `<=>`.
+    pub vectors: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -52,6 +58,31 @@ pub enum Operand {
 pub enum Tree {
     Leaf(Operand),
     Node { op: String, left: Box<Tree>, right: Box<Tree> },
+}
+
+/// `do index = first, last`
+#[derive(Clone, Debug, PartialEq)]
+pub struct Loop {
+    pub index: String,
+    pub first: i64,
+    pub last: i64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Access {
+    pub name: String,
+    pub statement: usize,
+    /// `read` or `write`.
+    pub kind: String,
+    pub array: String,
+    pub subscripts: Vec<Subscript>,
+}
+
+/// In loops over `i` and `j`, `2*j - 1` has the coefficients 0 and 2, and the constant -1.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Subscript {
+    pub coefficients: Vec<i64>,
+    pub constant: i64,
 }
 
 impl Program {
@@ -131,6 +162,28 @@ fn read_program(json: &Json) -> Program {
         blocks: json.list("blocks", block),
         statements: json.list("statements", read_statement),
         assignments: json.list("assignments", |each| (each.get("dest").text().unwrap(), read_tree(each.get("tree")))),
+        loops: json.list("loops", read_loop),
+        accesses: json.list("accesses", read_access),
+        vectors: json.texts("vectors"),
+    }
+}
+
+fn read_loop(json: &Json) -> Loop {
+    let number = |key| json.get(key).number().unwrap();
+    Loop { index: json.get("index").text().unwrap(), first: number("first"), last: number("last") }
+}
+
+fn read_access(json: &Json) -> Access {
+    let subscript = |json: &Json| Subscript {
+        coefficients: json.list("coefficients", |each| each.number().unwrap()),
+        constant: json.get("constant").number().unwrap(),
+    };
+    Access {
+        name: json.get("name").text().unwrap(),
+        statement: json.get("statement").number().unwrap() as usize,
+        kind: json.get("kind").text().unwrap(),
+        array: json.get("array").text().unwrap(),
+        subscripts: json.list("subscripts", subscript),
     }
 }
 

@@ -59,7 +59,7 @@ fn hints_turn_to_the_code_once_the_paper_is_right() {
 
 #[test]
 fn every_part_has_a_worked_example_and_every_folder_a_sample() {
-    for lab in 1..=19 {
+    for lab in 1..=21 {
         for part in task(lab).parts() {
             let failure = Failure::new(part, Trouble::NotWritten, None);
             let hints = code::hints(task(lab), &Verdict { failures: vec![failure], ..Verdict::default() });

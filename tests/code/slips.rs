@@ -22,7 +22,7 @@ const fn of(group: &'static str, [right, wrong]: [&'static str; 2]) -> Slip {
 }
 
 #[rustfmt::skip]
-const SLIPS: [&[Slip]; 19] = [
+const SLIPS: [&[Slip]; 21] = [
     // Lab 01
     &[
         ("operands in order", "operand(tree.left), operand(tree.right)", "operand(tree.right), operand(tree.left)"),
@@ -228,6 +228,30 @@ const SLIPS: [&[Slip]; 19] = [
         ("a cycle with nothing ready", "issued[source] + delay <= now", "issued[source] < now"),
         ("the longest path first", "max(ready, key=priority.get)", "ready[0]"),
     ],
+    // Lab 20
+    &[
+        ("the GCD test", "for count, _ in terms:\n        divisor", "for count, _ in terms[:len(loops)]:\n        divisor"),
+        ("Banerjee's test", "least > 0 or most < 0", "least >= 0 or most <= 0"),
+        ("Banerjee's test", "min(count * loop.first, count * loop.last)", "count * loop.first"),
+        ("subscripts with no index", "divisor != 0 and ", ""),
+        ("several subscripts", "if any(", "if all("),
+        ("the read comes first", "\"write\" in (source.kind, sink.kind)", "source.kind == 'write'"),
+        ("within one trip", " and (then, source.statement) != (now, sink.statement)", ""),
+        ("within one trip", "(then, source.statement) != (now, sink.statement)", "then != now"),
+        ("two writes", "            earlier.append(", "            if sink.kind == 'write': earlier.clear()\n            earlier.append("),
+        ("several subscripts", "if \"<\" in signs:\n            found[program.loops[signs.index(", "if '<' in signs:\n            found[program.loops[-1 - signs.index("),
+    ],
+    // Lab 21
+    &[
+        ("a `>` after a `<`", ".lstrip(\"=\").startswith(\">\")", ".count('>')"),
+        ("an `=` in front", ".lstrip(\"=\")", ""),
+        ("several vectors", "for vector in program.vectors)", "for vector in program.vectors[:1])"),
+        ("an order that is not its own inverse", "program.loops[depth].index: place for place, depth in enumerate(best, 1)", "program.loops[place].index: depth + 1 for place, depth in enumerate(best)"),
+        ("the cheapest loop cannot go inside", "min(orders(program),", "min(permutations(range(len(program.loops))),"),
+        ("strides", "min(abs(down), 8)", "min(down, 8)"),
+        ("strides", "min(abs(down), 8)", "abs(down)"),
+        ("strides", "if any(across)", "if any(across) and not down"),
+    ],
 ];
 
 fn hold_to_their_marks(lab: u8) {
@@ -270,4 +294,5 @@ macro_rules! a_test_for_each {
 a_test_for_each! {
     lowering 1 blocks 2 local 3 reaching 4 liveness 5 available 6 busy 7 constants 8 loops 9 induction 10 ssa 11
     conditional 12 redundancy 13 aliasing 14 registers 15 contest 16 selection 17 colouring 18 scheduling 19
+    dependence 20 nests 21
 }

@@ -13,6 +13,7 @@ const IN_SSA_FORM: &str = "results (none)\nk = 2 * 3\ntop: x_1 = phi(a, y_1)\ny_
                            t1 = i_1 * 4\nt2 = a + k\nprint x_1, t1, t2\ni_2 = i_1 + 1\nif i_2 < n goto top\n";
 const POINTERS: &str = "results (none)\nx = a\ny = 2\np = &x\nq = &y\nt1 = *p\n*q = 5\nt2 = *p\nprint t1, t2, x, y\n";
 const COUNTDOWN: &str = "results s\ns = 0\ntop: s = s + n\nn = n - 1\nif n > 0 goto top\n";
+const NEST: &str = "real a(n, n)\ndo i = 2, n\ndo j = 2, n\na(i, j) = a(i - 1, j) + 1.0\nend do\nend do\n";
 
 fn exercise(name: &str, lab: u8, program: &str, more: &str) -> String {
     format!("[[exercise]]\nname = '{name}'\nlab = {lab}\nprogram = '{program}'\n{more}\n")
@@ -23,7 +24,7 @@ fn examiner(settings: &str) -> Folder {
     let folder = Folder::with("c/secret", ours("stored/course/secret"));
     let labs: Vec<String> = LABS.iter().map(|lab| lab.number.to_string()).collect();
     folder.write("c/course.toml", format!("version = 1\ntitle = 'CS'\nlabs = [{}]\n{settings}", labs.join(",")));
-    for (name, text) in [("a.f90", FORTRAN), ("b.tac", IN_SSA_FORM), ("c.tac", POINTERS), ("d.tac", COUNTDOWN)] {
+    for (name, text) in [("a.f90", FORTRAN), ("b.tac", IN_SSA_FORM), ("c.tac", POINTERS), ("d.tac", COUNTDOWN), ("e.f90", NEST)] {
         folder.write(&format!("c/{name}"), text);
     }
     folder
@@ -85,7 +86,11 @@ fn given_away(exam: &str, key: &str) -> Option<String> {
 fn no_page_of_any_lab_gives_away_anothers_answer() {
     let mut exercises = Vec::new();
     for lab in LABS {
-        let programs = if lab.number == 14 { &["c.tac"][..] } else { &["a.f90", "b.tac"] };
+        let programs = match lab.number {
+            14 => &["c.tac"][..],
+            20 | 21 => &["e.f90"],
+            _ => &["a.f90", "b.tac"],
+        };
         exercises.extend(programs.iter().map(|file| (format!("{}{}", &file[..1], lab.number), lab.number, *file)));
     }
     let folder =

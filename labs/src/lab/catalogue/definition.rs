@@ -3,6 +3,8 @@
 use crate::lab::marking::grid::{Grid, Table};
 use crate::lab::marking::machine::{Block, Tree};
 use crate::lab::marking::method::Method;
+use crate::lab::marking::nests::equation::Equation;
+use crate::lab::marking::nests::tuning::{self, Tuning};
 use crate::lab::marking::puzzle::Puzzle;
 use crate::lab::marking::rewrite::{Goal, Recipe, Rewrite};
 use crate::lab::marking::{Misconception, Sheet, Subject};
@@ -52,6 +54,12 @@ pub enum Style {
     Block,
     /// A routine's body in assembly, which still lacks its frame.
     Assembly,
+    /// A perfect nest of Fortran, whose statements have names.
+    Nest,
+    /// The same, with arrays whose one write and one read make an equation.
+    Equations,
+    /// Fortran that is run at any size, to count its cache misses.
+    Kernel,
 }
 
 /// A question. Stored problems name it by its id, so a question that changes its meaning takes a new id.
@@ -74,6 +82,8 @@ pub enum Form {
     GridAfter(for<'a> fn(&'a Subject, &Sheet) -> Grid<'a>),
     Rewrite(Recipe),
     Puzzle(fn(&Subject) -> Puzzle<'_>),
+    /// Fortran that misses the cache less.
+    Tuning,
 }
 
 /// How a question fares on someone's own program, which no template has made to suit it.
@@ -89,6 +99,7 @@ pub enum Asked<'a> {
     Table(Table<'a>),
     Rewrite(Rewrite<'a>),
     Puzzle(Puzzle<'a>),
+    Tuning(Tuning<'a>),
 }
 
 impl Lab {
@@ -133,6 +144,9 @@ impl Style {
             Style::Tree => Tree::of(subject).is_some(),
             Style::Block => Block::of(subject.routine()).is_some(),
             Style::Assembly => subject.routine().instrs().all(|instr| instr.machine().is_some()),
+            Style::Nest => subject.nest().is_some(),
+            Style::Equations => subject.nest().is_some_and(|nest| !Equation::all(nest).is_empty()),
+            Style::Kernel => tuning::is_kernel(subject),
             Style::Listing | Style::Ssa | Style::Labelled | Style::Fortran => true,
         }
     }
@@ -147,6 +161,7 @@ impl Ask {
             Form::GridAfter(grid) => Asked::Table(grid(subject, &Sheet::default()).question(id)),
             Form::Rewrite(recipe) => Asked::Rewrite(Rewrite { id, traps, recipe, subject, goals }),
             Form::Puzzle(puzzle) => Asked::Puzzle(Puzzle { id, ..puzzle(subject) }),
+            Form::Tuning => Asked::Tuning(Tuning { id, subject, goals }),
         }
     }
 }

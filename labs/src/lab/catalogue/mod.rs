@@ -10,11 +10,13 @@ mod colouring;
 mod conditional;
 mod constants;
 mod contest;
+mod dependence;
 mod induction;
 mod liveness;
 mod local;
 mod loops;
 mod lowering;
+mod nests;
 mod reaching;
 mod redundancy;
 mod registers;
@@ -45,6 +47,8 @@ pub static LABS: &[&Lab] = &[
     &selection::LAB,
     &colouring::LAB,
     &scheduling::LAB,
+    &dependence::LAB,
+    &nests::LAB,
 ];
 
 impl Lab {

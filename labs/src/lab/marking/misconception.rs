@@ -129,6 +129,20 @@ misconceptions! {
     LatencyIgnored "latency-ignored"
         "A path is measured in statements. It is measured in cycles, so a flow edge counts the latency of its source.",
 
+    WriteFirst "write-first"
+        "The write is always taken for the source. The source is whichever access comes first in time: if that is the \
+         read, the dependence is anti, and its vector still starts with `<`.",
+    SubscriptOrder "subscript-order"
+        "A vector's entries are in the order of the subscripts. They go in the order of the loops, outermost first.",
+    EverySignCarries "every-sign-carries"
+        "Every loop with a `<` or a `>` is thought to carry the dependence. Only the loop of the first `<` does.",
+    SameTrip "same-trip"
+        "The write and the read are given the same indices. They may be in different trips, so each has its own.",
+    OnlyFlow "only-flow"
+        "Only flow dependences are kept. A write must also stay after the reads and writes that it overwrites.",
+    InterchangedAnyway "interchanged-anyway"
+        "Two loops are interchanged although a dependence has `(<, >)`. As `(>, <)`, its sink comes before its source.",
+
     StaleCopy "stale-copy"
         "A copy is propagated after its source changed. `x = y` lets `y` stand for `x` only until either is assigned.",
     StaleExpression "stale-expression"

@@ -11,6 +11,8 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::nests::Nest;
+use super::nests::tuning::Route;
 use super::samples::{self, Sample};
 
 /// Names of variables, blocks or lines, as an answer spells them.
@@ -25,6 +27,8 @@ pub struct Subject {
     pub conventions: Conventions,
     analyses: Analyses,
     long_samples: OnceCell<Vec<Sample>>,
+    nest: OnceCell<Option<Nest>>,
+    route: OnceCell<Option<Route>>,
 }
 
 /// The choices on which textbooks disagree.
@@ -56,8 +60,8 @@ impl Subject {
     pub fn of(program: Program) -> Subject {
         let id = program.entry().expect("a lab's program has an entry");
         let analyses = Analyses::new(&program, Precision::PointsTo);
-        let (text, samples, conventions, long_samples) = Default::default();
-        Subject { program, id, text, samples, conventions, analyses, long_samples }
+        let (text, samples, conventions, long_samples, nest, route) = Default::default();
+        Subject { program, id, text, samples, conventions, analyses, long_samples, nest, route }
     }
 
     pub fn shown(self, text: String, samples: Vec<Sample>, conventions: Conventions) -> Subject {
@@ -72,6 +76,16 @@ impl Subject {
             let depth = self.cfg().blocks().map(|block| loops.depth(block)).max().unwrap_or(0);
             samples::long(&self.program, &self.samples, depth)
         })
+    }
+
+    /// Its first perfect nest of assignments to arrays.
+    pub fn nest(&self) -> Option<&Nest> {
+        self.nest.get_or_init(|| Nest::of(&self.program)).as_ref()
+    }
+
+    /// The way by which do10's passes save it most cache misses.
+    pub fn best_route(&self) -> Option<&Route> {
+        self.route.get_or_init(|| Route::best(self)).as_ref()
     }
 
     pub fn routine(&self) -> &Routine {

@@ -111,7 +111,7 @@ impl Problem {
             let blocks = if opened.graph().is_some() { blocks(&opened.subject) } else { String::new() };
             let given = posed
                 .iter()
-                .filter(|posed| !has_puzzles && !matches!(posed.ask.form, Form::Rewrite(_)))
+                .filter(|posed| !has_puzzles && !matches!(posed.ask.form, Form::Rewrite(_) | Form::Tuning))
                 .map(|posed| posed.quiz.detail());
             let given = given.filter(|detail| !detail.is_empty()).map(|detail| detail + " ").join("");
             format!(

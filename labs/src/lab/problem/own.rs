@@ -118,7 +118,7 @@ impl Style {
         match self {
             Style::Fortran => matches!(language, Language::FixedForm | Language::FreeForm),
             Style::Ssa => samples::entry(program).has_phis(),
-            Style::Listing | Style::Labelled | Style::Tree | Style::Block | Style::Assembly => false,
+            _ => false,
         }
     }
 }
@@ -144,8 +144,32 @@ fn shown(
                 Err("it needs three statements in a row that add, subtract, multiply, copy, load or store integers")
             }
         },
+        (Style::Nest | Style::Equations | Style::Kernel, _) => with_loops(exercise.style, program, source, language),
         (Style::Assembly, _) => Err("it is only ever asked about a routine of the lab's own"),
         (style, _) => Ok(("tac", in_style(program.clone(), style))),
+    }
+}
+
+fn with_loops(
+    style: Style,
+    program: &Program,
+    source: &Source,
+    language: Language,
+) -> Result<(&'static str, String), &'static str> {
+    let (subject, ending) = (Subject::of(program.clone()), if language == Language::FixedForm { "f" } else { "f90" });
+    match (style, subject.nest()) {
+        _ if program.origin.is_none() => Err("it needs Fortran with DO loops"),
+        (Style::Kernel, _) if style.holds(&subject) => Ok((ending, source.text.clone())),
+        (Style::Kernel, _) => {
+            Err("it needs a fragment whose only scalar input is `n`, whose arrays have bounds, and that \
+                                   runs within 6 million statements when `n` is 48")
+        }
+        (_, Some(nest)) if style.holds(&subject) => Ok((ending, nest.named_in(&source.text))),
+        (_, Some(_)) => Err("it needs constant bounds, and an array of one subscript with one write and one read"),
+        (_, None) => {
+            Err("it needs a perfect nest with steps of 1, which only assigns to local arrays, and whose subscripts \
+                          are sums of multiples of its indices")
+        }
     }
 }
 

@@ -86,6 +86,7 @@ impl<'a> Asked<'a> {
             Asked::Table(table) => Box::new(table),
             Asked::Rewrite(rewrite) => Box::new(rewrite),
             Asked::Puzzle(puzzle) => Box::new(puzzle),
+            Asked::Tuning(tuning) => Box::new(tuning),
         }
     }
 }

@@ -46,6 +46,7 @@ impl Problem {
             Asked::Table(table) => (table.scheme(*points, self.lab().purpose), self.lab().method(ask.id)),
             // Its key has the reason for each change.
             Asked::Rewrite(rewrite) => (rewrite.scheme(*points), None),
+            Asked::Tuning(tuning) => (tuning.scheme(), None),
             Asked::Puzzle(puzzle) => (puzzle.scheme(), self.lab().method(ask.id)),
         };
         let (method, given_away_by) = (method.map_or(Vec::new(), |it| it.in_brief(subject)), ask.fit.given_away_by);

@@ -10,6 +10,7 @@ use super::{BadProblem, Problem, Question, Stored, VERSION, read};
 use crate::generate::dice::Dice;
 use crate::lab::catalogue::{Exercise, Form, Lab, Style};
 use crate::lab::marking::machine::{Tree, body};
+use crate::lab::marking::nests::{Nest, tuning};
 use crate::lab::marking::rewrite::labelled;
 use crate::lab::marking::samples::{self, Sample};
 use crate::lab::marking::{Conventions, Subject};
@@ -139,6 +140,7 @@ impl Problem {
                 Form::Grid(grid) => grid(subject).asks(ask.id).then(Vec::new),
                 Form::GridAfter(_) => Some(Vec::new()),
                 Form::Puzzle(puzzle) => puzzle(subject).is_worth_asking.then(Vec::new),
+                Form::Tuning => tuning::goals(subject),
             };
             let (id, points) = (ask.id.into(), ask.points.into());
             self.questions.extend(goals.map(|goals| Question { id, points, goals, prompt: None, written: None }));
@@ -182,7 +184,12 @@ fn drawn(exercise: &Exercise, text: &str, plan: &Plan, dice: &mut Dice) -> Resul
     let (first_line, first_block) = (up_to(plan.latest_line), up_to(plan.latest_block));
     let tac = |text: &str| read(&Source::new("template", text), Language::Tac).map_err(|why| why.0);
     let (ending, text) = match exercise.style {
-        Style::Fortran => ("f90", indented(text)),
+        Style::Fortran | Style::Kernel => ("f90", indented(text)),
+        Style::Nest | Style::Equations => {
+            let source = Source::new("template", &indented(text));
+            let nest = Nest::of(&read(&source, Language::FreeForm).map_err(|why| why.0)?).ok_or("it has no nest")?;
+            ("f90", nest.named_in(&source.text))
+        }
         Style::Labelled => ("tac", numbered(text, first_line)),
         Style::Tree => ("tac", Tree::longest_in(tac(text)?, first_line).ok_or("it has no tree")?),
         Style::Block => ("tac", numbered_plainly(text, first_line)),
@@ -206,8 +213,8 @@ fn opened(
     let (file, lines) = (format!("{}.{ending}", exercise.name), text.lines().map_into().collect());
     let mut stored = Stored { file, lines, samples: Vec::new() };
     let mut subject = stored.open(conventions)?;
-    // The machine's questions are about code that is never run.
-    if !matches!(exercise.style, Style::Tree | Style::Block | Style::Assembly) {
+    // The machine's questions are about code that is never run, and a kernel's runs are not stored.
+    if matches!(exercise.style, Style::Listing | Style::Ssa | Style::Labelled | Style::Fortran) {
         subject.samples = samples(&subject.program);
     }
     stored.samples = subject.samples.clone();

@@ -15,6 +15,7 @@ use super::aims::through;
 use super::contest::{Counts, Par, optimised};
 use super::document::{Block, Document};
 use super::groups::Group;
+use super::nests;
 use super::tables::{self, compare, read_table};
 use super::task::{Fault, Given, Kind, Part, Shortfall, Task};
 use crate::equiv::{self, Difference, Obstacle, Rules, Verdict};
@@ -61,6 +62,9 @@ impl Case {
 
     fn labelled(task: Task, label: Label, text: &str) -> Option<Case> {
         let brief = task.brief;
+        if matches!(brief.given, Given::Nest | Given::NestAndVectors) {
+            return Case::of_nest(task, label, text);
+        }
         let source = Source::new("program", &format!("{}{text}", brief.programs.preamble));
         let reading = do10_lang::read(&source, Language::Tac, &Options::default()).ok()?;
         // Shrinking may have taken away a label that a jump names.
@@ -79,12 +83,20 @@ impl Case {
         let document = match brief.given {
             Given::Trees => document.raised()?,
             Given::Statements => document.flattened(),
-            Given::Blocks | Given::Ssa => document,
+            _ => document,
         };
         let is_run = |part: &Part| matches!(part.kind, Kind::Cheaper(_) | Kind::Reshaped { .. } | Kind::Fastest);
         if brief.parts.iter().any(is_run) && !ends_soon(&subject) {
             return None;
         }
+        Some(Case { text: text.into(), document, task, label, subject })
+    }
+
+    fn of_nest(task: Task, label: Label, text: &str) -> Option<Case> {
+        let source = Source::new("program", &nests::completed(text));
+        let program = do10_lang::read(&source, Language::FreeForm, &Options::default()).ok()?.program;
+        let subject = program.entry().map(|_| Subject::of(program))?;
+        let document = Document::of_nest(subject.nest()?, task.brief.given == Given::NestAndVectors)?;
         Some(Case { text: text.into(), document, task, label, subject })
     }
 

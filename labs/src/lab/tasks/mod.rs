@@ -2,7 +2,7 @@
 //!
 //! Their program reads programs as JSON (`document`) and answers each [`Part`] of the task with a table of facts
 //! (`facts`, `tables`) or a rewritten program (`aims`, `contest`). It is tried on a [`Group`] of programs for each case
-//! and on random ones (`programs`, `front_end`), and each answer is judged by its meaning ([`Case`]). The tasks
+//! and on random ones (`programs`, `front_end`, `nests`), and each answer is judged by its meaning ([`Case`]). The tasks
 //! themselves are in the catalogue, and `do10-course` runs the student's program.
 
 pub(super) mod aims;
@@ -12,6 +12,7 @@ mod document;
 pub(super) mod facts;
 pub(super) mod front_end;
 mod groups;
+pub(super) mod nests;
 pub(super) mod numbering;
 pub(super) mod programs;
 mod starter;

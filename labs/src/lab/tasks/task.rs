@@ -31,6 +31,10 @@ pub enum Given {
     Statements,
     Blocks,
     Ssa,
+    /// The loops and accesses of a nest.
+    Nest,
+    /// The same, with its direction vectors.
+    NestAndVectors,
 }
 
 pub struct Part {

@@ -7,9 +7,10 @@
 //! | Make the template's choices | `template` |
 //! | Keep the program only if it reads like one | `sense` |
 //!
-//! A program with no loops or branches has a writer of its own instead: `trees` or `blocks`.
+//! A program with no loops or branches has a writer of its own instead: `trees` or `blocks`. So has a loop nest: `nests`.
 
 pub(super) mod blocks;
+pub(super) mod nests;
 mod outline;
 mod plan;
 pub(super) mod sense;
@@ -47,9 +48,11 @@ impl Difficulty {
         Difficulty::try_from(self as u8 + 1).ok()
     }
 
-    /// Whether a question's trap is sure to be in every variant. No template has a critical edge.
+    /// Whether a question's trap is sure to be in every variant. No template has a critical edge, and none has a nest
+    /// that is deep or tangled enough for the others here.
     pub fn exposes(self, trap: Misconception) -> bool {
-        !self.is_first() || trap != Misconception::LostCopy
+        use Misconception::{EverySignCarries, InterchangedAnyway, LostCopy, OnlyFlow};
+        !self.is_first() || !matches!(trap, LostCopy | EverySignCarries | OnlyFlow | InterchangedAnyway)
     }
 }
 

@@ -52,6 +52,7 @@ pub struct Plan {
     /// Some of its code may never run.
     pub has_idle_code: bool,
     /// For a program that has no loops or branches to arrange: writes it whole, given how many lines are wanted.
+    /// A writer of loop nests counts something else by them, such as dependences.
     pub writer: Option<fn(usize, &mut Dice) -> String>,
     /// Whatever else the lab needs of it.
     pub suits: fn(&Subject) -> bool,

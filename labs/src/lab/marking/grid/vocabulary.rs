@@ -186,6 +186,8 @@ impl Vocabulary {
             "block" => "B1, B3",
             "line" => "2, 7",
             "expression" => "a + b, i * 4",
+            "loop" => "i, k",
+            "transformation" => "T1, T3",
             _ => "a, x",
         };
         match self.shape {

@@ -8,6 +8,7 @@ use do10_passes::Pipeline;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use crate::lab::marking::nests::tuning;
 use crate::lab::marking::products::sums_of_counters;
 use crate::lab::marking::samples::{self, Sample, entry};
 use crate::lab::marking::subject::{Breach, Subject};
@@ -31,6 +32,7 @@ pub enum Measure {
     #[serde(alias = "loop-multiplications")]
     LongMultiplications,
     LongAssignments,
+    Misses,
 }
 
 impl Measure {
@@ -47,6 +49,7 @@ impl Measure {
             Measure::StatementsRun => "statements executed",
             Measure::LongMultiplications => "multiplications executed",
             Measure::LongAssignments => "assignments executed",
+            Measure::Misses => "cache misses",
         }
     }
 
@@ -122,6 +125,7 @@ impl Measure {
             Measure::NotSingle => {
                 not_single(&Subject::of(program.clone())).count() as u64 + extra_stores(program, original)
             }
+            Measure::Misses => tuning::misses(program).unwrap_or(u64::MAX),
             Measure::StatementsRun => samples::runs(program, samples).map(|run| run.executed).sum(),
             Measure::OperationsRun | Measure::LongOperations => Work::Operations.executed(program, samples),
             Measure::LongAssignments => Work::Assignments.executed(program, samples),

@@ -27,7 +27,7 @@ use super::quiz::{Blank, Quiz};
 use super::report::Merit;
 use super::{Feedback, Misconception, Sheet, Subject, Work, samples};
 use crate::equiv::{self, Rules};
-use objection::objection;
+pub use objection::objection;
 use reading::{Answer, MOST_STATEMENTS};
 use unassigned::early_read;
 use working::Working;
@@ -59,8 +59,8 @@ pub enum Shortcut {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Goal {
     pub measure: Measure,
-    from: u64,
-    to: u64,
+    pub(super) from: u64,
+    pub(super) to: u64,
 }
 
 pub struct Rewrite<'a> {
@@ -140,7 +140,7 @@ impl Recipe {
 
 impl Goal {
     /// The share of the way from the original's figure to the target.
-    fn way_come(&self, reached: u64) -> f64 {
+    pub fn way_come(&self, reached: u64) -> f64 {
         self.from.saturating_sub(reached) as f64 / self.from.saturating_sub(self.to).max(1) as f64
     }
 }
@@ -245,7 +245,8 @@ impl Rewrite<'_> {
         let failed = verdict.difference().is_none().then(|| self.failed_sample(answer)).flatten();
         let is_untested = failed.is_none() && verdict.untested().is_some();
         let failed = failed.map(|message| Feedback::new(heading, message));
-        let fault = failed.or_else(|| (!verdict.passes()).then(|| objection(&verdict, answer, heading)))?;
+        let fault =
+            failed.or_else(|| (!verdict.passes()).then(|| objection(&verdict, &|span| answer.line(span), heading)))?;
         let named = mistakes::behind(self.subject, if is_untested { &[] } else { self.traps }, &answer.runnable);
         let named = named.into_iter().map(|named| Feedback::naming(heading, named));
         Some(named.chain([fault]).chain(early_read(answer, self.subject)).collect())

@@ -1,17 +1,20 @@
 //! Tells a student why their program is no replacement for the original.
 
+use do10_ir::Span;
 use itertools::Itertools;
 
-use super::reading::Answer;
 use crate::equiv::{Difference, End, Input, Obstacle, Statement, Symptom, Verdict};
 use crate::lab::marking::Feedback;
 use crate::lab::marking::report::quoted;
 
+/// Gives the line of the sheet that a piece of the answer is on.
+type LineOf<'a> = &'a dyn Fn(Span) -> Option<usize>;
+
 /// Why a verdict is no pass, at the line that is most to blame.
-pub fn objection(verdict: &Verdict, answer: &Answer, heading: Option<usize>) -> Feedback {
+pub fn objection(verdict: &Verdict, line_of: LineOf, heading: Option<usize>) -> Feedback {
     let message = match verdict {
         Verdict::Differs(difference) => {
-            let (blamed, what) = symptom(difference, answer);
+            let (blamed, what) = symptom(difference, line_of);
             return Feedback::new(blamed.or(heading), format!("{}, {what}.", given(difference)));
         }
         Verdict::CouldNotTest(Obstacle::Unreached { .. }) => {
@@ -28,14 +31,14 @@ pub fn objection(verdict: &Verdict, answer: &Answer, heading: Option<usize>) -> 
             format!("It earns nothing, because do10 {why}.")
         }
     };
-    Feedback::new(verdict.untested().and_then(|statement| answer.line(statement.span)).or(heading), message)
+    Feedback::new(verdict.untested().and_then(|statement| line_of(statement.span)).or(heading), message)
 }
 
-fn symptom(difference: &Difference, answer: &Answer) -> (Option<usize>, String) {
-    let at = |statement: Option<&Statement>| answer.line(statement?.span);
+fn symptom(difference: &Difference, line_of: LineOf) -> (Option<usize>, String) {
+    let at = |statement: Option<&Statement>| line_of(statement?.span);
     match (&difference.symptom, &difference.runs[1].end) {
         (_, End::Failed(failure)) => {
-            (answer.line(failure.span), format!("the original runs, but yours fails: {}", failure.message))
+            (line_of(failure.span), format!("the original runs, but yours fails: {}", failure.message))
         }
         (Symptom::Output { line, printers }, _) => {
             let [original, yours] = difference.runs.each_ref().map(|run| match run.printed.lines().nth(line - 1) {

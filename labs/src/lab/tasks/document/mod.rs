@@ -1,6 +1,7 @@
 //! The JSON form of a program, which `starters/README.md` describes to students.
 
 mod answer;
+mod nest;
 
 use std::fmt::{self, Display, Formatter};
 
@@ -8,6 +9,9 @@ use do10_ir::{BinaryOp, Cfg, Expr, Instr, Item, Operand, Routine, StmtId, Test, 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+
+use crate::lab::marking::nests::Nest;
+use nest::NestDocument;
 
 const VERSION: u32 = 1;
 
@@ -22,6 +26,9 @@ pub struct Document {
     /// For the task that writes the statements.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     assignments: Vec<Assignment>,
+    /// For the tasks on loop nests, which have no blocks.
+    #[serde(flatten)]
+    nest: Option<NestDocument>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -91,6 +98,10 @@ impl Document {
         let inputs = routine.inputs.iter().map(|&var| routine[var].name.to_string()).collect();
         let blocks = cfg.nodes().map(block).collect::<Option<_>>()?;
         Some(Document { version: VERSION, inputs, blocks, ..Document::default() })
+    }
+
+    pub fn of_nest(nest: &Nest, with_vectors: bool) -> Option<Document> {
+        Some(Document { version: VERSION, nest: Some(NestDocument::of(nest, with_vectors)?), ..Document::default() })
     }
 
     /// The same statements in one list, whose jumps name lines.
@@ -185,6 +196,7 @@ impl Display for Document {
                 writeln!(f, "{:width$}{statement}", std::mem::take(&mut label))?;
             }
         }
+        self.nest.iter().try_for_each(|nest| nest.fmt(f))?;
         self.statements.iter().try_for_each(|statement| writeln!(f, "{statement}"))?;
         self.assignments.iter().try_for_each(|Assignment { dest, tree }| writeln!(f, "{dest} = {tree}"))
     }

@@ -1,0 +1,27 @@
+//! Questions on loop nests, for labs 20 and 21.
+//!
+//! | File | Holds |
+//! |---|---|
+//! | `nest` | A nest's loops, accesses and dependences |
+//! | `notation` | How a student may write a dependence |
+//! | `list` | The question that asks for all of them |
+//! | `equation`, `witness` | The GCD and Banerjee tests, and two trips that meet |
+//! | `legality` | Which transformations keep the dependences |
+//! | `tuning` | Fortran that is rewritten to miss the cache less |
+
+pub mod equation;
+pub mod legality;
+pub mod list;
+mod nest;
+pub mod notation;
+pub mod tuning;
+pub mod witness;
+
+pub use nest::{Access, Dependence, Nest, Subscript, vector};
+
+use super::Subject;
+
+/// The nest of a program whose style promises one.
+pub fn nest(subject: &Subject) -> &Nest {
+    subject.nest().expect("the program has a nest")
+}
