@@ -24,7 +24,9 @@ fn examiner(settings: &str) -> Folder {
     let folder = Folder::with("c/secret", ours("stored/course/secret"));
     let labs: Vec<String> = LABS.iter().map(|lab| lab.number.to_string()).collect();
     folder.write("c/course.toml", format!("version = 1\ntitle = 'CS'\nlabs = [{}]\n{settings}", labs.join(",")));
-    for (name, text) in [("a.f90", FORTRAN), ("b.tac", IN_SSA_FORM), ("c.tac", POINTERS), ("d.tac", COUNTDOWN), ("e.f90", NEST)] {
+    for (name, text) in
+        [("a.f90", FORTRAN), ("b.tac", IN_SSA_FORM), ("c.tac", POINTERS), ("d.tac", COUNTDOWN), ("e.f90", NEST)]
+    {
         folder.write(&format!("c/{name}"), text);
     }
     folder

@@ -145,12 +145,8 @@ fn is_mixed(s: &Subject) -> bool {
 
 /// Interchanging what can be interchanged earns at most two thirds of the marks.
 fn has_no_shortcut(s: &Subject) -> bool {
-    let Some(([goal], misses)) =
-        tuning::goals(s).and_then(|it| <[_; 1]>::try_from(it).ok()).zip(tuning::misses_after(s, "interchange"))
-    else {
-        return false;
-    };
-    goal.way_come(misses) <= 2.0 / 3.0
+    let Some(interchanged) = tuning::Route::by(s, vec!["interchange".into()], &mut Vec::new()) else { return false };
+    tuning::goals(s).is_some_and(|goals| tuning::share(&goals[0], interchanged.misses) <= 2.0 / 3.0)
 }
 
 /// The transformations that break none of the dependences that count.

@@ -123,8 +123,7 @@ pub fn with_equations(statements: usize, dice: &mut Dice) -> String {
 
 /// Two or three nests in a row that walk along rows. The first cannot simply be interchanged.
 pub fn kernel(nests: usize, dice: &mut Dice) -> String {
-    const OPENING: &str = "let a b c d = {a b c d|p q r s|u v w z|e f g h}; let x = {x|y}; let i j = {i j|j k|i k}
-                           real $a(n, n), $b(n, n), $c(n, n), $d(n, n), $x(n)";
+    const OPENING: &str = "let a b c d = {a b c d|p q r s|u v w z|e f g h}; let x = {x|y}; let i j = {i j|j k|i k}";
     const CROSSING: &str = "$a($i, $j) = {0.5*|0.25*|}$a($i - {1|2}, $j + 1) {+|-} {$b($i, $j)|$b($i, $j)*$x($j)|$b($i, $j)*$b($i - 1, $j)}";
     const FOLLOWERS: [&str; 2] = [
         "{$c($i, $j) = $a($i, $j) {+|-} $b($i, $j)*{$x($i)|$d($i, $j)}|$c($i, $j) = $c($i, $j)*$a($i, $j) {+|-} $d($i, $j)\
@@ -136,5 +135,11 @@ pub fn kernel(nests: usize, dice: &mut Dice) -> String {
     for body in [CROSSING].iter().chain(&FOLLOWERS).take(nests) {
         text += &format!("\ndo $i = 3, n; do $j = 2, n - 1; {body}; end do; end do");
     }
-    template::expand(&text, dice)
+    let loops = template::expand(&text, dice);
+    // Each array's name is the one letter before a bracket.
+    let references = loops.split(')').filter_map(|piece| piece.split_once('('));
+    let arrays = references.map(|(before, subscripts)| (&before[before.len() - 1..], subscripts.contains(',')));
+    let declared =
+        arrays.sorted().dedup().map(|(name, is_square)| format!("{name}({})", if is_square { "n, n" } else { "n" }));
+    format!("real {}\n{loops}", declared.format(", "))
 }

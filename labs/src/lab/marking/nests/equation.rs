@@ -78,7 +78,11 @@ impl<'n> Equation<'n> {
     pub fn spelt(&self, nest: &Nest) -> String {
         let names = nest.indices().map(String::from).chain(nest.indices().map(|index| format!("{index}'")));
         let terms = self.difference.terms.iter().zip(names).filter(|((count, _), _)| *count != 0);
-        let terms = terms.map(|((count, _), name)| format!("{count}*{name}"));
+        let terms = terms.map(|((count, _), name)| match count {
+            1 => name,
+            -1 => format!("-{name}"),
+            _ => format!("{count}*{name}"),
+        });
         let constant = Some(self.difference.constant).filter(|&n| n != 0).map(|n| n.to_string());
         terms.chain(constant).join(" + ").replace("+ -", "- ")
     }

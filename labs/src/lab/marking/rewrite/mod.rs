@@ -140,7 +140,7 @@ impl Recipe {
 
 impl Goal {
     /// The share of the way from the original's figure to the target.
-    pub fn way_come(&self, reached: u64) -> f64 {
+    fn way_come(&self, reached: u64) -> f64 {
         self.from.saturating_sub(reached) as f64 / self.from.saturating_sub(self.to).max(1) as f64
     }
 }

@@ -16,7 +16,7 @@ use do10_ir::run::cache::CacheCounts;
 use do10_render::Line;
 use itertools::Itertools;
 
-pub use routes::{Route, misses_after};
+pub use routes::Route;
 pub use runs::misses;
 
 use crate::equiv::{self, Obstacle, Rules, Verdict};
@@ -56,10 +56,18 @@ pub fn goals(subject: &Subject) -> Option<Vec<Goal>> {
     (100 * to <= WORTHWHILE * from).then(|| vec![Goal { measure: Measure::Misses, from, to }])
 }
 
+/// The share of the marks for so many misses. Each halving earns as much as the one before, or else the first
+/// interchange would earn nearly all.
+pub fn share(goal: &Goal, misses: u64) -> f64 {
+    let halvings = |to: u64| (goal.from as f64 / to.max(1) as f64).log2();
+    if misses <= goal.to { 1.0 } else { (halvings(misses) / halvings(goal.to)).max(0.0) }
+}
+
 impl Quiz for Tuning<'_> {
     fn detail(&self) -> String {
-        let aim =
-            self.goals.iter().map(|Goal { from, to, .. }| format!(" For full marks, bring them from {from} to {to}."));
+        let aim = self.goals.iter().map(|Goal { from, to, .. }| {
+            format!(" For full marks, bring them from {from} to {to}. Short of that, each halving earns alike.")
+        });
         format!(
             "Misses are counted with `{SIZE} = {MEASURED}`, in a cache of 32 lines of 32 bytes that evicts the least \
              recently used, as `do10 run --set {SIZE}={MEASURED} --cache {CACHE}` counts them.{}",
@@ -71,7 +79,8 @@ impl Quiz for Tuning<'_> {
         format!(
             "Edit the copy of the program. To earn anything, it must leave exactly the same values in the original's \
              arrays, for every `{SIZE}` and all data; keep their declarations; and have no routines. You may add up to \
-             {MOST_SCALARS} scalars, and arrays, whose misses count too."
+             {MOST_SCALARS} scalars, and arrays, whose misses count too. Keep tiles and fixed bounds to 64 or less, so \
+             that sizes past them can be tested."
         )
     }
 
@@ -111,8 +120,9 @@ impl Quiz for Tuning<'_> {
         } else if squeezed(lines.iter().map(|line| &line.whole).join("")) == squeezed(self.blank()) {
             return Merit::unattempted(heading, "This is still the original program.");
         }
-        let original = reading::original(self.subject);
-        let checked = Answer::read(lines, &original).and_then(|answer| self.check(&original, &answer));
+        let source = reading::in_place(lines);
+        let original = reading::original(self.subject, &source);
+        let checked = Answer::read(source, &original).and_then(|answer| self.check(&original, &answer));
         let mut merit = checked.map_or_else(Merit::nothing, |counts| self.progress(&counts));
         merit.feedback.iter_mut().for_each(|each| each.line = each.line.or(heading));
         merit
@@ -130,7 +140,7 @@ impl Tuning<'_> {
                 counts = found;
             }
         }
-        if comparisons.closing_in().is_some() {
+        if comparisons.closing_in(&answer.program).is_some() {
             trial.compare(trial.largest, &mut comparisons).map_err(|fault| vec![fault])?;
         }
         if let Some(fault) = reach::untested(&comparisons, answer, original, trial.largest) {
@@ -169,7 +179,7 @@ impl Tuning<'_> {
             format!("Of those, {}.", each.format(", ")),
         ];
         Merit {
-            share: goal.way_come(reached),
+            share: share(goal, reached),
             attempted: true,
             feedback: feedback.map(|it| Feedback::new(None, it)).into(),
         }

@@ -5,11 +5,11 @@ use std::io;
 
 use do10_ir::run::cache::CacheCounts;
 use do10_ir::run::{Cause, Datum, Failure, Limits, Machine, Mode, Observer, Selector, Site, Watch};
-use do10_ir::{Program, Routine, Type, Value, VarId};
+use do10_ir::{Program, Routine, RoutineId, Type, Value, VarId};
 use itertools::Itertools;
 
-use super::reach::Comparisons;
-use super::reading::Answer;
+use super::reach::{Comparisons, roundings};
+use super::reading::{Answer, words};
 use crate::generate::dice::Dice;
 use crate::lab::marking::Feedback;
 use crate::lab::marking::samples::entry;
@@ -20,12 +20,12 @@ pub const MEASURED: i64 = 48;
 /// It is fully associative, so it does not matter where an array lies, or in what order they are declared.
 pub const CACHE: &str = "1k,32,32";
 
-/// Every remainder of a small tile or an unrolled loop, and one size on each side of the measured one.
+/// Every remainder of a small tile or an unrolled loop, and sizes on each side of the measured one.
 const SIZES: [i64; 18] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 16, 17, 35, MEASURED, 53];
 /// How many of an answer's own numbers, from the largest, get sizes just past them.
 const MOST_NUMBERS: usize = 3;
 /// The largest size is the first of these at which the original is likely to stay within `LONGEST_RUN`.
-const LARGEST: [i64; 3] = [300, 140, 70];
+const LARGEST: [i64; 3] = [300, 140, 66];
 const LONGEST_RUN: u64 = 20_000_000;
 /// An answer may run this many times as long as the original, though never for more than `3 * LONGEST_RUN`.
 const PATIENCE: u64 = 100;
@@ -65,15 +65,16 @@ impl<'a> Trial<'a> {
         let work = |size| run(original, size, 0, LONGEST_RUN, &mut Comparisons::default()).executed as f64;
         let (small, double) = (work(8), work(16));
         let is_quick = |size: &i64| double * (double / small).powf((*size as f64 / 16.0).log2()) < LONGEST_RUN as f64;
-        let largest = LARGEST.into_iter().find(is_quick).unwrap_or(SIZES[SIZES.len() - 1]);
+        let largest = LARGEST.into_iter().find(is_quick).unwrap_or(LARGEST[2]);
         Trial { original, answer, salt: hash(0, answer.source.text.split_whitespace().flat_map(str::bytes)), largest }
     }
 
     /// Smallest first, so that a fault is shown where it is easiest to follow.
     pub fn sizes(&self) -> Vec<i64> {
-        let code = self.answer.source.text.lines().filter_map(|line| line.split('!').next());
-        let numbers = code.flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric() && c != '.'));
-        let numbers = numbers.filter_map(|word| word.parse::<i64>().ok()).filter(|&it| it < self.largest);
+        let numbers = words(&self.answer.source)
+            .into_iter()
+            .filter_map(|word| word.parse::<i64>().ok())
+            .filter(|&it| it < self.largest);
         let own = numbers.sorted().rev().dedup().take(MOST_NUMBERS).flat_map(|it| [it, it + 1, 2 * it + 3]);
         SIZES.into_iter().chain(own.map(|size| size.min(self.largest))).sorted().dedup().collect()
     }
@@ -121,7 +122,9 @@ fn difference(expected: &Behaviour, found: &Behaviour) -> String {
 }
 
 fn run(program: &Program, size: i64, salt: u64, steps: u64, comparisons: &mut Comparisons) -> Run {
-    let (routine, mode) = (entry(program), Mode { watch: Watch::Decisions, wide: true, ..Mode::default() });
+    let routine = entry(program);
+    let watch = if roundings(routine).next().is_some() { Watch::Effects } else { Watch::Decisions };
+    let mode = Mode { watch, wide: true, ..Mode::default() };
     let machine = match size {
         MEASURED => Machine::with_cache(program, mode, CACHE.parse().expect("it is a cache's shape")),
         _ => Machine::in_mode(program, mode),
@@ -131,6 +134,7 @@ fn run(program: &Program, size: i64, salt: u64, steps: u64, comparisons: &mut Co
 
     let given = routine.lookup(SIZE).filter(|var| routine.inputs.contains(var));
     let given = Vec::from_iter(given.map(|var| Datum::scalar(var, Value::Int(size))));
+    given.iter().for_each(|datum| comparisons.note_value(size, datum));
     let (mut world, mut printed) = (World { routine, size, salt, comparisons }, Vec::new());
     let outcome = machine.run_observed(&given, &mut io::empty(), &mut printed, &mut world);
     let result = |it: Datum| ((routine[it.var].name.to_string(), it.place), it.value.plain().to_string());
@@ -150,6 +154,10 @@ struct World<'a> {
 impl Observer for World<'_> {
     fn compared(&mut self, probe: usize, site: Site, left: Value, right: Value) {
         self.comparisons.note(self.size, probe, site, left, right);
+    }
+
+    fn assigned(&mut self, _: Site, _: RoutineId, datum: Datum) {
+        self.comparisons.note_value(self.size, &datum);
     }
 
     /// Reals use all their digits, so that sums in another order round differently.
