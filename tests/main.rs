@@ -16,6 +16,7 @@ mod install;
 mod iterations;
 mod lab;
 mod lab_machine;
+mod lab_nests;
 mod lab_programs;
 mod lab_tables;
 mod lab_variety;
