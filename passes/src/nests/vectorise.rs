@@ -89,7 +89,7 @@ fn array_statement(editor: &mut Editor, path: &[usize]) -> Outcome {
         let (target, value) = sections(target, value, &loops).ok_or_else(|| {
             why(
                 "no-sections",
-                format!("Line {} could be done at once along {indices}, but sections cannot say so.", statement.line),
+                format!("The statement on line {} could be done at once along {indices}, but sections cannot say so.", statement.line),
             )
         })?;
 
@@ -105,7 +105,7 @@ fn array_statement(editor: &mut Editor, path: &[usize]) -> Outcome {
         Ok(why(
             "no-recurrence",
             format!(
-                "Line {} is done at once along {indices}: no trip reads or assigns what an earlier one assigned.",
+                "Made an array statement of line {} along {indices}: no trip reads or assigns what an earlier one assigned.",
                 statement.line
             ),
         ))
