@@ -157,6 +157,13 @@ fn arguments_that_may_be_one_array_are_left_alone() {
 }
 
 #[test]
+fn a_nest_that_is_too_long_for_its_depth_is_left_alone() {
+    let loops: String = (0..8).map(|nth| format!("do i{nth} = 1, n\n")).collect();
+    let text = format!("{loops}{}{}", "s = s + 1\n".repeat(40), "end do\n".repeat(8));
+    assert!(Folder::with("a.f90", text).do10(&["show", "deps", "a.f90"]).ok().contains("too long for its depth"));
+}
+
+#[test]
 fn the_clock_reads_the_same_at_every_level() {
     let text =
         "real a(40, 40)\ndo i = 1, 40\ndo j = 1, 40\na(i, j) = 1\nend do\nend do\ncall cpu_time(t)\nprint *, t\nend\n";

@@ -30,10 +30,8 @@ use crate::analysis::nests::{Path, node_at};
 use crate::analysis::{Analyses, Facts, Precision};
 use crate::pipeline::Invocation;
 
-/// Every two accesses are compared, so a nest with more than this is left alone.
-pub const MOST_ACCESSES: usize = 400;
-/// Likewise there are three directions for each loop.
-pub const MOST_DEPTH: usize = 8;
+/// Every two accesses are compared, in three directions for each loop. A nest that could take more is left alone.
+const MOST_COMPARISONS: usize = 2_000_000;
 
 /// What a pass does to the loop at a path. It is given the number after its colon.
 pub(crate) type Transformation = fn(&mut Editor, &[usize], i64) -> Outcome;
@@ -137,15 +135,12 @@ fn too_large(nest: &Nest) -> Option<String> {
     fn depth(node: &Node) -> usize {
         usize::from(node.as_loop().is_some()) + node.children().map(depth).max().unwrap_or(0)
     }
-    let is_named = |it: &&Expr| matches!(it, Expr::Element(..));
-    let accesses = |top: &Node| -> usize {
-        let each = |node: &Node| 1 + node.exprs().iter().flat_map(|expr| expr.references()).filter(is_named).count();
-        top.all().into_iter().map(each).sum()
+    let accesses = |top: &Node| {
+        let indices: Vec<_> = top.indices().collect();
+        let references = top.all().into_iter().flat_map(Node::exprs).flat_map(Expr::references);
+        top.all().len() + references.filter(|it| !indices.iter().any(|index| it.is_name(index))).count()
     };
-    if nest.body.iter().any(|top| depth(top) > MOST_DEPTH) {
-        Some(format!("its loops are over {MOST_DEPTH} deep, which is do10's limit"))
-    } else {
-        let is_long = nest.body.iter().any(|top| accesses(top) > MOST_ACCESSES);
-        is_long.then(|| format!("it has over {MOST_ACCESSES} statements and array elements, which is do10's limit"))
-    }
+    let comparisons = |top| accesses(top).saturating_pow(2).saturating_mul(3_usize.saturating_pow(depth(top) as u32));
+    let is_large = nest.body.iter().any(|top| comparisons(top) > MOST_COMPARISONS);
+    is_large.then(|| "it is too long for its depth, by a limit of do10's own".into())
 }
