@@ -20,7 +20,7 @@ fn only(mut problem: Problem, id: &str) -> Problem {
 fn all_right(problem: &Problem, id: &str, answers: &[&str]) {
     let problem = only(problem.clone(), id);
     let marks = answers.iter().map(|answer| (answer, answered(&problem, id, answer)));
-    let wrong =
+    let mut wrong =
         marks.filter(|(_, marked)| !marked.is_perfect()).map(|(answer, marked)| format!("{answer}\n{}", said(&marked)));
     assert_eq!(wrong.join("\n"), "");
 }
@@ -115,11 +115,16 @@ fn listing_everything_earns_nothing() {
 #[test]
 fn tables_of_vectors_and_loops_are_read_generously() {
     let problem = about(20, NEST);
-    let wrong_way = [("distance[a] = (0, 2)", 0.0, "in the order of the subscripts")];
+    let wrong_way = [("distance[a] = (0, 2); distance[b] = (-1, 1)", 0.0, "in the order of the subscripts")];
     all_right(
         &problem,
         "distances",
-        &["a: 2, 0", "dist(a) = [+2 0]", "distance[a] = <2,0>", "a = (5,3) - (3,3) = (2,0)"],
+        &[
+            "a: 2, 0; b: 1, -1",
+            "dist(a) = [+2 0]; dist(b) = [1 −1]",
+            "distance[a] = <2,0>; distance[b] = <1,-1>",
+            "a = (5,3) - (3,3) = (2,0); b = (1,-1)",
+        ],
     );
     all_told(&problem, "distances", &wrong_way);
     all_right(&problem, "carried", &["j: a, b; i: none", "carries[J] = {b a}; carries[I] = {}"]);
@@ -160,7 +165,7 @@ fn any_witness_is_right() {
 fn any_dependence_that_forbids_a_transformation_is_right() {
     let problem = about(21, NEST);
     all_right(&problem, "legal", &["legal = {T3, T4}", "t4 t3", "legal: 3, 4"]);
-    all_told(&problem, "legal", &[("T1 T2 T3 T4 T5", 0.0, "is not in `legal`")]);
+    all_told(&problem, "legal", &[("T1 T2 T3 T4 T5", 0.0, "should not have `T1`")]);
     let answers = [
         "T1: S1 -> S2 (<, >); T2: S1 -> S2 (<, =); T5: S1 -> S2 anti (<, >)",
         "T1, T2, T5: S1 -> S2 WAR (1, -1)",

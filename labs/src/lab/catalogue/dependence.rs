@@ -320,7 +320,8 @@ fn equation_grid(s: &Subject) -> Grid<'_> {
 }
 
 fn add_verdict(grid: &mut Grid, equation: &Equation, figures: [usize; 3]) {
-    let words = Vocabulary::single(read_verdict, "Write `gcd`, `banerjee`, `both` or `neither`.");
+    let words =
+        Vocabulary::single(read_verdict, "Write `gcd`, `banerjee`, `both` or `neither`.").reworded(none_as_neither);
     let (it, constant) = (&equation.difference, equation.difference.constant);
     let why = format!(
         "{} {} the constant {constant}, and zero is {} the range from {} to {}",
@@ -342,6 +343,12 @@ fn verdict(by_gcd: bool, by_banerjee: bool) -> &'static str {
     VERDICTS[usize::from(by_gcd) + 2 * usize::from(by_banerjee)]
 }
 
+/// In any other table these words are the empty set.
+fn none_as_neither(text: &str) -> String {
+    let is_none = |word: &str| ["none", "no"].contains(&word.trim_end_matches(['.', ',', ';']).to_lowercase().as_str());
+    text.split(' ').map(|word| if is_none(word) { "neither" } else { word }).join(" ")
+}
+
 fn read_verdict(text: &str) -> Option<String> {
     const FILLERS: [&str; 12] =
         ["the", "test", "tests", "s", "and", "only", "alone", "by", "independent", "inequality", "of", "them"];
@@ -352,7 +359,7 @@ fn read_verdict(text: &str) -> Option<String> {
         ["gcd"] => "gcd",
         ["banerjee"] => "banerjee",
         ["both"] | ["banerjee", "gcd"] | ["banerjee", "both", "gcd"] => "both",
-        ["neither" | "none" | "dependent" | "inconclusive"] | ["banerjee", "gcd", "neither", "nor"] => "neither",
+        ["neither" | "dependent" | "inconclusive"] | ["banerjee", "gcd", "neither", "nor"] => "neither",
         _ => return None,
     };
     Some(meant.into())
@@ -445,7 +452,7 @@ const GROUPS: &[Group] = &[
     Group::new(
         "Banerjee's test",
         "A negative coefficient is least at the index's last value, and the bounds themselves can be reached.",
-        &["do i = 2, 6; a(i) = a(`i + 5|13 - i|i - 5`) + a(`i + 4|12 - i|i - 4`)"],
+        &["do i = 2, 6; a(i) = a(`i + 5|13 - i|i - 5`) + a(`i + 4|11 - i|i - 4`)"],
     ),
     Group::new(
         "subscripts with no index",

@@ -128,7 +128,7 @@ pub fn puzzle(subject: &Subject) -> Puzzle<'_> {
         blank: vec![String::new()],
         marking: format!(
             "Take off 1/{} of the points for each that is missing, or for each that is wrong or extra, whichever there \
-             are more of. The kind may be left out.{}",
+             are more of. Give nothing if every legal one is said to be forbidden. The kind may be left out.{}",
             key.len(),
             others.concat()
         ),
@@ -157,7 +157,11 @@ fn judge(nest: &Nest, lines: &[Line]) -> Verdict {
             None => {}
         }
     }
-    Verdict { share: (1.0 - missing.max(wrong) as f64 / forbidden.max(1) as f64).max(0.0), faults, notes }
+    // Calling everything illegal must not pay.
+    let is_accused = |nth: usize| all[nth].1.obstacle(nest).is_none() && given.contains_key(&(nth + 1));
+    let accused = (0..all.len()).filter(|&nth| is_accused(nth)).count();
+    let lost = if accused > 0 && accused + forbidden == all.len() { forbidden } else { missing.max(wrong) };
+    Verdict { share: (1.0 - lost as f64 / forbidden.max(1) as f64).max(0.0), faults, notes }
 }
 
 /// A clause, unless each vector of the claim is that of a dependence which the transformation breaks.

@@ -132,7 +132,7 @@ pub fn untested(comparisons: &Comparisons, answer: &Answer, original: &Program, 
         return Some(Feedback::new(answer.line(routine[id].span), message));
     }
     let is_too_long = |bound: &Bound| matches!(bound, Bound::Const(number) if number.abs() >= largest);
-    let mut own = arrays(routine).filter(|it| entry(original).lookup(&it.name).is_none());
+    let mut own = arrays(routine).filter(|it| arrays(entry(original)).all(|theirs| theirs.name != it.name));
     let array =
         own.find(|it| it.dimensions().iter().flat_map(|it| it.upper.iter().chain([&it.lower])).any(is_too_long))?;
     let message = format!(
