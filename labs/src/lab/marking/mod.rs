@@ -2,7 +2,8 @@
 //!
 //! A question is about a [`Subject`], is answered on a [`Sheet`], and earns a place in a [`Report`]. There are three
 //! sorts, and each is a [`Quiz`](quiz::Quiz): a `grid` has cells to fill in, a `rewrite` wants a program, and a `puzzle`
-//! has many right answers. In `nests` there is a fourth, whose answer is Fortran.
+//! has many right answers. In `nests` there is a
+//! fourth, whose answer is Fortran.
 
 pub mod gap;
 pub mod grid;

@@ -2,8 +2,8 @@
 //!
 //! Their program reads programs as JSON (`document`) and answers each [`Part`] of the task with a table of facts
 //! (`facts`, `tables`) or a rewritten program (`aims`, `contest`). It is tried on a [`Group`] of programs for each case
-//! and on random ones (`programs`, `front_end`, `nests`), and each answer is judged by its meaning ([`Case`]). The tasks
-//! themselves are in the catalogue, and `do10-course` runs the student's program.
+//! and on random ones (`programs`, `front_end`, `nests`), and each answer is judged by its meaning ([`Case`]).
+//! The tasks themselves are in the catalogue, and `do10-course` runs the student's program.
 
 pub(super) mod aims;
 mod case;

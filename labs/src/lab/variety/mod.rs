@@ -7,7 +7,8 @@
 //! | Make the template's choices | `template` |
 //! | Keep the program only if it reads like one | `sense` |
 //!
-//! A program with no loops or branches has a writer of its own instead: `trees` or `blocks`. So has a loop nest: `nests`.
+//! A program with no loops or branches has a writer of its own instead: `trees` or `blocks`.
+//! So has a loop nest: `nests`.
 
 pub(super) mod blocks;
 pub(super) mod nests;

@@ -124,7 +124,8 @@ pub fn with_equations(statements: usize, dice: &mut Dice) -> String {
 /// Two or three nests in a row that walk along rows. The first cannot simply be interchanged.
 pub fn kernel(nests: usize, dice: &mut Dice) -> String {
     const OPENING: &str = "let a b c d = {a b c d|p q r s|u v w z|e f g h}; let x = {x|y}; let i j = {i j|j k|i k}";
-    const CROSSING: &str = "$a($i, $j) = {0.5*|0.25*|}$a($i - {1|2}, $j + 1) {+|-} {$b($i, $j)|$b($i, $j)*$x($j)|$b($i, $j)*$b($i - 1, $j)}";
+    const CROSSING: &str = "$a($i, $j) = {0.5*|0.25*|}$a($i - {1|2}, $j + 1) {+|-} \
+                            {$b($i, $j)|$b($i, $j)*$x($j)|$b($i, $j)*$b($i - 1, $j)}";
     const FOLLOWERS: [&str; 2] = [
         "{$c($i, $j) = $a($i, $j) {+|-} $b($i, $j)*{$x($i)|$d($i, $j)}|$c($i, $j) = $c($i, $j)*$a($i, $j) {+|-} $d($i, $j)\
          |$x($i) = $x($i) + $c($i, $j)*$d($i, $j)|$d($i, $j) = $a($i - 1, $j)*$c($i, $j) {+|-} $b($i, $j)}",

@@ -110,12 +110,16 @@ impl<'a> Trial<'a> {
 
 /// A clause on the first result that differs.
 fn difference(expected: &Behaviour, found: &Behaviour) -> String {
+    const ROUNDING: f64 = 1e-5;
     let mut places = expected.results.keys().merge(found.results.keys());
     let Some(place @ (name, selector)) = places.find(|it| expected.results.get(it) != found.results.get(it)) else {
         return "yours does not print what the original does".into();
     };
     let [theirs, ours] = [expected, found].map(|it| it.results.get(place).map_or("unchanged", String::as_str));
-    let is_near = matches!((theirs.parse::<f64>(), ours.parse::<f64>()), (Ok(a), Ok(b)) if (a - b).abs() < 1e-5 * a.abs().max(1.0));
+    let is_near = match (theirs.parse::<f64>(), ours.parse::<f64>()) {
+        (Ok(theirs), Ok(ours)) => (theirs - ours).abs() < ROUNDING * theirs.abs().max(1.0),
+        _ => false,
+    };
     let advice =
         if is_near { ". Reals round differently if they are added or multiplied in another order" } else { "" };
     format!("`{name}{selector}` ends up {theirs} in the original, but {ours} in yours{advice}")
