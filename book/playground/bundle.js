@@ -11,18 +11,24 @@ import { survey } from "./split/survey.js";
 
 const [modulePath = "", listingPath = "", outdir = "."] = process.argv.slice(2);
 
-/** @type {(folder: string, listed: boolean) => { name: string, text: string }[]} */
-const examplesIn = (folder, listed) =>
+/** The menu has only these of the chapters' examples. A link can open any. */
+const LISTED_OF_CHAPTERS = ["product.f90", "slant.f90", "wave.f90"];
+
+/** @type {(folder: string, isListed: (name: string) => boolean) => { name: string, text: string }[]} */
+const examplesIn = (folder, isListed) =>
   readdirSync(folder)
     .filter((name) => /\.(f|f90|tac|bril|json|jvm)$/.test(name))
     .sort()
     .map((name) => {
       const text = readFileSync(`${folder}/${name}`, "utf8").replaceAll("\r\n", "\n");
       // Every example opens with a comment that says what it is.
-      return { name, text, listed, about: text.match(/^\S+ +([^:.\n]*)/)?.[1] ?? "" };
+      return { name, text, listed: isListed(name), about: text.match(/^\S+ +([^:.\n]*)/)?.[1] ?? "" };
     });
 
-const examples = [...examplesIn("../examples", true), ...examplesIn("../examples/chapters", false)];
+const examples = [
+  ...examplesIn("../examples", () => true),
+  ...examplesIn("../examples/chapters", (name) => LISTED_OF_CHAPTERS.includes(name)),
+];
 
 const module = readFileSync(modulePath);
 const parts = split(module, readFileSync(listingPath, "utf8"), PARTS);

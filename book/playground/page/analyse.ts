@@ -3,7 +3,7 @@
 import { type App, analysisRequest } from "./app.ts";
 import { byId, fill, h, option, part, text } from "./dom.ts";
 import { Drawing } from "./drawing.ts";
-import type { Analysis, Phase } from "./protocol.ts";
+import type { Analysis, Catalogue, Phase } from "./protocol.ts";
 import { END } from "./state.ts";
 
 const SWITCHES: Record<string, string> = {
@@ -33,6 +33,14 @@ const MENUS: Record<string, [string, Record<string, string>]> = {
 };
 
 const ANSWER = { round: END, step: END };
+
+/** What to call the program without the user's passes, and with them. */
+function subjectsOf(view: Catalogue["views"][number] | undefined): [string, string] {
+  // A view of how a pass works stops the passes where they reach that one.
+  if (view?.midway) return ["with no other passes", "amid the passes"];
+  if (view?.fortran) return ["as written", "after the passes on loop nests"];
+  return ["before the passes", "after the passes"];
+}
 
 export class Analyse {
   readonly #app: App;
@@ -72,10 +80,7 @@ export class Analyse {
     const view = catalogue.views.find((view) => view.name === state.view);
     const offered = view?.options ?? [];
     this.#subject.hidden = view?.source ?? false;
-    // A view of how a pass works stops the passes where they reach that one.
-    const subjects = view?.midway
-      ? ["with no other passes", "amid the passes"]
-      : ["before the passes", "after the passes"];
+    const subjects = subjectsOf(view);
     for (const [n, choice] of [...this.#subject.options].entries()) choice.text = subjects[n] ?? "";
     const [unchosen] = this.#registers.options;
     if (unchosen) unchosen.text = view?.midway ? "as many as the pass has" : "no allocation";

@@ -28,6 +28,8 @@ export function fill(parent: Element, ...children: Child[]): void {
 
 export const option = (value: string | number, label: string) => h("option", { value: String(value) }, label);
 
+export const figure = (count: number) => h("strong", {}, count.toLocaleString("en-GB"));
+
 export function button(label: string, onclick: () => void, properties: Partial<HTMLButtonElement> = {}) {
   return h("button", { type: "button", onclick, ...properties }, label);
 }

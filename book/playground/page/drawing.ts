@@ -8,7 +8,8 @@ const MARGIN = 120;
 
 export class Drawing {
   readonly #pane: HTMLElement;
-  readonly #label: string;
+  /** What a screen reader calls the next picture. */
+  label: string;
   #svg: SVGSVGElement | undefined;
   #pieces: Piece[] = [];
   #drawn = "";
@@ -16,7 +17,7 @@ export class Drawing {
 
   constructor(pane: HTMLElement, label: string) {
     this.#pane = pane;
-    this.#label = label;
+    this.label = label;
     pane.onscroll = () => this.#draw();
     new ResizeObserver(() => this.#draw()).observe(pane);
   }
@@ -31,7 +32,7 @@ export class Drawing {
     // The markup is do10's own, with a program's text escaped in it.
     this.#pane.innerHTML = picture.frame;
     const svg = this.#pane.firstElementChild as SVGSVGElement;
-    Object.assign(svg, { role: "img", ariaLabel: this.#label });
+    Object.assign(svg, { role: "img", ariaLabel: this.label });
     // It shrinks to fit, but only while it can still be read.
     const { width } = svg.viewBox.baseVal;
     svg.style.width = `clamp(${0.65 * width}px, 100%, ${0.95 * width}px)`;

@@ -68,7 +68,7 @@ export function offerOffline(app: App, loader: Loader): void {
 
 function download({ state, engine }: App, kind: string): Promise<string> {
   if (kind === "assembly") return engine.ask("assembly", { setup: setup(state), recipe: state.recipe });
-  const isOfView = state.tab === "analyse" && kind !== "listing";
+  const isOfView = state.tab === "analyse" && kind !== "listing" && kind !== "fortran";
   if (kind === "slides" && isOfView) return engine.ask("view-slides", analysisRequest(state));
   if (kind === "slides") return engine.ask("slides", stepRequest(state));
   const request: Download = isOfView ? { [`view-${kind}`]: analysisRequest(state) } : { [kind]: stepRequest(state) };

@@ -22,13 +22,14 @@ export async function fromFragment(fragment: string): Promise<State> {
   const given = new URLSearchParams(fragment);
   const version = [...given.keys()].find((key) => /^v\d+$/.test(key));
   if (version && version !== "v1") throw "this link was made by another version of the playground";
-  const { v1, example, passes, view, registers, lab, seed, difficulty } = Object.fromEntries(given);
+  const { v1, example, passes, view, registers, cache, lab, seed, difficulty } = Object.fromEntries(given);
   const state = initial();
   if (lab) state.text = "";
   if (example) Object.assign(state, fromExample(example));
   if (passes)
     state.recipe = { ...state.recipe, level: null, passes: passes.split(",").map((name) => ({ name, on: true })) };
   if (given.has("machine")) state.recipe = { ...state.recipe, machine: true };
+  if (cache) Object.assign(state, { tab: "run", cache });
   if (view) Object.assign(state, { tab: "analyse", view, registers: Number(registers) || null });
   if (lab)
     Object.assign(state, {

@@ -194,6 +194,7 @@ class Page implements App {
     setValue(byId("language", "select"), language);
     setValue(byId("results", "input"), results);
     setValue(byId("aliasing", "select"), recipe.aliasing);
+    byId("download-fortran", "button").hidden = language !== "f90" && language !== "f";
     byId(`tab-${tab}`, "input").checked = true;
     document.body.dataset.tab = tab;
     for (const panel of document.querySelectorAll<HTMLElement>(".panel")) panel.hidden = panel.id !== tab;

@@ -26,6 +26,22 @@ export const PARTS = {
   tac: ["do10_lang::tac"],
   bytecode: within("do10_lang", "bril", "stack"),
 
+  // Finding a program's loop nests, and trying a pass on each. -O3 does that much to any Fortran.
+  nests: ["do10_ir::nests", ...within("do10_lang::fortran", "nests", "check::nests")],
+  "nest-driver": ["do10_passes::nests", "do10_playground::timeline::nests"],
+  dependences: ["do10_passes::analysis::nests"],
+  // What only a loop within a loop needs.
+  "nest-passes": [
+    ...within("do10_passes::nests", "cost", "distribute", "endings", "expand", "interchange", "jam", "legality"),
+    ...within("do10_passes::nests", "reverse", "scalars", "tile"),
+    ...within("do10_lang::fortran::nests", "rewrite"),
+  ],
+  // What `nests` never chooses.
+  "nest-extras": [
+    ...within("do10_passes::nests", "fuse", "parallel", "skew", "vectorise"),
+    "do10_lang::fortran::nests::free_form",
+  ],
+
   passes: within("do10_passes", "transform", "rewrite"),
   // Some labs need no other pass.
   "dead-code": within("do10_passes::transform", "global::dce", "local::ldce"),
@@ -41,6 +57,9 @@ export const PARTS = {
   sparse: within("do10_passes::analysis", "hssa", "ssa_form", "numbering"),
   machine: within("do10_passes", "transform::machine", "analysis::machine"),
 
+  // What only the highest level does on the machine.
+  unwinding: ["do10_passes::transform::machine::unwind"],
+
   views: ["do10_render::views", "do10_playground::analysis"],
   "source-views": within("do10_render::views", "syntax", "tuples"),
   "flow-views": [
@@ -49,6 +68,11 @@ export const PARTS = {
   ],
   "ssa-views": within("do10_render::views", "ssa", "hssa", "numbers"),
   "machine-views": ["do10_render::views::machine"],
+  "nest-views": [
+    ...within("do10_render", "nests", "views::nests", "picture::statements"),
+    ...["do10_playground::timeline::fortran", "do10_passes::analysis::nests::steps"],
+  ],
+  iterations: within("do10_render", "views::nests::iterations", "space", "picture::space"),
   // The layouts of graphs other than flow graphs.
   trees: ["graphlay", "do10_render::picture::layered"],
   layers: ["graphlay::layered"],
@@ -56,6 +80,7 @@ export const PARTS = {
   interpreter: ["do10_ir::run"],
   // The Fortran reader checks formats, and needs no more of the interpreter.
   formats: ["do10_ir::run::format"],
+  cache: [...within("do10_ir::run", "cache", "compile::cache", "state::cache"), "do10_playground::misses"],
   run: ["do10_playground::run", "do10_backend::riscv", "do10_lang::assembly"],
   files: ["do10_playground::download", "do10_render::format::dot"],
   slides: ["do10_render::slides", "do10_playground::slides"],

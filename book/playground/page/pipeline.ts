@@ -1,13 +1,19 @@
 // A pipeline's passes, to switch off, reorder, add and remove.
 
-import { button, fill, h, option } from "./dom.ts";
-import type { Catalogue, Levels } from "./protocol.ts";
+import { button, fill, h, option, setValue } from "./dom.ts";
+import { type Invocation, parse, spell } from "./invocation.js";
+import type { Catalogue, Levels, Stage } from "./protocol.ts";
 import { level, type Recipe } from "./state.ts";
 
 type Switch = Recipe["passes"][number];
 
-const LEVELS = ["-O0, no passes", "-O1, the classic lecture", "-O2, the least work", "-O3, unrolling too"];
-const bare = (name: string) => name.replace(/:.*/, "");
+const LEVELS = ["-O0, no passes", "-O1, the classic lecture", "-O2, the least work", "-O3, nests and unrolling too"];
+const STAGES: Record<Stage, string> = {
+  nests: "On loop nests, which run first",
+  tac: "On three-address code",
+  machine: "For the machine, which run last",
+};
+const bare = (name: string) => parse(name).pass;
 
 export function describe(recipe: Recipe): string {
   const names = (on: boolean) => recipe.passes.filter((pass) => pass.on === on).map((pass) => pass.name);
@@ -20,6 +26,8 @@ export class PipelineEditor {
   readonly #root: HTMLElement;
   readonly #catalogue: Catalogue;
   readonly #onChange: (recipe: Recipe) => void;
+  /** It outlasts each redrawing, so that the caret stays put. */
+  readonly #loop = h("input", { placeholder: "all", spellcheck: false, autocapitalize: "off" });
   #recipe = level(0);
   #levels: Levels = [[], []];
   #shown = "";
@@ -30,6 +38,12 @@ export class PipelineEditor {
     this.#root = root;
     this.#catalogue = catalogue;
     this.#onChange = onChange;
+    this.#loop.id = `${root.id}-loop`;
+    // A comma or a blank would start another pass.
+    this.#loop.oninput = () => {
+      setValue(this.#loop, this.#loop.value.replace(/\W/g, ""));
+      this.#amend({ loop: this.#loop.value });
+    };
   }
 
   show(recipe: Recipe, levels = this.#levels): void {
@@ -66,6 +80,26 @@ export class PipelineEditor {
     if (moved && passes[to]) this.#list(passes.toSpliced(from, 1).toSpliced(to, 0, moved), to);
   }
 
+  /** Changes the option or the loop of the chosen pass. */
+  #amend(change: Partial<Invocation>): void {
+    const [passes, n] = [this.#passes(), this.#chosen];
+    const old = passes[n];
+    if (old) this.#list(passes.with(n, { ...old, name: spell({ ...parse(old.name), ...change }) }), n);
+  }
+
+  /** After the chosen pass, or else last. But the passes on loop nests run first, so they are listed first. */
+  #add(name: string): void {
+    const passes = this.#passes();
+    const wanted = passes[this.#chosen] ? this.#chosen + 1 : passes.length;
+    const pastNests = passes.findLastIndex((pass) => this.#isForNests(pass.name)) + 1;
+    const at = this.#isForNests(name) ? Math.min(wanted, pastNests) : Math.max(wanted, pastNests);
+    this.#list(passes.toSpliced(at, 0, { name, on: true }), at);
+  }
+
+  #isForNests(name: string): boolean {
+    return this.#catalogue.passes.some((pass) => pass.name === bare(name) && pass.stage === "nests");
+  }
+
   #switch({ name, on }: Switch, n: number): void {
     const { level, passes } = this.#recipe;
     const others = passes.filter((pass) => pass.name !== bare(name));
@@ -83,18 +117,17 @@ export class PipelineEditor {
       else this.#list(this.#passes(), -1);
     };
 
-    const offered = this.#catalogue.passes.map((pass) => option(pass.name, `${pass.name}: ${pass.title}`));
+    const offered = Object.entries(STAGES).map(([stage, label]) => {
+      const passes = this.#catalogue.passes.filter((pass) => pass.stage === stage);
+      return h("optgroup", { label }, ...passes.map((pass) => option(pass.name, `${pass.name}: ${pass.title}`)));
+    });
     const add = h(
       "select",
       { id: `${id}-add`, className: "add", ariaLabel: "Add a pass" },
       option("", "Add a pass"),
       ...offered,
     );
-    add.onchange = () => {
-      const passes = this.#passes();
-      const at = passes[this.#chosen] ? this.#chosen + 1 : passes.length;
-      this.#list(passes.toSpliced(at, 0, { name: add.value, on: true }), at);
-    };
+    add.onchange = () => this.#add(add.value);
     return h("div", { className: "bar" }, preset, add);
   }
 
@@ -140,17 +173,21 @@ export class PipelineEditor {
     return chip;
   }
 
-  #details({ name, on }: Switch): HTMLElement {
+  #details({ name }: Switch): HTMLElement {
     const [{ id }, n] = [this.#root, this.#chosen];
     const pass = this.#catalogue.passes.find((pass) => pass.name === bare(name));
-    const names = new Set([bare(name), ...(pass?.options ?? []).map((word) => `${bare(name)}:${word}`), name]);
+    const invocation = parse(name);
+    const spelt = (option: string) => spell({ ...invocation, option, loop: "" });
+    const names = new Set(["", ...(pass?.options ?? []), invocation.option].map(spelt));
     const variant = h(
       "select",
       { id: `${id}-option`, ariaLabel: "Option" },
       ...[...names].map((name) => option(name, name)),
     );
-    variant.value = name;
-    variant.onchange = () => this.#list(this.#passes().with(n, { name: variant.value, on }), n);
+    variant.value = spelt(invocation.option);
+    variant.onchange = () => this.#amend({ option: parse(variant.value).option });
+    setValue(this.#loop, invocation.loop);
+    const loop = h("label", { className: "loop" }, "Which loops, by DO variable or line", this.#loop);
     const actions = [
       button("Earlier", () => this.#move(n, n - 1), { id: `${id}-earlier` }),
       button("Later", () => this.#move(n, n + 1), { id: `${id}-later` }),
@@ -162,6 +199,7 @@ export class PipelineEditor {
       { className: "about" },
       about,
       h("div", { className: "bar" }, ...actions, names.size > 1 && variant),
+      this.#isForNests(name) && loop,
     );
   }
 }

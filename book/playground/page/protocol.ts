@@ -16,10 +16,13 @@ export type Part =
   | { kind: "listing"; lines: Line[] }
   | { kind: "table"; headings: string[]; rows: { text: Text; changed: boolean }[][] };
 
+/** What a pass works on. The stages run in this order. */
+export type Stage = "nests" | "tac" | "machine";
+
 /** The reply to `catalogue`, which the build puts into the page. */
 export type Catalogue = {
-  passes: { name: string; title: string; idea: string; options: string[] }[];
-  views: { name: string; title: string; options: string[]; source: boolean; midway: boolean }[];
+  passes: { name: string; title: string; idea: string; options: string[]; stage: Stage }[];
+  views: { name: string; title: string; options: string[]; source: boolean; fortran: boolean; midway: boolean }[];
   aliasing: string[];
   labs: { number: number; heading: string }[];
 };
@@ -44,12 +47,16 @@ export type Program = {
 
 export type StepRequest = { setup: Setup; recipe: Recipe; declined: boolean; at: number; dark: boolean };
 export type Step = {
-  passes: { name: string; first: number; steps: number; edits: number }[];
+  passes: { name: string; steps: number; edits: number }[];
+  /** Why the passes on loop nests that were asked for by name did not do all that they might. */
+  refusals: Text[];
   at: number;
   last: number;
   title: Text;
   note: Text;
   declined: boolean;
+  /** The lines are Fortran, and the graph is of their dependences. */
+  fortran: boolean;
   subjects: number[];
   lines: Line[];
   spans: [stmt: number, span: Span][];
@@ -78,16 +85,27 @@ export type Analysis = {
   members: string[];
 };
 
+export type RunRequest = {
+  setup: Setup;
+  recipes: Recipe[];
+  values: Record<string, string>;
+  input: string;
+  cache: string | null;
+};
+export type Tally = { name: string; accesses: number; misses: number; rate: string };
+export type Misses = { cache: string; arrays: Tally[]; total: Tally };
 export type Run = {
   printed: string;
   results: string[];
   executed: number;
   machine: { cycles: number; stalls: number; assembly: string } | null;
+  misses: Misses | null;
   failure: Text | null;
 };
 export type Side = { lines: Line[]; costs: string[] };
 export type Download =
-  Partial<Record<"svg" | "dot" | "listing", StepRequest>> | Partial<Record<"view-svg" | "view-dot", AnalysisRequest>>;
+  | Partial<Record<"svg" | "dot" | "listing" | "fortran", StepRequest>>
+  | Partial<Record<"view-svg" | "view-dot", AnalysisRequest>>;
 
 export type Variant = { lab: number; seed: number; difficulty: number };
 /** The view that shows the way to an answer. */
@@ -110,7 +128,7 @@ export type Calls = {
   step: [StepRequest, Step];
   analyse: [AnalysisRequest, Analysis];
   compare: [{ setup: Setup; recipes: [Recipe, Recipe] }, [Side, Side]];
-  run: [{ setup: Setup; recipes: Recipe[]; values: Record<string, string>; input: string }, Run[]];
+  run: [RunRequest, Run[]];
   download: [Download, string];
   slides: [StepRequest, string];
   "view-slides": [AnalysisRequest, string];

@@ -1,9 +1,10 @@
 // Running the program, and comparing two pipelines.
 
 import { type App, setup } from "./app.ts";
-import { byId, fill, h, listing, sentence, setValue, text } from "./dom.ts";
+import { byId, figure, fill, h, listing, sentence, setValue, text } from "./dom.ts";
+import { CacheChooser, missesOf } from "./misses.ts";
 import { describe, PipelineEditor } from "./pipeline.ts";
-import type { Program, Run } from "./protocol.ts";
+import type { Program, Run, RunRequest } from "./protocol.ts";
 import { level, type Recipe } from "./state.ts";
 
 /** A button that runs some pipelines' results and then stops them, and the place where their outcomes go. */
@@ -36,13 +37,14 @@ class Runner {
     fill(this.#outcomes);
   }
 
-  #request() {
+  #request(): RunRequest {
     const { state } = this.#app;
     return {
       setup: setup(state),
       recipes: this.#recipes(),
       values: Object.fromEntries(state.values),
       input: state.input,
+      cache: state.cache,
     };
   }
 
@@ -55,16 +57,16 @@ class Runner {
       const names = request.recipes.map((recipe) =>
         recipe.level === 0 && !recipe.machine ? "As written" : describe(recipe),
       );
-      fill(this.#outcomes, ...runs.map((run, n) => outcome(names[n] ?? "", run)));
+      fill(this.#outcomes, ...runs.map((run, n) => outcome(names[n] ?? "", run, request.cache !== null)));
     } catch (error) {
       fill(this.#outcomes, this.#asked !== "" && h("p", { className: "failure" }, ...sentence(error)));
     }
   }
 }
 
-function outcome(name: string, { printed, results, executed, machine, failure }: Run): HTMLElement {
+function outcome(name: string, run: Run, withMisses: boolean): HTMLElement {
+  const { printed, results, executed, machine, failure } = run;
   const output = printed + results.join("\n");
-  const figure = (count: number) => h("strong", {}, count.toLocaleString("en-GB"));
   const counts = machine
     ? [" instructions in ", figure(machine.cycles), " cycles, with ", figure(machine.stalls), " stalled"]
     : [" executed"];
@@ -73,6 +75,7 @@ function outcome(name: string, { printed, results, executed, machine, failure }:
     { className: "card" },
     h("h3", {}, name),
     h("p", { className: "count" }, figure(executed), ...counts),
+    withMisses && missesOf(run),
     output !== "" && h("pre", { tabIndex: 0 }, output),
     failure && h("p", { className: "failure" }, ...text(failure)),
     machine && h("details", {}, h("summary", {}, "The assembly"), h("pre", { tabIndex: 0 }, machine.assembly)),
@@ -82,6 +85,7 @@ function outcome(name: string, { printed, results, executed, machine, failure }:
 export class Runs {
   readonly #app: App;
   readonly #runner: Runner;
+  readonly #cache: CacheChooser;
   readonly #input = byId("input", "textarea");
   readonly #values = byId("values", "div");
   #fields = "";
@@ -90,6 +94,7 @@ export class Runs {
     this.#app = app;
     const recipes = () => [level(0), app.state.recipe];
     this.#runner = new Runner(app, byId("start", "button"), byId("outcomes", "div"), recipes);
+    this.#cache = new CacheChooser(app);
     this.#input.oninput = () => app.update({ input: this.#input.value });
   }
 
@@ -107,6 +112,7 @@ export class Runs {
     const { values, input } = this.#app.state;
     for (const field of this.#values.querySelectorAll("input")) setValue(field, new Map(values).get(field.name) ?? "");
     setValue(this.#input, input);
+    this.#cache.show();
   }
 
   #field({ name, type, array }: Program["inputs"][number]): HTMLElement {

@@ -53,6 +53,8 @@ export const State = v.object({
   step: v.optional(whole(END), END),
   values: pairs,
   input: v.string(),
+  /** The cache in which a run counts misses, as `--cache` takes it. */
+  cache: v.nullish(v.string(), null),
   lab: whole(255),
   seed: whole(END),
   difficulty: v.optional(v.picklist([1, 2, 3] as number[]), 1),

@@ -1,11 +1,14 @@
-// The timeline, over the listing and the flow graph.
+// The timeline, over the listing and its graph.
 
 import { type App, stepRequest } from "./app.ts";
-import { button, byId, fill, light, reveal, runs, stmtOf, text } from "./dom.ts";
+import { button, byId, fill, h, light, reveal, runs, stmtOf, text } from "./dom.ts";
 import { Drawing } from "./drawing.ts";
 import type { Editor } from "./editor.ts";
 import type { Span, Step } from "./protocol.ts";
 import { END } from "./state.ts";
+
+const FLOW = "The control-flow graph";
+const DEPENDENCES = "The dependence graph";
 
 export class Steps {
   readonly #app: App;
@@ -13,7 +16,7 @@ export class Steps {
   readonly #slider = byId("step", "input");
   readonly #declined = byId("declined", "input");
   readonly #listing = byId("listing", "div");
-  readonly #graph = new Drawing(byId("graph", "div"), "The control-flow graph");
+  readonly #graph = new Drawing(byId("graph", "div"), FLOW);
   #step: Step | undefined;
 
   constructor(app: App, editor: Editor) {
@@ -59,16 +62,15 @@ export class Steps {
     this.#slider.ariaValueText = place;
     fill(byId("place", "span"), place);
 
-    const passes = step.passes.map(({ name, first, steps, edits }) => {
-      const isCurrent = first <= step.at && step.at < first + steps;
-      const look = { id: `pass-${first}`, className: edits ? "" : "idle", ariaCurrent: isCurrent ? "step" : null };
-      return button(name, () => this.#go(first), { ...look, title: `Steps: ${steps}. Edits: ${edits}.` });
-    });
-    fill(byId("passes", "div"), ...passes);
+    this.#showPasses(step);
+    fill(byId("refusals", "ul"), ...step.refusals.map((refusal) => h("li", {}, ...text(refusal))));
     byId("reason", "div").className = step.declined ? "declined" : "";
     fill(byId("title", "h2"), ...text(step.title));
     fill(byId("note", "p"), ...text(step.note));
     fill(this.#listing, ...runs(step.lines));
+    byId("steps", "section").classList.toggle("fortran", step.fortran);
+    byId("graph-caption", "p").hidden = !step.fortran;
+    this.#graph.label = step.fortran ? DEPENDENCES : FLOW;
     this.#graph.show(step.graph, this.#lit());
     this.#lightText();
   }
@@ -77,6 +79,20 @@ export class Steps {
   selectAt([from, to]: Span): void {
     const inside = this.#step?.spans.filter(([, span]) => span[0] < span[1] && span[0] <= to && from < span[1]);
     if (inside && this.#app.state.tab === "steps") this.#select(inside.map(([stmt]) => stmt));
+  }
+
+  /** A button for each, which goes to its first step. */
+  #showPasses({ passes, at }: Step): void {
+    const buttons: HTMLElement[] = [];
+    let next = 1;
+    for (const { name, steps, edits } of passes) {
+      const first = next;
+      next += steps;
+      const isCurrent = first <= at && at < next;
+      const look = { id: `pass-${first}`, className: edits ? "" : "idle", ariaCurrent: isCurrent ? "step" : null };
+      buttons.push(button(name, () => this.#go(first), { ...look, title: `Steps: ${steps}. Edits: ${edits}.` }));
+    }
+    fill(byId("passes", "div"), ...buttons);
   }
 
   #advance(by: number): void {

@@ -1,6 +1,8 @@
 // What a request is about, in the terms by which the build records which parts it is likely to need.
 // This is JavaScript so that the build can use it too.
 
+import { parse } from "./invocation.js";
+
 /** @import { Setup } from "./protocol.ts" */
 /** @import { Recipe } from "./state.ts" */
 
@@ -44,7 +46,6 @@ export function topicsOf(name, { setup, language = setup?.language, recipe, reci
 
 /** @type {(recipe: Recipe) => string[]} */
 function topicsOfRecipe({ level, passes, machine }) {
-  // A pass may be followed by a colon and its options.
-  const listed = passes.filter(({ on }) => on).map(({ name }) => TOPIC.pass(name.replace(/:.*/, "")));
+  const listed = passes.filter(({ on }) => on).map(({ name }) => TOPIC.pass(parse(name).pass));
   return [TOPIC.level(level ?? 0, machine), ...listed];
 }

@@ -78,12 +78,11 @@ impl Request {
     }
 
     fn sheet_and_members(&self) -> Reply<(Sheet, Vec<String>)> {
-        let sheet = self.whole_sheet()?;
-        let members = sheet.0.members().into_iter().map(String::from).collect();
-        let shown = match (sheet.0.steps.as_ref().and_then(|steps| self.position(steps)), sheet) {
-            (Some(position), (sheet, Some(flow))) => at_step(sheet, position, flow),
-            (_, (sheet, Some(_))) => answer(sheet),
-            (_, (sheet, None)) => sheet,
+        let (sheet, flow) = self.whole_sheet()?;
+        let members = sheet.members().into_iter().map(String::from).collect();
+        let shown = match sheet.steps.as_ref().and_then(|steps| self.position(steps)) {
+            Some(position) => at_step(sheet, position, flow),
+            None => answer(sheet),
         };
         Ok((shown, members))
     }
@@ -111,7 +110,7 @@ impl Request {
         views::find(&self.view).ok_or_else(|| format!("there is no view `{}`", self.view))
     }
 
-    /// With the routine's flow graph, unless it is a view of the source.
+    /// With the routine's flow graph, unless it is a view of the source or of Fortran.
     fn whole_sheet(&self) -> Reply<(Sheet, Option<Graph>)> {
         let view = self.view()?;
         let loaded = self.setup.load()?;
@@ -128,7 +127,7 @@ impl Request {
                 let (program, settings) = self.subject(view, &loaded)?;
                 let sheet =
                     view.sheets(&program, &[loaded.routine], &settings).pop().ok_or("there is nothing to show")?;
-                Ok((sheet, Some(Graph::flow(&program, loaded.routine))))
+                Ok((sheet, (!view.is_of_fortran()).then(|| Graph::flow(&program, loaded.routine))))
             }
         }
     }
@@ -194,15 +193,20 @@ fn answer(mut sheet: Sheet) -> Sheet {
 }
 
 /// The step's sentence and state, the table as it leaves it, and its place lit in the graph.
-fn at_step(sheet: Sheet, [phase, step]: [usize; 2], mut flow: Graph) -> Sheet {
+fn at_step(sheet: Sheet, [phase, step]: [usize; 2], flow: Option<Graph>) -> Sheet {
     let steps = sheet.steps.as_ref().expect("it has a position");
     let mut board = steps.board_before(phase, step);
-    let step = &steps.phases[phase].steps[step];
+    let (title, step) = (steps.phases[phase].title.to_string(), &steps.phases[phase].steps[step]);
     let table = board.showing([step]);
     let mut parts: Vec<Part> = step.account().into_iter().map(Part::Prose).collect();
     if !table.rows.is_empty() {
         parts.push(Part::Table(table));
     }
+    let Some(mut flow) = flow else {
+        // A view of Fortran keeps its own picture of the loop that the step is in.
+        let plates = sheet.plates.iter().filter(|plate| plate.title == title).cloned().collect();
+        return Sheet { parts, plates, ..sheet };
+    };
     flow.light(&board.lighting(std::slice::from_ref(step)));
     Sheet {
         parts,

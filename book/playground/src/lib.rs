@@ -10,6 +10,7 @@ mod catalogue;
 mod compare;
 mod download;
 mod lab;
+mod misses;
 mod run;
 mod setup;
 mod shown;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use do10_backend::riscv::Assembly;
+use do10_ir::run::cache::CacheShape;
 use do10_ir::run::{Datum, Limits};
 use do10_ir::{Routine, Shape, Span, Type, VarId};
 use do10_lang::Source;
@@ -11,6 +12,7 @@ use do10_runner::{Compiled, Fault, Manner, Run, given};
 use serde::Deserialize;
 use serde_json::json;
 
+use crate::misses::Misses;
 use crate::setup::{Recipe, Setup, compilable};
 use crate::{Reply, shown};
 
@@ -35,6 +37,8 @@ pub struct Runs {
     values: BTreeMap<String, String>,
     /// What READ takes.
     input: String,
+    /// The cache to count misses in, as `--cache` takes it. Only the interpreter counts them.
+    cache: Option<String>,
 }
 
 impl Runs {
@@ -56,13 +60,21 @@ impl Runs {
         let mut printed = vec![0; OUTPUT_BYTES];
         let mut room = &mut printed[..];
         let (given, input) = (self.given(run.entry())?, &mut self.input.as_bytes());
+        let (cache, mut misses) = (self.cache()?, None);
         let (end, executed, machine) = if run.program().is_machine_code() {
             let simulated = Compiled::new(run.program())?.run(&given, limits, input, &mut room);
             let (counts, assembly) = (simulated.counts, Assembly::new(run.program()).text);
             let machine = json!({ "cycles": counts.cycles(), "stalls": counts.stalls, "assembly": assembly });
             (simulated.end, counts.instructions, Some(machine))
         } else {
-            let outcome = run.execute(&given, limits, input, &mut room);
+            let outcome = match cache {
+                Some(shape) => {
+                    let (outcome, counts) = run.execute_with_cache(shape, &given, limits, input, &mut room);
+                    misses = Some(Misses::new(shape, &counts));
+                    outcome
+                }
+                None => run.execute(&given, limits, input, &mut room),
+            };
             (outcome.end.map_err(|failure| Fault::new(failure, run.program())), outcome.executed, None)
         };
         let length = OUTPUT_BYTES - room.len();
@@ -76,8 +88,14 @@ impl Runs {
             "results": results,
             "executed": executed,
             "machine": machine,
+            "misses": misses,
             "failure": failure.as_ref().map(shown::text),
         }))
+    }
+
+    fn cache(&self) -> Reply<Option<CacheShape>> {
+        let shape = self.cache.as_deref().map(str::parse).transpose();
+        shape.map_err(|why| format!("there is no such cache: {why}"))
     }
 
     /// Values under other names are left over from earlier versions of the program, and are passed over.

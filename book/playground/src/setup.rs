@@ -4,7 +4,7 @@ use do10_backend::riscv::refusal;
 use do10_ir::run::Calls;
 use do10_ir::{Dialect, Program, RoutineId, RoutineKind, Shape, Span};
 use do10_lang::{Diagnostic, Language, Options, Reading, Severity, Source};
-use do10_passes::Pipeline;
+use do10_passes::{Pass, Pipeline};
 use do10_render::views::View;
 use do10_runner::{Run, Start, Unrunnable};
 use serde::Deserialize;
@@ -154,6 +154,12 @@ impl Recipe {
         };
         let pipeline = pipeline.map_err(|error| error.to_string())?.aliasing(self.aliasing.parse()?);
         Ok(if self.machine { pipeline.to_assembly() } else { pipeline })
+    }
+
+    /// Whether it asks for a pass on loop nests by name. A level does not.
+    pub fn names_a_nest_pass(&self) -> bool {
+        let is_for_nests = |switch: &Switch| Pass::named(&switch.name).is_some_and(Pass::is_for_nests);
+        self.level.is_none() && self.passes.iter().any(|switch| switch.on && is_for_nests(switch))
     }
 
     /// The pipeline that a view is of. One that is of the machine takes a level to end there.

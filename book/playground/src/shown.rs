@@ -12,10 +12,10 @@ pub type Text = Vec<(&'static str, String)>;
 
 #[derive(Serialize)]
 pub struct Line {
-    stmt: Option<usize>,
-    label: String,
-    code: String,
-    mark: &'static str,
+    pub stmt: Option<usize>,
+    pub label: String,
+    pub code: String,
+    pub mark: &'static str,
 }
 
 #[derive(Serialize)]
