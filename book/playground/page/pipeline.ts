@@ -1,6 +1,6 @@
 // A pipeline's passes, to switch off, reorder, add and remove.
 
-import { button, fill, h, option, setValue } from "./dom.ts";
+import { button, byId, fill, h, option } from "./dom.ts";
 import { type Invocation, parse, spell } from "./invocation.js";
 import type { Catalogue, Levels, Stage } from "./protocol.ts";
 import { level, type Recipe } from "./state.ts";
@@ -26,8 +26,6 @@ export class PipelineEditor {
   readonly #root: HTMLElement;
   readonly #catalogue: Catalogue;
   readonly #onChange: (recipe: Recipe) => void;
-  /** It outlasts each redrawing, so that the caret stays put. */
-  readonly #loop = h("input", { placeholder: "all", spellcheck: false, autocapitalize: "off" });
   #recipe = level(0);
   #levels: Levels = [[], []];
   #shown = "";
@@ -38,12 +36,6 @@ export class PipelineEditor {
     this.#root = root;
     this.#catalogue = catalogue;
     this.#onChange = onChange;
-    this.#loop.id = `${root.id}-loop`;
-    // A comma or a blank would start another pass.
-    this.#loop.oninput = () => {
-      setValue(this.#loop, this.#loop.value.replace(/\W/g, ""));
-      this.#amend({ loop: this.#loop.value });
-    };
   }
 
   show(recipe: Recipe, levels = this.#levels): void {
@@ -186,8 +178,6 @@ export class PipelineEditor {
     );
     variant.value = spelt(invocation.option);
     variant.onchange = () => this.#amend({ option: parse(variant.value).option });
-    setValue(this.#loop, invocation.loop);
-    const loop = h("label", { className: "loop" }, "Which loops, by DO variable or line", this.#loop);
     const actions = [
       button("Earlier", () => this.#move(n, n - 1), { id: `${id}-earlier` }),
       button("Later", () => this.#move(n, n + 1), { id: `${id}-later` }),
@@ -199,7 +189,22 @@ export class PipelineEditor {
       { className: "about" },
       about,
       h("div", { className: "bar" }, ...actions, names.size > 1 && variant),
-      this.#isForNests(name) && loop,
+      this.#isForNests(name) && this.#loopField(invocation.loop),
     );
+  }
+
+  #loopField(value: string): HTMLElement {
+    const id = `${this.#root.id}-loop`;
+    const field = h("input", { id, value, placeholder: "all", spellcheck: false, autocapitalize: "off" });
+    field.oninput = () => {
+      // A comma or a blank would start another pass.
+      const word = (typed: string) => typed.replace(/\W/g, "");
+      const caret = word(field.value.slice(0, field.selectionStart ?? 0)).length;
+      field.value = word(field.value);
+      this.#amend({ loop: field.value });
+      // The editor may have been drawn afresh, with another field in this one's place.
+      byId(id, "input").setSelectionRange(caret, caret);
+    };
+    return h("label", { className: "loop" }, "Which loops, by DO variable or line", field);
   }
 }
