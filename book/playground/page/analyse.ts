@@ -92,7 +92,7 @@ export class Analyse {
     fill(byId("caption", "p"), ...text(analysis.caption));
     fill(byId("facts", "div"), ...analysis.parts.map(part));
     this.#showPosition(analysis, state.round === this.#app.state.round && state.step === this.#app.state.step);
-    byId("drawn", "div").classList.toggle("wide", view?.midway ?? false);
+    byId("drawn", "div").classList.toggle("wide", Boolean(view?.midway || view?.fortran));
     byId("drawn", "div").hidden = !analysis.picture;
     if (!analysis.picture) return;
     this.#drawing.show(analysis.picture);

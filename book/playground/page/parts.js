@@ -22,19 +22,21 @@ export const PARTS = {
   "fortran-more": [
     ...within("do10_lang::fortran::check", "text", "library::bits"),
     ...within("do10_lang::fortran::check::arrays", "allocation", "masks", "reductions", "reshaping"),
+    ...within("do10_lang::fortran::check::arrays", "constructors", "dependence", "inquiries"),
+    "do10_lang::fortran::scalarised",
   ],
   tac: ["do10_lang::tac"],
   bytecode: within("do10_lang", "bril", "stack"),
 
-  // Finding a program's loop nests, and trying a pass on each. -O3 does that much to any Fortran.
+  // Loop nests, and the way from Fortran to them and back.
   nests: ["do10_ir::nests", ...within("do10_lang::fortran", "nests", "check::nests")],
-  "nest-driver": ["do10_passes::nests", "do10_playground::timeline::nests"],
   dependences: ["do10_passes::analysis::nests"],
-  // What only a loop within a loop needs.
+  // The views of nests need this much of the passes, to know which loops can be examined.
+  "nest-driver": ["do10_passes::nests"],
   "nest-passes": [
     ...within("do10_passes::nests", "cost", "distribute", "endings", "expand", "interchange", "jam", "legality"),
     ...within("do10_passes::nests", "reverse", "scalars", "tile"),
-    ...within("do10_lang::fortran::nests", "rewrite"),
+    "do10_lang::fortran::nests::rewrite",
   ],
   // What `nests` never chooses.
   "nest-extras": [
@@ -60,17 +62,24 @@ export const PARTS = {
   // What only the highest level does on the machine.
   unwinding: ["do10_passes::transform::machine::unwind"],
 
+  timeline: ["do10_playground::timeline", ...within("do10_render", "sentence", "stage")],
+  "flow-graphs": ["do10_render::picture::flow"],
+
   views: ["do10_render::views", "do10_playground::analysis"],
-  "source-views": within("do10_render::views", "syntax", "tuples"),
+  "source-views": [...within("do10_render::views", "syntax", "tuples"), "do10_lang::fortran::views"],
   "flow-views": [
     ...within("do10_render::views", "flow", "liveness", "values", "motion", "alias"),
     ...within("do10_render::views", "structure", "induction", "intervals", "aggregated"),
   ],
+  // The words of a solver's steps.
+  "flow-steps": ["do10_ir::dataflow::steps"],
   "ssa-views": within("do10_render::views", "ssa", "hssa", "numbers"),
   "machine-views": ["do10_render::views::machine"],
+  // What the views of schedules and frames do without.
+  "allocation-views": within("do10_render::views::machine", "tiles", "colouring", "interference"),
   "nest-views": [
     ...within("do10_render", "nests", "views::nests", "picture::statements"),
-    ...["do10_playground::timeline::fortran", "do10_passes::analysis::nests::steps"],
+    "do10_playground::timeline::fortran",
   ],
   iterations: within("do10_render", "views::nests::iterations", "space", "picture::space"),
   // The layouts of graphs other than flow graphs.
@@ -80,8 +89,11 @@ export const PARTS = {
   interpreter: ["do10_ir::run"],
   // The Fortran reader checks formats, and needs no more of the interpreter.
   formats: ["do10_ir::run::format"],
+  // Sines, powers and the like.
+  maths: ["libm", "compiler_builtins::math"],
   cache: [...within("do10_ir::run", "cache", "compile::cache", "state::cache"), "do10_playground::misses"],
   run: ["do10_playground::run", "do10_backend::riscv", "do10_lang::assembly"],
+  "to-bril": ["do10_backend::bril"],
   files: ["do10_playground::download", "do10_render::format::dot"],
   slides: ["do10_render::slides", "do10_playground::slides"],
 
@@ -98,5 +110,13 @@ export const PARTS = {
     ...within("do10_labs::lab::catalogue", "selection", "colouring", "scheduling"),
     "do10_labs::lab::marking::machine",
   ],
+  "nest-labs": within(
+    "do10_labs::lab",
+    "catalogue::dependence",
+    "catalogue::nests",
+    "marking::nests",
+    "variety::nests",
+  ),
+  "tuning-lab": ["do10_labs::lab::marking::nests::tuning"],
   checker: ["do10_labs::equiv"],
 };

@@ -108,8 +108,8 @@ export type Download =
   | Partial<Record<"view-svg" | "view-dot", AnalysisRequest>>;
 
 export type Variant = { lab: number; seed: number; difficulty: number };
-/** The view that shows the way to an answer. */
-export type Method = { view: string; options: string[]; registers: number | null };
+/** The view that shows the way to an answer, and the language of the question's program. */
+export type Method = { language: string; view: string; options: string[]; registers: number | null };
 export type Question = { id: string; points: number; prompt: Text; format: Text; blank: string; method: Method | null };
 export type Posed = {
   problem: string;

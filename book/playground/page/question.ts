@@ -206,6 +206,6 @@ export class QuestionCard {
   /** Back returns to the lab. */
   #showMethod(method: Method): void {
     const start = { tab: "analyse", optimised: false, round: 0, step: 0 } as const;
-    this.#app.go({ ...fromText(this.#sheet.program, "tac"), ...method, ...start });
+    this.#app.go({ ...fromText(this.#sheet.program, method.language), ...method, ...start });
   }
 }

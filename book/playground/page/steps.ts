@@ -119,7 +119,10 @@ export class Steps {
   #lightText(): void {
     const lit = this.#lit();
     light(this.#listing, lit);
-    const first = this.#listing.querySelector(".lit");
+    // A step on a nest is about a line of the source, of which there may be copies far from the change.
+    const isAboutNest = this.#step?.fortran && this.#app.state.selected.length === 0;
+    const change = isAboutNest ? this.#listing.querySelector(".line:not(.same)") : null;
+    const first = change ?? this.#listing.querySelector(".lit");
     if (first) reveal(this.#listing, first.getBoundingClientRect());
     const spans = this.#step?.spans.filter(([stmt]) => lit.has(stmt)).map(([, span]) => span);
     // The editor may be in the middle of the update that led here.

@@ -65,20 +65,26 @@ function ofLabs({ labs }) {
 /** @type {(setup: Setup, catalogue: Catalogue) => Sample[]} */
 function ofProgram(setup, { passes, views }) {
   const plain = { setup, recipe: recipeOf(0), declined: false, at: 0, dark: false };
-  /** @type {(recipe: Recipe) => object[]} */
-  const step = (recipe) => [{ step: { ...plain, recipe } }];
+  /**
+   * Compare needs little but the passes. The timeline's own parts would be of no use to a run or a view.
+   * @type {(recipe: Recipe) => object[]}
+   */
+  const optimise = (recipe) => [{ compare: { setup, recipes: [recipe, recipe] } }];
   /** @type {Sample[]} */
   const samples = [
+    [TOPIC.request("step"), [{ step: { ...plain, at: 1 } }]],
     [TOPIC.request("run"), [{ run: { setup, recipes: [plain.recipe], values: {}, input: "" } }]],
     [TOPIC.request("assembly"), [{ assembly: plain }]],
     [TOPIC.request("slides"), [{ slides: { ...plain, recipe: recipeOf(1) } }]],
   ];
   for (const level of LEVELS) {
     for (const machine of [false, true])
-      samples.push([TOPIC.level(level, machine), step(recipeOf(level, { machine }))]);
+      samples.push([TOPIC.level(level, machine), optimise(recipeOf(level, { machine }))]);
   }
-  for (const { name } of passes) {
-    samples.push([TOPIC.pass(name), step(recipeOf(null, { passes: [{ name, on: true }] }))]);
+  for (const { name, stage } of passes) {
+    const recipe = recipeOf(null, { passes: [{ name, on: true }] });
+    // Whoever names a pass on loop nests is shown them as Fortran.
+    samples.push([TOPIC.pass(name), stage === "nests" ? [{ step: { ...plain, recipe } }] : optimise(recipe)]);
   }
   for (const { name: view } of views) {
     samples.push([TOPIC.view(view), [{ analyse: { ...plain, optimised: false, view, options: ["--steps"] } }]]);

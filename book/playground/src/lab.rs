@@ -62,7 +62,7 @@ impl Variant {
                     "prompt": shown::markup(&question.prompt),
                     "format": shown::markup(&question.format),
                     "blank": blank(&sheet, &question.id),
-                    "method": method(&problem, &question.id),
+                    "method": method(&problem, &question.id, &question.file),
                 })
             });
             let graph = questions[0].graph.as_ref().map(|graph| shown::picture(Picture::graph(graph), self.dark));
@@ -78,10 +78,11 @@ impl Variant {
 }
 
 /// How the Analyse tab must be set to show the way to an answer. Its steps are in the other module.
-fn method(problem: &Problem, id: &str) -> Option<Value> {
+fn method(problem: &Problem, id: &str, file: &str) -> Option<Value> {
     let (view, settings) = problem.view_of_method(id)?;
     let options = Vec::from_iter((settings.form == Form::Minimal).then_some("--form=minimal"));
-    Some(json!({ "view": view, "options": options, "registers": settings.registers }))
+    let language = if file.ends_with(".f90") { "f90" } else { "tac" };
+    Some(json!({ "language": language, "view": view, "options": options, "registers": settings.registers }))
 }
 
 /// What a blank sheet has under a question's heading and prompt.

@@ -99,3 +99,31 @@ test("the third hint steps through the method, and Back returns to the lab", () 
     await settled(page);
     await question.locator(".hints li:nth-child(3)").waitFor();
   }));
+
+test("lab 20's method opens its nest as Fortran, and the command's answers are right", () =>
+  site.visit("lab=20&seed=3", async (page) => {
+    const hint = page.locator(".question:has(#answer-dependences)").getByText("Hint", { exact: true });
+    for (const count of [1, 2, 3]) {
+      await hint.click();
+      await page.locator(`.hints li:nth-child(${count})`).waitFor();
+    }
+    await page.getByText("Step through it").click();
+    await holds(page, "#language", "f90");
+    await shows(page, "#round-place", "Step 1 of");
+    await shows(page, "#drawing", "line");
+    await page.goBack();
+    await answer(page, key(20, 3, 1));
+    await shows(page, "#total.right", "10 of 10");
+    await shoot(page, "lab-dependence");
+  }));
+
+test("lab 21's answer is Fortran, whose misses are counted", () =>
+  site.visit("lab=21&seed=3", async (page) => {
+    const lines = (await page.inputValue("#answer-rewrite")).split("\n");
+    await answer(page, { rewrite: lines.toSpliced(2, 0, "x = (").join("\n") });
+    await shows(page, ".question:has(#answer-rewrite) .feedback", "Line 3 of your answer");
+    await answer(page, key(21, 3, 1));
+    await shows(page, "#total.right", "10 of 10");
+    await shows(page, ".feedback", "meets the target");
+    await shoot(page, "lab-nests");
+  }));

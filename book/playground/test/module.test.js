@@ -44,6 +44,23 @@ for (const name of readdirSync(`${SITE}/../examples`).filter((name) => name.incl
   });
 }
 
+test("each step on a nest starts from the Fortran that the last one left", () => {
+  const text = readFileSync(`${SITE}/../examples/chapters/product.f90`, "utf8");
+  const recipe = { ...level(null), passes: [{ name: "nests", on: true }] };
+  const step = (at) => ask({ step: { setup: setup(text, "f90"), recipe, declined: true, at, dark: false } });
+  // A line that only moves inwards or outwards is not marked, and any `end do` may stand for another.
+  const without = ({ lines }, marks) =>
+    lines.filter(({ mark }) => !marks.includes(mark)).map(({ code }) => code.trim());
+  let before = step(0);
+  assert.ok(before.last > 5);
+  for (let at = 1; at <= before.last; at++) {
+    const after = step(at);
+    assert.ok(after.fortran);
+    assert.deepEqual(without(after, ["added", "changed"]), without(before, ["removed"]));
+    before = after;
+  }
+});
+
 test("every lab can be posed and marked", () => {
   const { labs } = ask({ catalogue: {} });
   assert.ok(labs.length >= 16);

@@ -28,9 +28,12 @@ const REQUESTS = [
   { step },
   { analyse: { ...step, optimised: true, view: "schedule", options: ["--steps"] } },
   { run: { setup: setup("gcd.f90"), recipes: [recipe], values: {}, input: "12 18" } },
+  { step: { ...step, setup: setup("chapters/product.f90"), at: 1 } },
+  { run: { setup: step.setup, recipes: [{ ...recipe, machine: false }], values: {}, input: "", cache: "1k,32,2" } },
+  { download: { fortran: step } },
   { download: { dot: step } },
   { slides: { ...step, recipe: { ...recipe, level: 1, machine: false } } },
-  ...[1, 13, 18].map(pose),
+  ...[1, 13, 18, 20].map(pose),
   { mark: { problem, question: "leaders", answers: [["leaders", "1 2"]] } },
 ];
 

@@ -72,10 +72,11 @@ screen("the schedule of a whole program amid -O3", linkTo({ ...schedule, text: m
 screen("a run at -O3 on the simulator", linkTo({ tab: "run", recipe }), running, { mostMisses: 1 });
 const product = readFileSync(`${SITE}/../examples/chapters/product.f90`, "utf8");
 const nests = { text: product, recipe: { ...recipe, machine: false } };
-// The build's samples have one loop, and do not reach the passes that change a nest.
+// The build's sample of -O3 has no nest to change, and so does not reach the parts that draw one.
 screen("a nest at -O3", linkTo(nests), showing("#graph svg"), { mostMisses: 3 });
 screen("a nest at -O3, on to RISC-V", linkTo({ ...nests, recipe }), showing("#graph svg"), { mostMisses: 3 });
 screen("a nest's misses at -O3", linkTo({ ...nests, tab: "run", cache: "1k,32,2" }), running, { mostMisses: 3 });
+screen("the schedule of a nest amid -O3", linkTo({ ...schedule, text: product }), showing("#drawing svg"));
 screen("a nest on the simulator", linkTo({ ...nests, tab: "run", recipe }), running, { mostMisses: 3 });
 for (const { name } of views) {
   screen(`the view ${name}`, `example=saxpy.f90&view=${name}`, showing("#facts > *"));
