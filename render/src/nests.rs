@@ -16,7 +16,7 @@ pub fn numbered(lines: &[nests::Line]) -> Vec<Line> {
 
 /// The two side by side. Lines keep their places where they can, and one that comes from the same statement is changed.
 pub fn comparison(before: &Nest, after: &Nest) -> Comparison {
-    let [old, new] = [before, after].map(|nest| nest.lines(true));
+    let [old, new] = [before, after].map(|nest| nest.lines());
     let [left, right] = [&old, &new].map(|lines| numbered(lines));
     let worth = |a: usize, b: usize| match (old[a].span == new[b].span, old[a].text == new[b].text) {
         (true, true) => 3,

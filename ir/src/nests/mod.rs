@@ -55,6 +55,8 @@ pub struct Nest {
     pub taken: Arc<BTreeSet<SmolStr>>,
     /// The intrinsics that cannot be called here, since their names mean something else.
     pub hidden: Vec<&'static str>,
+    /// Its routine is PURE, and so may not start threads.
+    pub is_pure: bool,
     pub is_changed: bool,
     /// Once it is changed, these give their last values to the DO variables that are read afterwards.
     pub endings: Vec<Node>,
@@ -248,8 +250,9 @@ impl Node {
 impl Nest {
     /// A name that nothing has yet: the first of these that is free, or else the last with a number.
     pub fn fresh_name(&self, wishes: &[&str]) -> SmolStr {
-        let numbered = (1..).map(|n| smol_str::format_smolstr!("{}_{n}", wishes[wishes.len() - 1]));
-        let mut names = wishes.iter().map(SmolStr::new).chain(numbered);
+        // Fortran allows a name 63 characters, and a number may have to fit too.
+        let numbered = (1..).map(|n| smol_str::format_smolstr!("{:.55}_{n}", wishes[wishes.len() - 1]));
+        let mut names = wishes.iter().filter(|wish| wish.len() <= 63).map(SmolStr::new).chain(numbered);
         names.find(|name| !self.taken.contains(name) && !self.variables.contains_key(name)).expect("they never end")
     }
 

@@ -15,11 +15,11 @@ pub struct Line {
 }
 
 impl Nest {
-    /// All that takes the place of the source's loops. New arrays are allocated, unless they need no bounds.
-    pub fn lines(&self, allocates: bool) -> Vec<Line> {
+    /// All that takes the place of the source's loops, with any new arrays allocated around it.
+    pub fn lines(&self) -> Vec<Line> {
         let (mut lines, first) = (Vec::new(), &self.body[0]);
         let arrays = self.variables.iter().filter_map(|(name, it)| Some((name, it.bounds.as_ref()?)));
-        for (name, [low, high]) in arrays.clone().filter(|_| allocates) {
+        for (name, [low, high]) in arrays.clone() {
             lines.push(first.line(0, format!("allocate ({name}({low}:{high}))")));
         }
         for node in &self.body {
@@ -27,7 +27,7 @@ impl Nest {
             self.stand_ins.iter().for_each(|(name, stand_in)| node.rename(name, stand_in));
             node.write(0, &mut lines);
         }
-        lines.extend(arrays.filter(|_| allocates).map(|(name, _)| first.line(0, format!("deallocate ({name})"))));
+        lines.extend(arrays.map(|(name, _)| first.line(0, format!("deallocate ({name})"))));
         self.endings.iter().for_each(|node| node.write(0, &mut lines));
         lines
     }

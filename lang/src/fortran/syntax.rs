@@ -72,6 +72,8 @@ pub struct Header {
     pub params: Vec<Name>,
     pub recursive: bool,
     pub elemental: bool,
+    /// Whether it says PURE or IMPURE, if it says either.
+    pub pure: Option<bool>,
     pub ty: Option<TypeSpec>,
     pub result: Option<Name>,
 }

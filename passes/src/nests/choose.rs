@@ -105,22 +105,30 @@ fn innermost<'n>(access: &Access<'n>) -> &'n Loop {
 }
 
 /// Whether some access within the loop needs a line for each trip of its innermost loop, and would not for this loop.
-fn would_help(nest: &Nest, path: &[usize], most: f64) -> bool {
+fn would_help(nest: &Nest, path: &[usize]) -> bool {
     let it = loop_at(nest, path);
-    let gains = |access: &Access| lines(nest, access, innermost(access)) == 1.0 && lines(nest, access, it) <= most;
-    likely_trips(it) >= FEWEST_TRIPS && Accesses::of(nest, path).all.iter().any(gains)
+    let gains = |access: &Access| lines(nest, access, innermost(access)) == 1.0 && lines(nest, access, it) <= 0.5;
+    Accesses::of(nest, path).all.iter().any(gains)
 }
 
 fn order(editor: &mut Editor, path: &[usize]) {
     let (parent, nth) = (&path[..path.len() - 1], path[path.len() - 1]);
     let later = count(editor, parent) - nth - 1;
-    match would_help(editor, path, 0.5).then(|| sink(editor, path)) {
+    match would_help(editor, path).then(|| long_enough(loop_at(editor, path)).and_then(|()| sink(editor, path))) {
         // Each round lowers the cost, so they end.
         Some(Ok(())) => return each_loop(editor, parent, nth, later, order),
         Some(Err(refusal)) => editor.decline(PASS.name, path, refusal),
         None => {}
     }
     each_loop(editor, path, 0, 0, order);
+}
+
+fn long_enough(it: &Loop) -> Outcome {
+    if likely_trips(it) >= FEWEST_TRIPS {
+        return Ok(());
+    }
+    let text = format!("The `{}` loop makes under {FEWEST_TRIPS} trips, too few to be worth moving inwards.", it.index);
+    Err(why("short", text))
 }
 
 /// Moves a loop inwards for as far as that pays.
@@ -150,7 +158,7 @@ fn tiles(editor: &mut Editor, path: &[usize]) {
     let it = loop_at(editor, path);
     let is_long = |it: &Loop| likely_trips(it) > TILE as f64;
     let is_pair = is_long(it) && only_loop(it).is_some_and(|inner| is_long(inner) && !has_loop(inner));
-    if !is_pair || !would_help(editor, path, 0.5) {
+    if !is_pair || !would_help(editor, path) {
         return each_loop(editor, path, 0, 0, tiles);
     }
     let text =

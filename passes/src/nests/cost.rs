@@ -4,17 +4,20 @@
 //! a line of the cache with its neighbours, or moves across columns and needs a new line each time.
 
 use do10_ir::nests::{Expr, Linear, Loop, Nest};
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 
-use super::endings::trips;
-use crate::analysis::nests::{Access, Accesses, Dependence, Kind};
+use crate::analysis::nests::{Access, Accesses, Dependence, Ends, Kind};
 
 pub const LINE_BYTES: f64 = 64.0;
 /// A loop whose bounds only a run can know is taken to make this many trips.
 const USUAL_TRIPS: f64 = 500.0;
 
+/// A bound such as `min(9, k)` is taken at its most.
 pub fn likely_trips(it: &Loop) -> f64 {
-    trips(it).integer().map_or(USUAL_TRIPS, |count| count.max(0) as f64)
+    let Some(ends) = Ends::of(it) else { return USUAL_TRIPS };
+    let reaches =
+        iproduct!(&ends.lows, &ends.highs).filter_map(|(low, high)| (high.clone() - low.clone()).expr().integer());
+    reaches.min().map_or(USUAL_TRIPS, |reach| ((reach as f64 / (ends.step as f64).abs()).floor() + 1.0).max(0.0))
 }
 
 /// How many new lines an access needs for each trip of a loop.

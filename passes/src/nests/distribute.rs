@@ -45,8 +45,10 @@ pub fn split(editor: &mut Editor, path: &[usize], stands_alone: fn(&Node) -> boo
         count = loops.len();
         replace(changed, path, loops);
         let end = provisos(&accesses, &local_scalars(nest, path));
-        let text =
-            format!("Split the `{}` loop into {count}: no dependences join two of them in a cycle{end}", it.index);
+        let text = format!(
+            "Split the `{}` loop into {count}: no cycle of dependences passes through two of the new loops{end}",
+            it.index
+        );
         Ok(why("no-cycle", text))
     })?;
     Ok(count)

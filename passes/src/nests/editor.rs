@@ -78,7 +78,11 @@ impl<'a> Editor<'a> {
     }
 
     pub fn decline(&mut self, pass: &'static str, path: &[usize], why: Why) {
-        self.tell(pass, path, why, NestAction::Declined);
+        // Two transformations in a row may meet the same obstacle.
+        let line = node_at(self.nest, path).line;
+        if self.steps.last().is_none_or(|last| last.line != line || last.text != why.text) {
+            self.tell(pass, path, why, NestAction::Declined);
+        }
     }
 
     pub fn note(&mut self, pass: &'static str, path: &[usize], why: Why) {

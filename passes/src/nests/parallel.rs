@@ -28,6 +28,10 @@ fn mark(editor: &mut Editor, path: &[usize], _: i64) -> Outcome {
         let it = loop_at(nest, path);
         steady_bounds(&Accesses::of(nest, path), &[it])?;
         carries_nothing(nest, path)?;
+        if nest.is_pure {
+            let text = format!("The `{}` loop is parallel, but OpenMP allows no threads in a PURE routine.", it.index);
+            return Err(why("pure", text));
+        }
         let indices = it.body.iter().flat_map(Node::indices).cloned();
         let private = indices.unique().chain(privacy(nest, path).private).collect_vec();
         let copies =

@@ -5,7 +5,7 @@ use do10_ir::nests::{Linear, Nest};
 use super::editor::{Editor, Outcome, loop_mut, why};
 use super::endings::trips;
 use super::legality::{constant_step, obstacle};
-use crate::analysis::nests::{Accesses, Direction, loop_at, privacy, spelt};
+use crate::analysis::nests::{Accesses, Direction, Privacy, loop_at, privacy, spelt};
 use crate::pass::{Needs, Pass};
 
 pub(crate) const PASS: Pass = Pass {
@@ -37,18 +37,17 @@ pub fn reverse(editor: &mut Editor, path: &[usize]) -> Outcome {
 
 /// Whether its trips can be made in any order.
 pub fn carries_nothing(nest: &Nest, path: &[usize]) -> Outcome {
-    let (accesses, private) = (Accesses::of(nest, path), privacy(nest, path).private);
+    let (accesses, Privacy { private, kept }) = (Accesses::of(nest, path), privacy(nest, path));
     match obstacle(&accesses, &private, |_, it| it[0] == Direction::Later) {
         Some((dependence, directions)) => {
             let (index, vector) = (&loop_at(nest, path).index, spelt(&directions));
-            Err(why(
-                "carried",
-                format!(
-                    "The `{index}` loop carries {vector} on `{}`. That is {}.",
-                    dependence.source.name,
-                    dependence.named()
-                ),
-            ))
+            let name = dependence.source.name;
+            let mut text = format!("The `{index}` loop carries {vector} on `{name}`. That is {}.", dependence.named());
+            if kept.contains(name) {
+                text +=
+                    &format!(" Each trip cannot have its own `{name}`, since the last value may be read afterwards.");
+            }
+            Err(why("carried", text))
         }
         None => Ok(()),
     }

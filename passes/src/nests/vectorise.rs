@@ -33,7 +33,11 @@ fn vectorise(editor: &mut Editor, path: &[usize], _: i64) -> Outcome {
         refusals.into_iter().for_each(|refusal| editor.decline(PASS.name, path, refusal));
         return Ok(());
     }
-    Err(refusals.pop().unwrap_or_else(|| why("no-statement", "No assignment can be given loops of its own.".into())))
+    let has_if = node_at(editor, path).all().iter().any(|node| matches!(node.kind, Kind::If(..)));
+    let more = if has_if { " do10 leaves one that is under an IF, and makes no WHERE." } else { "" };
+    Err(refusals
+        .pop()
+        .unwrap_or_else(|| why("no-statement", format!("No assignment can be given loops of its own.{more}"))))
 }
 
 /// Inner loops first. Gives how many statements now stand where the loop did.

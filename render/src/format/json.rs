@@ -105,7 +105,7 @@ fn nest_pass(pass: &NestPass, record: &Record, routines: &[RoutineId]) -> impl S
     let steps =
         pass.steps.iter().filter(|step| step.line == 0 || routines.binary_search(&step.routine).is_ok()).map(|step| {
             let side =
-                |nth: usize| step.changed().map(|it| it[nth].lines(true).iter().map(ToString::to_string).collect_vec());
+                |nth: usize| step.changed().map(|it| it[nth].lines().iter().map(ToString::to_string).collect_vec());
             object! {
                 routine: record.original[step.routine].name.to_string(),
                 line: step.line,

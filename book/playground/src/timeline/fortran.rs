@@ -33,7 +33,7 @@ pub fn listing(found: &Nests, change: Option<&[Nest; 2]>, source: &Source) -> Li
     for nest in &found.nests {
         let lines = match change {
             Some([before, after]) if after.span == nest.span => marked(before, after),
-            _ => nest.lines(true).into_iter().map(|line| (line, Mark::Same)).collect(),
+            _ => nest.lines().into_iter().map(|line| (line, Mark::Same)).collect(),
         };
         pieces.push((source.line(nest.span), lines));
     }
@@ -70,7 +70,7 @@ impl Listing {
 
 /// Both sides in one column, as [`shown::unified`] has them. A comparison's rows take each side's lines in order.
 fn marked(before: &Nest, after: &Nest) -> Vec<Marked> {
-    let [mut old, mut new] = [before, after].map(|nest| nest.lines(true).into_iter());
+    let [mut old, mut new] = [before, after].map(|nest| nest.lines().into_iter());
     let mut lines = Vec::new();
     for row in comparison(before, after).rows {
         if let Some(line) = row.before.as_ref().and_then(|_| old.next())

@@ -89,7 +89,8 @@ impl Checker<'_, '_> {
         };
         let hidden = ["min", "max", "mod"].into_iter().filter(is_hidden).collect();
         let (body, taken, (endings, stand_ins)) = (vec![node], text.words.clone(), Default::default());
-        Nest { routine, span, body, variables, taken, hidden, is_changed: false, endings, stand_ins }
+        let is_pure = self.scope.unit.header.as_ref().is_some_and(|it| it.pure.unwrap_or(it.elemental));
+        Nest { routine, span, body, variables, taken, hidden, is_pure, is_changed: false, endings, stand_ins }
     }
 }
 

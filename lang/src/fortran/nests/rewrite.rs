@@ -82,7 +82,7 @@ pub fn rewritten(text: &Text, found: &Found, nests: &[Nest]) -> (Source, Places)
 fn statements(text: &Text, nest: &Nest, is_labelled: bool) -> Edit {
     let (first, form) = (text.line_at(nest.span.start), text.form(nest.span));
     let lead = &text.source.text[first.start..nest.span.start as usize];
-    let mut lines = nest.lines(true);
+    let mut lines = nest.lines();
     // A label or another statement stays in front, and needs a statement after it.
     let keeps_lead = is_labelled || !lead.trim().is_empty();
     if keeps_lead {

@@ -55,12 +55,22 @@ impl Parser<'_> {
             _ => UnitKind::BlockData,
         };
         let name = Name { text: "".into(), span: self.whole() };
-        let mut header =
-            Header { kind, name, params: Vec::new(), recursive: false, elemental: false, ty: None, result: None };
+        let mut header = Header {
+            kind,
+            name,
+            params: Vec::new(),
+            recursive: false,
+            elemental: false,
+            pure: None,
+            ty: None,
+            result: None,
+        };
         for pair in pairs {
             match pair.as_rule() {
                 Rule::recursive => header.recursive = true,
                 Rule::elemental => header.elemental = true,
+                Rule::pure => header.pure = Some(true),
+                Rule::impure => header.pure = Some(false),
                 Rule::type_spec => header.ty = Some(self.type_spec(pair)?),
                 Rule::subroutine => header.kind = UnitKind::Subroutine,
                 Rule::function => header.kind = UnitKind::Function,

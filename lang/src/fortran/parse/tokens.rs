@@ -25,7 +25,12 @@ impl Parser<'_> {
                 Rule::logical => ("logical", start..end),
                 Rule::string => ("string", start..end),
                 Rule::prefix | Rule::infix => ("operator", start..end),
-                Rule::recursive | Rule::elemental | Rule::type_name | Rule::attribute_name => ("keyword", start..end),
+                Rule::recursive
+                | Rule::elemental
+                | Rule::pure
+                | Rule::impure
+                | Rule::type_name
+                | Rule::attribute_name => ("keyword", start..end),
                 _ => return None,
             })
         });

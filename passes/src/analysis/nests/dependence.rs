@@ -180,13 +180,22 @@ impl<'a, 'n> Pair<'a, 'n> {
         let mut gap = self.gap(it);
         match direction {
             Direction::Same => return constraints.equations.push(gap),
-            // A step that may have either sign leaves the order open.
-            _ if it.step.integer().is_none() => return,
+            // A step that may have either sign leaves the order open, but two trips never share a value of the index.
+            _ if it.step.integer().is_none() && self.can_be_apart(constraints, &gap) => return,
             Direction::Later => {}
             Direction::Earlier => gap.iter_mut().for_each(|count| *count = -*count),
         }
         gap[0] -= 1;
         constraints.inequalities.push(gap);
+    }
+
+    fn can_be_apart(&self, constraints: &Constraints, gap: &Row) -> bool {
+        [1, -1].into_iter().any(|sign| {
+            let (mut tried, mut row) = (constraints.clone(), gap.iter().map(|count| sign * count).collect::<Row>());
+            row[0] -= 1;
+            tried.inequalities.push(row);
+            !matches!(self.system.solve_with(&tried), Ok(None))
+        })
     }
 
     fn refine(&mut self, directions: &mut Vec<Direction>, so_far: &Constraints, found: &mut Vec<Vector>) {

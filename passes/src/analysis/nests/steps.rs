@@ -105,7 +105,7 @@ impl Pair<'_, '_> {
                 let (divisor, gap) = (number(divisor), number(gap));
                 let verdict = Term::words(if is_refuted { "does not divide it. Independent" } else { "divides it" });
                 says!(
-                    "GCD: for {ours} to equal {theirs}, the indices of the first less those of the second must come \
+                    "GCD: for {ours} to equal {theirs}, the first's terms in the indices less the second's must come \
                      to {gap}. The coefficients' GCD, {divisor}, {verdict}.",
                     ours,
                     theirs,

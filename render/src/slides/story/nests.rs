@@ -95,7 +95,7 @@ impl Story<'_> {
             if self.options.questions {
                 let question =
                     Head::new("Your turn", &format!("{}: what do the loops become, and why may they?", head.title));
-                let (lines, lead) = (numbered(&before.lines(true)), std::mem::take(&mut self.caption.lead));
+                let (lines, lead) = (numbered(&before.lines()), std::mem::take(&mut self.caption.lead));
                 self.beside_fortran(question, &lines, Vec::new());
                 self.caption.lead = lead;
             }
@@ -187,7 +187,7 @@ impl Story<'_> {
     fn left_alone(&mut self, pass: &NestPass, steps: &[&NestStep], nest: Option<&Nest>) {
         let is_refusal = steps.iter().any(|step| matches!(step.action, NestAction::Declined));
         let head = self.pass_head(&pass.name, if is_refusal { ": what is refused" } else { ": no change" });
-        let lines = nest.map(|nest| numbered(&nest.lines(true))).unwrap_or_default();
+        let lines = nest.map(|nest| numbered(&nest.lines())).unwrap_or_default();
         let words = Panel::account(steps.iter().map(|step| sentence(step)).collect());
         self.beside_fortran(head, &lines, vec![words]);
     }
