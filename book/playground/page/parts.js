@@ -19,12 +19,12 @@ const within = (parent, ...children) => children.map((child) => `${parent}::${ch
 export const PARTS = {
   fortran: ["do10_lang::fortran"],
   // What few programs reach.
-  "fortran-more": [
-    ...within("do10_lang::fortran::check", "text", "library::bits"),
-    ...within("do10_lang::fortran::check::arrays", "allocation", "masks", "reductions", "reshaping"),
+  "fortran-text": within("do10_lang::fortran::check", "text", "library::bits"),
+  "fortran-arrays": [
     ...within("do10_lang::fortran::check::arrays", "constructors", "dependence", "inquiries"),
     "do10_lang::fortran::scalarised",
   ],
+  "fortran-more": within("do10_lang::fortran::check::arrays", "allocation", "masks", "reductions", "reshaping"),
   tac: ["do10_lang::tac"],
   bytecode: within("do10_lang", "bril", "stack"),
 
@@ -51,10 +51,13 @@ export const PARTS = {
   classic: [
     ...within("do10_passes::transform::global", "copy", "gcse", "hoist", "lcm", "literals", "regalloc", "tails"),
     ...within("do10_passes::transform", "local::temps", "loops::sr", "loops::ive", "loops::lftr"),
+    "do10_passes::transform::machine::colour",
   ],
   loops: ["do10_passes::transform::loops"],
   // What -O1 does without.
   "high-levels": within("do10_passes::transform", "calls", "loops::unroll", "loops::promote", "loops::carry"),
+  // Linear scan, which the machine's own allocator does without.
+  "linear-scan": ["do10_passes::analysis::allocation"],
   ssa: ["do10_passes::transform::ssa"],
   sparse: within("do10_passes::analysis", "hssa", "ssa_form", "numbering"),
   machine: within("do10_passes", "transform::machine", "analysis::machine"),
@@ -75,13 +78,14 @@ export const PARTS = {
   "flow-steps": ["do10_ir::dataflow::steps"],
   "ssa-views": within("do10_render::views", "ssa", "hssa", "numbers"),
   "machine-views": ["do10_render::views::machine"],
-  // What the views of schedules and frames do without.
-  "allocation-views": within("do10_render::views::machine", "tiles", "colouring", "interference"),
+  // What the view `schedule` does without, since its screen is the largest.
+  "machine-views-more": within("do10_render::views::machine", "tiles", "colouring", "interference", "modulo"),
   "nest-views": [
     ...within("do10_render", "nests", "views::nests", "picture::statements"),
     "do10_playground::timeline::fortran",
   ],
   iterations: within("do10_render", "views::nests::iterations", "space", "picture::space"),
+  listings: within("do10_render", "listing", "views::code"),
   // The layouts of graphs other than flow graphs.
   trees: ["graphlay", "do10_render::picture::layered"],
   layers: ["graphlay::layered"],
@@ -97,6 +101,8 @@ export const PARTS = {
   files: ["do10_playground::download", "do10_render::format::dot"],
   slides: ["do10_render::slides", "do10_playground::slides"],
 
+  // Messages as a terminal shows them, with the source quoted.
+  reports: ["ariadne", "textwrap", "yansi"],
   labs: ["do10_labs", "do10_playground::lab"],
   "flow-labs": [
     ...within("do10_labs::lab::catalogue", "blocks", "reaching", "loops", "induction"),

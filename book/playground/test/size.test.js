@@ -71,12 +71,19 @@ screen("the schedule of a whole program amid -O3", linkTo({ ...schedule, text: m
 // The click that starts a run comes after the screen, and makes a trip of its own.
 screen("a run at -O3 on the simulator", linkTo({ tab: "run", recipe }), running, { mostMisses: 1 });
 const product = readFileSync(`${SITE}/../examples/chapters/product.f90`, "utf8");
+const wave = readFileSync(`${SITE}/../examples/chapters/wave.f90`, "utf8");
 const nests = { text: product, recipe: { ...recipe, machine: false } };
 // The build's sample of -O3 has no nest to change, and so does not reach the parts that draw one.
 screen("a nest at -O3", linkTo(nests), showing("#graph svg"), { mostMisses: 3 });
 screen("a nest at -O3, on to RISC-V", linkTo({ ...nests, recipe }), showing("#graph svg"), { mostMisses: 3 });
 screen("a nest's misses at -O3", linkTo({ ...nests, tab: "run", cache: "1k,32,2" }), running, { mostMisses: 3 });
-screen("the schedule of a nest amid -O3", linkTo({ ...schedule, text: product }), showing("#drawing svg"));
+screen("the schedule of a nest amid -O3", linkTo({ ...schedule, text: wave }), showing("#drawing svg"));
+const modern = matmul.replace(/^( *)print /m, '$1print *, trim("a "), sum([1.0, 2.0] * real(n))\n$&');
+assert.notEqual(modern, matmul);
+// Text, arrays, reductions and formats are each a part.
+screen("the schedule of modern Fortran amid -O3", linkTo({ ...schedule, text: modern }), showing("#drawing svg"), {
+  mostMisses: 4,
+});
 screen("a nest on the simulator", linkTo({ ...nests, tab: "run", recipe }), running, { mostMisses: 3 });
 for (const { name } of views) {
   screen(`the view ${name}`, `example=saxpy.f90&view=${name}`, showing("#facts > *"));
