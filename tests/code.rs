@@ -154,7 +154,10 @@ fn every_starter_reads_a_nest() {
                   return {'i': [f'{l.index}{l.first}{l.last}{a.name}{a.statement}{a.kind}{a.array}{s.coefficients[1]}{s.constant}{p.vectors[0]}']}\n\
                   serve(legal_orders)";
     let rust = r#"mod ir; use ir::*; use std::collections::*;
-        fn main() { serve(&[part("legal_orders", |p| {
+        fn _as_in_release_0_1() -> Program {
+            Program { inputs: vec![], blocks: vec![], statements: vec![], assignments: vec![] }
+        }
+        fn main() { serve(&[nest_part("legal_orders", |p| {
             let (l, a) = (&p.loops[1], &p.accesses[0]);
             let s = &a.subscripts[1];
             let all = format!("{}{}{}{}{}{}{}{}{}{}", l.index, l.first, l.last, a.name, a.statement, a.kind, a.array, s.coefficients[1], s.constant, p.vectors[0]);

@@ -84,9 +84,9 @@ class Program:
     blocks: list[Block]  # Entry, then B1, B2, ... in listing order, then Exit.
     statements: list[Statement]  # Lab 02 has these, and no blocks.
     assignments: list[tuple[str, Node | Operand]]  # Lab 01 has these: each a destination and a tree.
-    loops: list[Loop]  # Labs 20 and 21 have these, outermost first, and no blocks.
-    accesses: list[Access]  # And these, in the order in which one trip makes them.
-    vectors: list[str]  # Lab 21 has these: direction vectors, such as "<=>".
+    loops: list[Loop] = field(default_factory=list)  # Labs 20 and 21 have these, outermost first, and no blocks.
+    accesses: list[Access] = field(default_factory=list)  # And these, in the order in which one trip makes them.
+    vectors: list[str] = field(default_factory=list)  # Lab 21 has these: direction vectors, such as "<=>".
 
     def block(self, name: str) -> Block:
         return {block.name: block for block in self.blocks}[name]

@@ -16,12 +16,6 @@ pub struct Program {
     pub statements: Vec<Statement>,
     /// Lab 01 has these: each a destination and a tree.
     pub assignments: Vec<(String, Tree)>,
-    /// Labs 20 and 21 have these, outermost first, and no blocks.
-    pub loops: Vec<Loop>,
-    /// And these, in the order in which one trip makes them.
-    pub accesses: Vec<Access>,
-    /// Lab 21 has these: direction vectors, such as `<=>`.
-    pub vectors: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -58,6 +52,17 @@ pub enum Operand {
 pub enum Tree {
     Leaf(Operand),
     Node { op: String, left: Box<Tree>, right: Box<Tree> },
+}
+
+/// What labs 20 and 21 are given in place of a `Program`.
+#[derive(Clone, Debug, Default)]
+pub struct Nest {
+    /// Outermost first.
+    pub loops: Vec<Loop>,
+    /// In the order in which one trip makes them.
+    pub accesses: Vec<Access>,
+    /// Lab 21 has these: direction vectors, such as `<=>`.
+    pub vectors: Vec<String>,
 }
 
 /// `do index = first, last`
@@ -123,20 +128,25 @@ impl Display for Operand {
 
 // The rest is plumbing, which you need not read.
 
-pub type Part = (&'static str, Box<dyn Fn(Program) -> String>);
+pub type Part = (&'static str, Box<dyn Fn(&Json) -> String>);
 
 pub fn part<T: ToJson + 'static>(name: &'static str, function: fn(Program) -> T) -> Part {
-    (name, Box::new(move |program| function(program).to_json()))
+    (name, Box::new(move |json| function(read_program(json)).to_json()))
+}
+
+pub fn nest_part<T: ToJson + 'static>(name: &'static str, function: fn(Nest) -> T) -> Part {
+    (name, Box::new(move |json| function(read_nest(json)).to_json()))
 }
 
 /// Answers each line of standard input. Every part gets its own copy of the program.
 pub fn serve(parts: &[Part]) {
     static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
     for line in std::io::stdin().lines() {
-        let program = read_program(&Json::parse(&mut line.unwrap().chars().peekable()));
+        let json = Json::parse(&mut line.unwrap().chars().peekable());
+        assert_eq!(json.get("version").number(), Some(1), "ir.rs reads version 1; start the lab again for a newer one");
         panic::set_hook(Box::new(|info| *LAST_PANIC.lock().unwrap() = info.to_string()));
         let answers = parts.iter().map(|(name, function)| {
-            let answer = panic::catch_unwind(AssertUnwindSafe(|| function(program.clone()))).unwrap_or_else(|_| {
+            let answer = panic::catch_unwind(AssertUnwindSafe(|| function(&json))).unwrap_or_else(|_| {
                 Some(LAST_PANIC.lock().unwrap().clone())
                     .filter(|error| !error.contains("not yet implemented"))
                     .to_json()
@@ -150,7 +160,6 @@ pub fn serve(parts: &[Part]) {
 }
 
 fn read_program(json: &Json) -> Program {
-    assert_eq!(json.get("version").number(), Some(1), "ir.rs reads version 1; start the lab again for a newer one");
     let block = |json: &Json| Block {
         name: json.get("name").text().unwrap(),
         statements: json.list("statements", read_statement),
@@ -162,6 +171,11 @@ fn read_program(json: &Json) -> Program {
         blocks: json.list("blocks", block),
         statements: json.list("statements", read_statement),
         assignments: json.list("assignments", |each| (each.get("dest").text().unwrap(), read_tree(each.get("tree")))),
+    }
+}
+
+fn read_nest(json: &Json) -> Nest {
+    Nest {
         loops: json.list("loops", read_loop),
         accesses: json.list("accesses", read_access),
         vectors: json.texts("vectors"),
@@ -213,7 +227,7 @@ fn read_tree(json: &Json) -> Tree {
 }
 
 /// As much of JSON as do10 writes: no spaces, escapes, fractions or truth values.
-enum Json {
+pub enum Json {
     Null,
     Number(i64),
     Text(String),

@@ -19,12 +19,11 @@ pub fn comparison(before: &Nest, after: &Nest) -> Comparison {
     let [old, new] = [before, after].map(|nest| nest.lines());
     let [left, right] = [&old, &new].map(|lines| numbered(lines));
     let worth = |a: usize, b: usize| match (old[a].span == new[b].span, old[a].text == new[b].text) {
-        (true, true) => 3,
-        (false, true) => usize::from(!old[a].is_statement()),
-        (true, false) => {
-            2 * usize::from(old[a].is_statement() && new[b].is_statement() && old[a].is_loop() == new[b].is_loop())
-        }
-        (false, false) => 0,
+        // One `end do` is as good as another, and best at the same depth.
+        (_, true) if !old[a].is_statement() => 1 + usize::from(old[a].depth == new[b].depth),
+        (true, true) => 6,
+        (true, false) if old[a].is_statement() && new[b].is_statement() && old[a].is_loop() == new[b].is_loop() => 4,
+        _ => 0,
     };
     // `best[a][b]` is the most that the lines from there on can be worth.
     let mut best = vec![vec![0; new.len() + 1]; old.len() + 1];

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::task::{Kind, Part, Rows, Task};
+use super::task::{Given, Kind, Part, Rows, Task};
 use crate::lab::prose::wrapped;
 
 pub fn python(task: Task) -> String {
@@ -33,6 +33,8 @@ pub fn python(task: Task) -> String {
 }
 
 pub fn rust(task: Task) -> String {
+    let is_nest = matches!(task.brief.given, Given::Nest | Given::NestAndVectors);
+    let (given, wrapper) = if is_nest { ("nest: Nest", "nest_part") } else { ("program: Program", "part") };
     let function = |part: &Part| {
         let returns = match part.rows() {
             Some(Rows::LineToLines) => "BTreeMap<usize, BTreeSet<usize>>",
@@ -42,14 +44,14 @@ pub fn rust(task: Task) -> String {
             Some(Rows::NameToNumber) => "BTreeMap<String, i64>",
             None => "Vec<Block>",
         };
-        format!("{}\nfn {}(program: Program) -> {returns} {{\n    todo!()\n}}\n", part.comment("/// "), part.name)
+        format!("{}\nfn {}({given}) -> {returns} {{\n    todo!()\n}}\n", part.comment("/// "), part.name)
     };
     format!(
         "//! {}\n#![allow(unused)]\n\nmod ir;\n\nuse ir::*;\nuse std::collections::{{BTreeMap, BTreeSet}};\n\n{}\n\
          fn main() {{\n    serve(&[{}]);\n}}\n",
         opening(task, "ir.rs"),
         task.parts().iter().map(function).join("\n"),
-        served(task, ""),
+        served(task, wrapper, ""),
     )
 }
 
@@ -71,7 +73,7 @@ pub fn java(task: Task) -> String {
          public static void main(String[] args) {{\n        serve({});\n    }}\n}}\n",
         opening(task, "Ir.java"),
         task.parts().iter().map(function).join("\n"),
-        served(task, "Task::"),
+        served(task, "part", "Task::"),
     )
 }
 
@@ -92,7 +94,7 @@ pub fn cpp(task: Task) -> String {
         "// {}\n\n#include \"ir.hpp\"\n\n{}\nint main() {{\n    serve({{{}}});\n}}\n",
         opening(task, "ir.hpp"),
         task.parts().iter().map(function).join("\n"),
-        served(task, ""),
+        served(task, "part", ""),
     )
 }
 
@@ -101,8 +103,8 @@ fn opening(task: Task, plumbing: &str) -> String {
 }
 
 /// Each part's name with its function, which is in this scope.
-fn served(task: Task, scope: &str) -> String {
-    task.parts().iter().map(|Part { name, .. }| format!("part(\"{name}\", {scope}{name})")).join(", ")
+fn served(task: Task, wrapper: &str, scope: &str) -> String {
+    task.parts().iter().map(|Part { name, .. }| format!("{wrapper}(\"{name}\", {scope}{name})")).join(", ")
 }
 
 impl Part {
