@@ -28,7 +28,7 @@ pub enum Expr {
 
 /// How tightly an expression holds together.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Binding {
+pub enum Binding {
     Equivalence,
     Or,
     And,

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-pub use expr::Expr;
+pub use expr::{Binding, Expr};
 pub use linear::Linear;
 pub use text::Line;
 

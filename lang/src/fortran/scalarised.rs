@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use do10_ir::nests::Binding;
 use do10_ir::syntax::Scalarised;
 use do10_ir::{BinaryOp, Program, Routine, Span, Type, UnaryOp, Value, VarId};
 use itertools::Itertools;
@@ -41,20 +42,6 @@ fn inner_blocks<'a>(stmt: &'a Stmt, blocks: &mut Vec<&'a [Stmt]>) {
         _ => Vec::new(),
     };
     blocks.extend(inner.into_iter().filter(|block| block.iter().any(|it| it.span != stmt.span)));
-}
-
-/// How tightly an expression holds together.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Binding {
-    Equivalence,
-    Or,
-    And,
-    Not,
-    Comparison,
-    Sum,
-    Product,
-    Power,
-    Whole,
 }
 
 struct Writer<'a> {
