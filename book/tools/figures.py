@@ -140,7 +140,7 @@ def output(request: Request) -> str:
 
 def report(request: Request) -> str:
     """The tables of a view, or the passes of `opt`, from do10's Markdown."""
-    if request.args[:2] == ["show", "tac"]:
+    if request.args[:2] == ["show", "tac"] or request.args[0] == "run":
         return output(request)
     _, *pieces = re.split(r"^#+ (.*)$", request.run("--format", "md"), flags=re.MULTILINE)
     sections = list(zip(pieces[::2], pieces[1::2], strict=True))
