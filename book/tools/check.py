@@ -38,9 +38,9 @@ def unlisted_pages(pages: list[Path]) -> Iterator[str]:
 
 
 def unlisted_passes() -> Iterator[str]:
-    page = (BOOK / "src/reference/passes.md").read_text("utf-8")
+    page = "".join((BOOK / "src/reference" / name).read_text("utf-8") for name in ("passes.md", "nests.md"))
     names = re.findall(r"^\w+|\w+:[a-z-]+", do10(["passes"]).partition("\n\n")[0], re.MULTILINE)
-    return (f"reference/passes.md has no row for {name}" for name in names if f"\n| `{name}` |" not in page)
+    return (f"the reference has no row for {name}" for name in names if not re.search(rf"\n\| `{name}[`\[]", page))
 
 
 class Page(HTMLParser):
