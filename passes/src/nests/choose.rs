@@ -10,7 +10,7 @@ use itertools::Itertools;
 
 use super::cost::{has_recurrence, likely_trips, lines, misses, streams, traffic};
 use super::editor::{Editor, Outcome, Why, why};
-use super::legality::{child, has_loop, only_loop};
+use super::legality::{child, child_count, has_loop, only_loop};
 use super::{distribute, interchange, jam, reverse, scalars, tile};
 use crate::analysis::nests::{Access, Accesses, Path, loop_at, node_at};
 use crate::pass::{Needs, Pass};
@@ -36,7 +36,7 @@ const MOST_IN_REGISTERS: usize = 16;
 
 fn improve(editor: &mut Editor, path: &[usize], _: i64) -> Outcome {
     let (outer, nth) = (&path[..path.len() - 1], path[path.len() - 1]);
-    let later = count(editor, outer) - nth - 1;
+    let later = child_count(editor, outer) - nth - 1;
     if !has_loop(loop_at(editor, path)) {
         editor.decline(
             PASS.name,
@@ -63,13 +63,9 @@ fn improve(editor: &mut Editor, path: &[usize], _: i64) -> Outcome {
     Ok(())
 }
 
-fn count(nest: &Nest, parent: &[usize]) -> usize {
-    if parent.is_empty() { nest.body.len() } else { node_at(nest, parent).children().count() }
-}
-
 /// Runs a phase on the loops among some children of a statement: from `first` on, but not on the `later` ones.
 fn each_loop(editor: &mut Editor, parent: &[usize], first: usize, later: usize, phase: fn(&mut Editor, &[usize])) {
-    for nth in (first..count(editor, parent) - later).rev() {
+    for nth in (first..child_count(editor, parent) - later).rev() {
         let path = child(parent, nth);
         if node_at(editor, &path).as_loop().is_some() {
             phase(editor, &path)
@@ -113,7 +109,7 @@ fn would_help(nest: &Nest, path: &[usize]) -> bool {
 
 fn order(editor: &mut Editor, path: &[usize]) {
     let (parent, nth) = (&path[..path.len() - 1], path[path.len() - 1]);
-    let later = count(editor, parent) - nth - 1;
+    let later = child_count(editor, parent) - nth - 1;
     match would_help(editor, path).then(|| long_enough(loop_at(editor, path)).and_then(|()| sink(editor, path))) {
         // Each round lowers the cost, so they end.
         Some(Ok(())) => return each_loop(editor, parent, nth, later, order),

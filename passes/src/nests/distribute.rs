@@ -9,7 +9,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::editor::{Editor, Outcome, SHAPE, replace, why, with_body};
 use super::expand;
-use super::legality::{child, only_loop, provisos, steady_bounds};
+use super::legality::{child, only_loop, provisos, sibling, steady_bounds};
 use crate::analysis::nests::{Accesses, Names, loop_at, node_at, privacy, spelt};
 use crate::pass::{Needs, Pass};
 
@@ -135,7 +135,7 @@ pub fn each_perfect(
             Err(why("cycle", imperfect("Each inner loop lies on a cycle of dependences with another statement.")));
         // The last comes first, so that the others stay where they are whatever becomes of it.
         for nth in (0..count).rev() {
-            let piece = child(&path[..path.len() - 1], path[path.len() - 1] + nth);
+            let piece = sibling(path, nth);
             if only_loop(loop_at(editor, &piece)).is_some() {
                 let done = editor.attempt(|editor| work(editor, &piece));
                 outcome = outcome.or(done);

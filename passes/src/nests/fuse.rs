@@ -6,7 +6,7 @@
 use do10_ir::nests::{Kind, Linear, Loop, Nest, Node};
 
 use super::editor::{Editor, Outcome, SHAPE, siblings, why};
-use super::legality::{child, obstacle, steady_bounds};
+use super::legality::{obstacle, sibling, steady_bounds};
 use crate::analysis::nests::{Access, Accesses, loop_at, privacy, spelt};
 use crate::pass::{Needs, Pass};
 
@@ -59,7 +59,7 @@ fn same_trips(first: &Loop, second: &Loop) -> Outcome {
 fn check_dependences(apart: &Nest, fused: &Nest, path: &[usize]) -> Outcome {
     let (first, accesses) = (loop_at(apart, path), Accesses::of(fused, path));
     steady_bounds(&accesses, &[first])?;
-    let next_path = child(&path[..path.len() - 1], path[path.len() - 1] + 1);
+    let next_path = sibling(path, 1);
     let private_to_both = &privacy(apart, path).private & &privacy(apart, &next_path).private;
     let is_second = |end: &Access| end.path[path.len()] >= first.body.len();
     match obstacle(&accesses, &private_to_both, |it, _| is_second(it.source) && !is_second(it.sink)) {

@@ -7,7 +7,9 @@ use do10_ir::nests::{Kind, Linear, Loop, Node};
 
 use super::distribute;
 use super::editor::{Editor, Outcome, SHAPE, replace, why, with_body};
-use super::legality::{child, facts, movable_ends, obstacle, only_loop, own_scalars, provisos, steady_bounds};
+use super::legality::{
+    bounds_mention, child, facts, movable_ends, obstacle, only_loop, own_scalars, provisos, steady_bounds,
+};
 use crate::analysis::nests::{Accesses, Dependence, Direction, Ends, Names, always_holds, loop_at, node_at, spelt};
 use crate::pass::{Needs, Pass};
 
@@ -26,7 +28,7 @@ pub fn swap(editor: &mut Editor, path: &[usize]) -> Outcome {
     editor.change(PASS.name, path, |nest, changed| {
         let outer = loop_at(nest, path);
         let inner = only_loop(outer).ok_or_else(|| why(SHAPE, format!("The `{}` loop holds no loop.", outer.index)))?;
-        let is_rectangular = [&inner.first, &inner.last, &inner.step].iter().all(|it| !it.mentions(&outer.index));
+        let is_rectangular = !bounds_mention(inner, &outer.index);
         let accesses = Accesses::of(nest, path);
         steady_bounds(&accesses, &[outer, inner])?;
         let ends = movable_ends(inner, &[outer])?;

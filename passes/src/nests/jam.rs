@@ -7,7 +7,7 @@ use do10_ir::nests::{Expr, Kind, Linear, Loop, Node};
 
 use super::editor::{Editor, Outcome, SHAPE, replace, why, with_body};
 use super::endings::trips;
-use super::legality::{constant_step, obstacle, own_scalars, provisos, steady_bounds};
+use super::legality::{bounds_mention, constant_step, obstacle, own_scalars, provisos, steady_bounds};
 use crate::Options;
 use crate::analysis::nests::{Accesses, Dependence, Direction, loop_at, node_at, spelt};
 use crate::pass::{Needs, Pass};
@@ -32,9 +32,7 @@ pub fn jam(editor: &mut Editor, path: &[usize], copies: i64) -> Outcome {
         }
         let step = constant_step(it)?.step;
         steady_bounds(&accesses, &[&[it], &inner[..]].concat())?;
-        if let Some(other) =
-            inner.iter().find(|other| [&other.first, &other.last, &other.step].iter().any(|it| it.mentions(index)))
-        {
+        if let Some(other) = inner.iter().find(|other| bounds_mention(other, index)) {
             return Err(why(
                 "bounds-differ",
                 format!("The bounds of the `{}` loop depend on `{index}`, so its copies would differ.", other.index),

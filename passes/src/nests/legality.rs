@@ -31,9 +31,7 @@ pub fn own_scalars(nest: &Nest, path: &[usize], last_stays_last: bool) -> Names 
 /// A bound is worked out once, on the way into its loop. To copy or move it, the statements must not change it.
 pub fn steady_bounds(accesses: &Accesses, loops: &[&Loop]) -> Outcome {
     for it in loops {
-        if let Some(name) =
-            accesses.assigned.iter().find(|name| [&it.first, &it.last, &it.step].iter().any(|it| it.mentions(name)))
-        {
+        if let Some(name) = accesses.assigned.iter().find(|name| bounds_mention(it, name)) {
             return Err(why(
                 "bounds-change",
                 format!("The bounds of the `{}` loop read `{name}`, which the loops assign.", it.index),
@@ -117,6 +115,20 @@ pub fn has_loop(it: &Loop) -> bool {
 
 pub fn child(path: &[usize], nth: usize) -> Vec<usize> {
     [path, &[nth]].concat()
+}
+
+/// The statement so many places after this one.
+pub fn sibling(path: &[usize], places: usize) -> Vec<usize> {
+    child(&path[..path.len() - 1], path[path.len() - 1] + places)
+}
+
+/// The statements directly within one, or within the nest if the path is empty.
+pub fn child_count(nest: &Nest, parent: &[usize]) -> usize {
+    if parent.is_empty() { nest.body.len() } else { node_at(nest, parent).children().count() }
+}
+
+pub fn bounds_mention(it: &Loop, name: &str) -> bool {
+    [&it.first, &it.last, &it.step].iter().any(|bound| bound.mentions(name))
 }
 
 /// "`a`, `b` and `c`"

@@ -25,6 +25,7 @@ use do10_ir::nests::{Expr, Nest, NestAction, NestPass, NestStep, Nests, Node};
 use do10_ir::{Program, Routine, RoutineId};
 
 pub(crate) use editor::{Editor, Outcome};
+use legality::child_count;
 
 use crate::analysis::nests::{Path, node_at};
 use crate::analysis::{Analyses, Facts, Precision};
@@ -91,12 +92,9 @@ pub(crate) fn run(found: &mut Nests, program: &Program, passes: &[Invocation], p
 
 /// Tries each chosen loop among the children of a statement. Where that changes nothing, it tries the loops within.
 fn visit(editor: &mut Editor, invocation: &Invocation, path: &mut Path) {
-    let count = |nest: &Nest, path: &Path| {
-        if path.is_empty() { nest.body.len() } else { node_at(nest, path).children().count() }
-    };
     let mut nth = 0;
-    while nth < count(editor, path) {
-        let later = count(editor, path) - nth - 1;
+    while nth < child_count(editor, path) {
+        let later = child_count(editor, path) - nth - 1;
         path.push(nth);
         let (node, mut is_changed) = (node_at(editor, path), false);
         if invocation.chooses(node) {
@@ -111,7 +109,7 @@ fn visit(editor: &mut Editor, invocation: &Invocation, path: &mut Path) {
             visit(editor, invocation, path);
         }
         path.pop();
-        nth = count(editor, path) - later;
+        nth = child_count(editor, path) - later;
     }
 }
 

@@ -3,11 +3,13 @@
 //! Each loop is distributed as far as its cycles of dependences allow. A statement that is then alone in its loops
 //! becomes an array statement along the innermost of them, up to one that carries a value to it from an earlier trip.
 
-use do10_ir::nests::{Expr, Kind, Linear, Loop, Nest, Node};
+use do10_ir::nests::{Expr, Kind, Linear, Loop, Node};
 
 use super::distribute::split_by_any_means;
 use super::editor::{Editor, Outcome, Why, replace, why};
-use super::legality::{child, constant_step, if_entered, listed, may_fail, obstacle, only_loop, steady_bounds};
+use super::legality::{
+    child, child_count, constant_step, if_entered, listed, may_fail, obstacle, only_loop, sibling, steady_bounds,
+};
 use crate::analysis::nests::{self, Accesses, Direction, loop_at, node_at, spelt};
 use crate::pass::{Needs, Pass};
 
@@ -26,8 +28,7 @@ fn vectorise(editor: &mut Editor, path: &[usize], _: i64) -> Outcome {
     let count = distribute_fully(editor, path, &mut refusals);
     let mut is_done = false;
     for nth in (0..count).rev() {
-        is_done |=
-            make_array_statements(editor, &child(&path[..path.len() - 1], path[path.len() - 1] + nth), &mut refusals);
+        is_done |= make_array_statements(editor, &sibling(path, nth), &mut refusals);
     }
     if is_done {
         refusals.into_iter().for_each(|refusal| editor.decline(PASS.name, path, refusal));
@@ -42,10 +43,8 @@ fn vectorise(editor: &mut Editor, path: &[usize], _: i64) -> Outcome {
 
 /// Inner loops first. Gives how many statements now stand where the loop did.
 fn distribute_fully(editor: &mut Editor, path: &[usize], refusals: &mut Vec<Why>) -> usize {
-    let siblings = |nest: &Nest| {
-        if path.len() == 1 { nest.body.len() } else { node_at(nest, &path[..path.len() - 1]).children().count() }
-    };
-    let before = siblings(editor);
+    let parent = &path[..path.len() - 1];
+    let before = child_count(editor, parent);
     for nth in (0..loop_at(editor, path).body.len()).rev() {
         if loop_at(editor, path).body[nth].as_loop().is_some() {
             distribute_fully(editor, &child(path, nth), refusals);
@@ -54,7 +53,7 @@ fn distribute_fully(editor: &mut Editor, path: &[usize], refusals: &mut Vec<Why>
     if loop_at(editor, path).body.len() > 1 {
         refusals.extend(split_by_any_means(editor, path, |_| true).err());
     }
-    siblings(editor) + 1 - before
+    child_count(editor, parent) + 1 - before
 }
 
 /// Whether any was made.
