@@ -225,11 +225,3 @@ fn every_example_is_listed_and_its_report_fits_80_columns() {
         assert_eq!(passes.lines().find(|line| line.chars().count() > 80), None, "{name}");
     }
 }
-
-#[test]
-fn a_routine_with_too_many_calls_and_shared_variables_is_refused() {
-    let common: String = (0..2_000).map(|n| format!("common k{n}\n")).collect();
-    let folder = Folder::with("a.f90", format!("{common}{}end\n", "call s\n".repeat(5_001)));
-    let outcome = folder.do10(&["opt", "a.f90"]);
-    assert!(outcome.status == 2 && outcome.stderr.contains("5001 calls times its 2000 variables"), "{outcome:?}");
-}

@@ -29,6 +29,7 @@ mod nests;
 mod notation;
 mod outputs;
 mod passes;
+mod pool;
 mod random;
 mod readers;
 mod reasons;

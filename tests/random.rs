@@ -160,6 +160,10 @@ fn try_sample(sample: &Sample, seed: u64, tally: &mut Tally) -> Result<(), (Stri
     if let Some((coarser, _)) = Precision::NAMES.get(usize::from(rng.u8(..6))) {
         pipelines[usize::from(rng.u8(..5))] += &format!("{}{coarser}", judge::ALIAS);
     }
+    let pooled = &mut pipelines[seed as usize / KINDS.len() % 5];
+    if !pooled.contains(judge::ALIAS) {
+        *pooled += &format!("{}{}", judge::ALIAS, judge::POOLED);
+    }
     if let Ok(chosen) = std::env::var("DO10_PASSES") {
         pipelines = vec![chosen];
     }

@@ -1,6 +1,6 @@
 //! How much a reader accepts. Each is far above what a course brings.
 
-use do10_ir::{Program, Span, Storage};
+use do10_ir::{Program, Span};
 
 use crate::Diagnostic;
 
@@ -8,8 +8,6 @@ use crate::Diagnostic;
 pub const FILE_BYTES: usize = 32 << 20;
 /// Three-address statements in one routine.
 pub const STATEMENTS: usize = 2_000_000;
-/// A routine's calls times its variables in COMMON or SAVE. Analyses keep what each call may do to each.
-pub const CALL_EFFECTS: usize = 10_000_000;
 /// Levels of brackets, of operators or of blocks. Readers recurse this deep, so it must fit a browser's stack.
 pub const NESTING: usize = 100;
 /// Locals in a method of stack code, and values on its stack.
@@ -51,19 +49,9 @@ pub(crate) fn check_file(bytes: usize) -> Result<(), Diagnostic> {
 }
 
 pub(crate) fn check_program(program: &Program) -> Result<(), Diagnostic> {
-    for routine in program.routines.values() {
-        let calls = routine.instrs().filter(|instr| instr.is_call()).count();
-        let shared =
-            routine.vars().values().filter(|variable| matches!(variable.storage, Storage::Area { .. })).count();
-        let limit = if routine.len_with_hidden() > STATEMENTS {
-            format!("{STATEMENTS} three-address statements")
-        } else if calls.saturating_mul(shared) > CALL_EFFECTS {
-            format!("{CALL_EFFECTS} for its {calls} calls times its {shared} variables in COMMON or SAVE")
-        } else {
-            continue;
-        };
-        let message = format!("`{}` is too large: the limit is {limit}", routine.name);
-        return Err(Diagnostic::error(Span::default(), message).help("split it into several routines"));
-    }
-    Ok(())
+    let Some(routine) = program.routines.values().find(|routine| routine.len_with_hidden() > STATEMENTS) else {
+        return Ok(());
+    };
+    let message = format!("`{}` is too large: the limit is {STATEMENTS} three-address statements", routine.name);
+    Err(Diagnostic::error(Span::default(), message).help("split it into several routines"))
 }

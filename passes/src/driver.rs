@@ -304,6 +304,7 @@ impl<'a, E> Driver<'a, E> {
             whole: &run.whole,
             wants_another: false.into(),
         };
+        let (facts, first_step) = (context.facts, run.steps.len());
         let steps = if self.record.is_some() { Some(&mut run.steps) } else { None };
         let mut edit = Editor::new(id, &mut run.workbench, steps);
 
@@ -320,8 +321,19 @@ impl<'a, E> Driver<'a, E> {
             wants_another: context.wants_another.get(),
         };
         edit.finish();
+        if facts.pool().is_some() {
+            withhold_reasons_for_refusals(&mut run.steps[first_step..]);
+        }
         std::mem::swap(&mut run.workbench, &mut self.program.routines[id]);
         outcome
+    }
+}
+
+/// A pass cannot tell the variables in the pool apart, so it might blame a statement that touches only another of them.
+fn withhold_reasons_for_refusals(steps: &mut [Step]) {
+    for step in steps.iter_mut().filter(|step| matches!(step.action, Action::Declined(_))) {
+        step.reason =
+            because!("pooled", "no reason is given, since in so large a routine many variables share one name")();
     }
 }
 
@@ -334,7 +346,7 @@ impl State {
     /// Forgets what a round has made untrue.
     fn update(&mut self, run: &PassRun, outcome: &Outcome) {
         if outcome.changed_layout {
-            self.cache = Cache::default();
+            self.cache.forget_layout();
         }
         if outcome.changed {
             self.cache.forget_contents();

@@ -1,9 +1,11 @@
-//! Times every command and pass, beside the peers that are installed: `cargo bench [-- commands shapes asm code nests
-//! passes run]`.
+//! Times every command and pass, beside the peers that are installed: `cargo bench [-- commands shapes search asm code
+//! nests passes run]`.
 
 mod code;
 mod measure;
 mod nests;
+mod recipes;
+mod search;
 mod shapes;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../support/mod.rs"]
@@ -17,9 +19,10 @@ type Section = fn(&Folder);
 
 fn main() {
     let chosen: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    let sections: [(&str, Section); 7] = [
+    let sections: [(&str, Section); 8] = [
         ("commands", commands),
         ("shapes", shapes),
+        ("search", search::search),
         ("asm", asm),
         ("code", code::code),
         ("nests", nests::nests),

@@ -12,10 +12,10 @@ pub struct Cost {
     pub megabytes: f64,
 }
 
-/// The median of as many runs as fit in about half a second, up to 21. `None` if the program is not installed.
+/// The median of as many runs as fit in about a quarter of a second, up to 21. `None` if the program is not installed.
 pub fn cost(folder: &Path, program: &str, args: &[&str]) -> Option<Cost> {
     let mut runs: Vec<Cost> = Vec::new();
-    while runs.len() < 21 && runs.iter().map(|run| run.milliseconds).sum::<f64>() < 500.0 {
+    while runs.len() < 21 && runs.iter().map(|run| run.milliseconds).sum::<f64>() < 250.0 {
         let mut command = Command::new(program);
         command.args(args).current_dir(folder).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         let ended = command.spawn().ok()?.wait4().ok()?;

@@ -11,11 +11,14 @@ use do10_ir::{Dialect, Program, Routine, VarId, verify};
 use do10_labs::generate::Sample;
 use do10_lang::{Language, Options, Source};
 use do10_passes::Pipeline;
+use do10_passes::analysis::Precision;
 use do10_render::listing::listing;
 use do10_runner::Compiled;
 
 /// A pipeline is `-O1` or `lcse,dce`, and may go on with this and a precision.
 pub const ALIAS: &str = " --alias ";
+/// The precision that only a huge routine gets, and that no option names.
+pub const POOLED: &str = "pooled";
 /// A level may go on with this.
 pub const MACHINE: &str = " --machine";
 pub const UNREAD: &str = "the program does not read";
@@ -49,7 +52,7 @@ impl<'a> Original<'a> {
     pub fn judge(&self, pipeline: &str, thorough: bool, fired: &mut Vec<String>) -> Result<(), Fault> {
         let (pipeline, alias) = pipeline.split_once(ALIAS).unwrap_or((pipeline, "points-to"));
         let pipeline = self::pipeline(pipeline).ok_or_else(|| fault("there is no such pipeline", ""))?;
-        let pipeline = pipeline.aliasing(alias.parse().unwrap());
+        let pipeline = pipeline.aliasing(if alias == POOLED { Precision::Pooled } else { alias.parse().unwrap() });
         let pipeline = if pipeline.reaches_machine() { pipeline.to_assembly() } else { pipeline };
         without_panic(|| {
             let mut optimised = self.program.clone();

@@ -20,7 +20,9 @@ pub fn all() -> Vec<(&'static str, String)> {
     let loads = counted(repeated(50, &|_| "x = a[i]\n".into()));
     let arrays = counted(repeated(16, &|n| format!("a{n}[i] = 0\n")));
     let large_frame = "subroutine f(k)\ninteger v(900), w(999)\nv[k] = 1; w[8] = 2; x = w[k]; print x\nend\n".into();
+    let pooled = counted(repeated(170, &|n| format!("p = &v{n}\ncall f()\n")) + "x = v170 + 1\n");
     vec![
+        ("licm", pooled),
         ("colour", crowd),
         ("ranges", many_live),
         ("lift", constants),

@@ -3,9 +3,15 @@
 //! The answer is in terms of *places*. Each variable and each whole array is a place. So is each class of loads and
 //! stores that no one array accounts for: a virtual variable, as in HSSA. A scalar that only its own name can reach is
 //! a *register*; all other places are *memory*, and may overlap.
+//!
+//! Thousands of calls that may each change thousands of variables would make every analysis quadratic, and so would a
+//! [`tangle`] of jumps. In such a routine most variables share one place, the [`pool`].
 
+mod candidates;
 mod overlaps;
 mod places;
+mod pool;
+mod tangle;
 
 use std::str::FromStr;
 
@@ -14,6 +20,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::Facts;
+pub(crate) use tangle::Tangle;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Place(u32);
@@ -33,6 +40,9 @@ pub enum Precision {
     /// They reach only what Andersen's says they may point to.
     #[default]
     PointsTo,
+    /// Likewise, but memory is pooled as it is in a huge routine. This lets small programs test that.
+    #[doc(hidden)]
+    Pooled,
 }
 
 #[derive(Debug)]
@@ -45,6 +55,15 @@ pub struct Aliases {
     homes: Vec<Place>,
     calls: FxHashMap<StmtId, CallPlaces>,
     at_exit: BitSet,
+    pool: Option<Pool>,
+}
+
+/// One place that stands for several. Like an array, it holds many values and is never written whole.
+#[derive(Clone, Copy, Debug)]
+pub struct Pool {
+    pub place: Place,
+    /// How many it stands for.
+    pub members: usize,
 }
 
 type Places = smallvec::SmallVec<[Place; 4]>;
@@ -65,8 +84,30 @@ struct CallPlaces {
 impl Aliases {
     pub fn new(routine: &Routine, facts: Facts) -> Aliases {
         let mut aliases = places::find(routine, facts);
-        overlaps::find(&mut aliases, routine, facts);
+        let mut memory = candidates::find(&aliases, routine, facts);
+        let mut budget = pool::Budget::new(&aliases, routine, facts);
+        if overlaps::find(&mut aliases, routine, facts, &memory, &mut budget).is_err() {
+            pool::gather(&mut aliases, &mut memory, routine, facts);
+            overlaps::find(&mut aliases, routine, facts, &memory, &mut pool::Budget::Unlimited)
+                .expect("it is unlimited");
+        }
         aliases
+    }
+
+    pub fn pool(&self) -> Option<Pool> {
+        self.pool
+    }
+
+    /// Whether a variable shares its place with others. Nothing may then be concluded about its value.
+    #[inline]
+    pub fn is_pooled(&self, var: VarId) -> bool {
+        self.pool.is_some_and(|pool| self.places.get(var.index()) == Some(&pool.place))
+    }
+
+    /// The place that a statement is sure to write whole.
+    #[inline]
+    pub fn defined(&self, instr: &Instr) -> Option<Place> {
+        instr.dest().filter(|&dest| !self.is_pooled(dest)).map(|dest| self.place(dest))
     }
 
     /// The size of a side table.
@@ -94,6 +135,7 @@ impl Aliases {
     /// A variable's name, or `*p` for a virtual variable.
     pub fn name(&self, routine: &Routine, place: Place) -> String {
         match (self.variable(place), self.address(place)) {
+            _ if self.pool.is_some_and(|pool| pool.place == place) => Pool::NAME.into(),
             (Some(var), _) => routine[var].name.to_string(),
             (None, Operand::Var(base) | Operand::Addr(base)) => format!("*{}", routine[base].name),
             (None, Operand::Const(_)) => "*".into(),
@@ -153,7 +195,7 @@ impl Aliases {
         }
     }
 
-    /// Visits every place that a statement may write, some perhaps twice. Only its `dest` is sure to be written whole.
+    /// Visits every place that a statement may write, some perhaps twice.
     #[inline]
     pub fn each_write(&self, id: StmtId, instr: &Instr, mut visit: impl FnMut(Place)) {
         if let Instr::Store { base, .. } | Instr::Free(base) = *instr {
@@ -180,6 +222,10 @@ impl Aliases {
             visit(other);
         }
     }
+}
+
+impl Pool {
+    pub const NAME: &str = "(pool)";
 }
 
 impl Precision {

@@ -22,7 +22,8 @@ impl AvailableCopies {
     pub const VIEW: &str = "copies";
 
     pub fn new(routine: &Routine, facts: Facts) -> AvailableCopies {
-        let is_copy = |&id: &StmtId| routine[id].instr.as_copy().is_some_and(|(dest, source)| dest != source);
+        let is_followed = |(dest, source)| dest != source && !facts.aliases(routine).is_pooled(dest);
+        let is_copy = |&id: &StmtId| routine[id].instr.as_copy().is_some_and(is_followed);
         let mut stmts = facts.cfg(routine).listing().iter().copied().filter(is_copy).collect_vec();
         if stmts.is_empty() {
             return AvailableCopies::default();

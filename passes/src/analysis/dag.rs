@@ -116,7 +116,7 @@ impl Dag {
         };
         self.forget_memory(aliases, id, instr);
         if let Some(dest) = instr.dest() {
-            self.current.insert(aliases.place(dest), node);
+            self.current.extend(aliases.defined(instr).map(|place| (place, node)));
             self.nodes[node].holders.push(dest);
         }
         node
@@ -126,6 +126,7 @@ impl Dag {
     fn operand(&mut self, aliases: &Aliases, operand: Operand) -> usize {
         let next = self.nodes.len();
         let node = match operand {
+            Operand::Var(var) if aliases.is_pooled(var) => next,
             Operand::Var(var) => *self.current.entry(aliases.place(var)).or_insert(next),
             fixed => self.computed.entry(Expr::Copy(fixed)).or_insert(Computed { node: next, writer: None }).node,
         };

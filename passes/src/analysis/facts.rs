@@ -2,9 +2,13 @@
 
 use std::cell::OnceCell;
 
+use do10_ir::machine::Stage;
 use do10_ir::{BlockId, Cfg, EntityRef, Program, Routine, RoutineId, StmtId};
 
-use super::{Aliases, Dominators, Form, Hssa, InLoops, Liveness, Loops, Occurrences, PointsTo, Precision, Ranges};
+use super::alias::Tangle;
+use super::{
+    Aliases, Dominators, Form, Hssa, InLoops, Liveness, Loops, Occurrences, PointsTo, Pool, Precision, Ranges,
+};
 
 /// The analyses of a program that is not being changed.
 pub struct Analyses {
@@ -26,6 +30,8 @@ pub struct Facts<'a> {
 
 #[derive(Default)]
 pub(crate) struct Cache {
+    /// It outlasts edits, so that one pass after another pools the same variables. Any choice of them is safe.
+    tangle: OnceCell<Tangle>,
     cfg: OnceCell<Cfg>,
     dominators: OnceCell<Dominators>,
     loops: OnceCell<Loops>,
@@ -65,6 +71,14 @@ impl Analyses {
 }
 
 impl Cache {
+    pub(super) fn with(tangle: Tangle) -> Cache {
+        Cache { tangle: tangle.into(), ..Cache::default() }
+    }
+
+    pub(crate) fn forget_layout(&mut self) {
+        *self = Cache { tangle: std::mem::take(&mut self.tangle), ..Cache::default() };
+    }
+
     pub(crate) fn has_phis(&self, routine: &Routine) -> bool {
         let cfg = self.cfg.get_or_init(|| Cfg::new(routine));
         cfg.blocks().any(|block| cfg.phis(routine, block).next().is_some())
@@ -92,6 +106,16 @@ impl<'a> Facts<'a> {
 
     pub fn aliases(self, routine: &Routine) -> &'a Aliases {
         self.get(routine, &self.cache.contents.aliases, || Aliases::new(routine, self))
+    }
+
+    /// `None` for machine code, whose registers must be told apart.
+    pub(super) fn tangle(self, routine: &Routine) -> Option<&'a Tangle> {
+        (routine.stage < Stage::Selected).then(|| self.get(routine, &self.cache.tangle, || Tangle::new(routine, self)))
+    }
+
+    /// The routine's pool, if anything has asked for its aliases and found that it needs one.
+    pub fn pool(self) -> Option<Pool> {
+        self.cache.contents.aliases.get()?.pool()
     }
 
     pub fn liveness(self, routine: &Routine) -> &'a Liveness {

@@ -132,6 +132,11 @@ impl Hssa {
         hssa
     }
 
+    /// For each place that may need merges in the pruned form, the blocks that define it. Phis are taken to read nothing.
+    pub(crate) fn sites_needing_merges(routine: &Routine, facts: Facts) -> Table<BlockId> {
+        placing::definition_sites(routine, facts, Form::Pruned, &Table::new(facts.cfg(routine).size(), &[]))
+    }
+
     /// Makes room for the arguments of the routine's own phis, and lists them by the block that each comes from.
     fn list_phi_args(&mut self, routine: &Routine, facts: Facts) -> Table<PhiArg> {
         let (cfg, aliases, mut args) = (facts.cfg(routine), facts.aliases(routine), Vec::new());

@@ -13,7 +13,7 @@ mod ranges;
 use std::cell::Cell;
 use std::collections::BTreeMap;
 
-use do10_ir::{BinaryOp, Cfg, Expr, Instr, Operand, Routine, StmtId, UnaryOp};
+use do10_ir::{BinaryOp, Cfg, Expr, Instr, Operand, Routine, StmtId, UnaryOp, VarId};
 use itertools::Itertools;
 
 use super::{Aliases, Basic, Def, Facts, Hssa, Increment, Induction, Loops, Version};
@@ -21,7 +21,8 @@ use super::{Aliases, Basic, Def, Facts, Hssa, Increment, Induction, Loops, Versi
 /// `constant + Σ coefficient × version`, modulo 2⁶⁴.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Linear {
-    terms: BTreeMap<Version, i64>,
+    /// A version of the pool goes with the variable that is read from it.
+    terms: BTreeMap<(Version, Option<VarId>), i64>,
     constant: i64,
 }
 
@@ -122,14 +123,21 @@ impl<'a> Symbolic<'a> {
 
     fn of_operand(&self, id: StmtId, operand: Operand, depth: usize) -> Linear {
         match operand {
-            Operand::Var(var) => self.of_version(self.hssa.read(id, self.aliases.place(var)), depth),
+            Operand::Var(var) => {
+                let version = self.hssa.read(id, self.aliases.place(var));
+                if self.aliases.is_pooled(var) {
+                    Linear::term(version, Some(var))
+                } else {
+                    self.of_version(version, depth)
+                }
+            }
             _ => Linear::constant(operand.int().unwrap_or(0)),
         }
     }
 
     /// A version whose definition is not followed stands for itself.
     fn of_version(&self, version: Version, depth: usize) -> Linear {
-        self.of_definition(version, depth).unwrap_or_else(|| Linear::term(version))
+        self.of_definition(version, depth).unwrap_or_else(|| Linear::term(version, None))
     }
 
     fn of_definition(&self, version: Version, depth: usize) -> Option<Linear> {
@@ -165,8 +173,8 @@ impl Linear {
         Linear { terms: BTreeMap::new(), constant }
     }
 
-    fn term(version: Version) -> Linear {
-        Linear { terms: BTreeMap::from([(version, 1)]), constant: 0 }
+    fn term(version: Version, pooled: Option<VarId>) -> Linear {
+        Linear { terms: BTreeMap::from([((version, pooled), 1)]), constant: 0 }
     }
 
     pub(crate) fn as_constant(&self) -> Option<i64> {
@@ -176,8 +184,8 @@ impl Linear {
     /// `self + factor × other`
     pub(crate) fn plus(mut self, factor: i64, other: &Linear) -> Linear {
         self.constant = self.constant.wrapping_add(factor.wrapping_mul(other.constant));
-        for (&version, &coefficient) in &other.terms {
-            let sum = self.terms.entry(version).or_default();
+        for (&term, &coefficient) in &other.terms {
+            let sum = self.terms.entry(term).or_default();
             *sum = sum.wrapping_add(factor.wrapping_mul(coefficient));
         }
         self.terms.retain(|_, coefficient| *coefficient != 0);

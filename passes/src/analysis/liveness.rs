@@ -64,8 +64,8 @@ impl Liveness {
     /// Turns what is live after a statement into what is live before it.
     #[inline]
     pub(crate) fn step_back(aliases: &Aliases, id: StmtId, instr: &Instr, live: &mut BitSet) {
-        if let Some(dest) = instr.dest() {
-            live.remove(aliases.place(dest).index());
+        if let Some(place) = aliases.defined(instr) {
+            live.remove(place.index());
         }
         if !instr.is_phi() {
             aliases.each_read(id, instr, |place| {
@@ -123,8 +123,8 @@ impl SetAnalysis for Liveness {
                     }
                 });
             }
-            if let Some(dest) = instr.dest() {
-                defined.insert(aliases.place(dest).index());
+            if let Some(place) = aliases.defined(instr) {
+                defined.insert(place.index());
             }
         }
         GenKill { generated: used, killed: defined }

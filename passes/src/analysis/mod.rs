@@ -43,7 +43,7 @@ mod taint;
 mod values;
 mod webs;
 
-pub use alias::{Aliases, Place, Precision};
+pub use alias::{Aliases, Place, Pool, Precision};
 pub use allocation::{Allocation, Home};
 pub use bases::{Bases, Target};
 pub use calls::{CallGraph, CallSite};
@@ -74,6 +74,7 @@ pub(crate) use occurrences::{InLoops, Occurrences};
 pub use out_of_ssa::{Coalescing, EdgeCopies, Move, OutOfSsa, Site, in_sequence};
 pub(crate) use out_of_ssa::{Outcome, Wish};
 pub(crate) use pinned::pinned;
+use points_to::Visible;
 pub use points_to::{Object, PointsTo};
 pub(crate) use polynomial::{Atom, MOST_TERMS, Parts, Polynomial, Polynomials, Term};
 pub use ranges::{DenseRanges, Range, Ranges, Subscript, Verdict, subscripts};

@@ -34,6 +34,8 @@ pub struct ValueNumbers {
     of_version: Vec<Option<ValueNumber>>,
     /// For each number, the constant or address that it is known to be.
     fixed: PrimaryMap<ValueNumber, Option<Operand>>,
+    /// One version of the pool holds a value for each of its variables.
+    in_pool: FxHashMap<(Version, VarId), ValueNumber>,
 }
 
 impl ValueNumbers {
@@ -74,7 +76,8 @@ impl ValueNumbers {
     /// dressed as a variable so that keys can be folded and simplified like any expression.
     fn symbol(&self, aliases: &Aliases, hssa: &Hssa, id: StmtId, operand: Operand) -> Operand {
         let Operand::Var(var) = operand else { return operand };
-        let number = self.of(hssa.read(id, aliases.place(var)));
+        let version = hssa.read(id, aliases.place(var));
+        let number = if aliases.is_pooled(var) { self.in_pool[&(version, var)] } else { self.of(version) };
         self.fixed(number).unwrap_or(Operand::Var(VarId::new(number.index())))
     }
 
@@ -144,7 +147,11 @@ impl<'a> Numbering<'a> {
             cfg: facts.cfg(routine),
             aliases: facts.aliases(routine),
             hssa,
-            numbers: ValueNumbers { of_version: vec![None; count], fixed: PrimaryMap::with_capacity(count) },
+            numbers: ValueNumbers {
+                of_version: vec![None; count],
+                fixed: PrimaryMap::with_capacity(count),
+                in_pool: FxHashMap::default(),
+            },
             operations: FxHashMap::with_capacity_and_hasher(routine.len(), Default::default()),
             joins: FxHashMap::default(),
         }
@@ -167,11 +174,25 @@ impl<'a> Numbering<'a> {
                 self.numbers.set(version, number);
             }
         }
+        if self.aliases.pool().is_some() {
+            self.number_pooled_operands(id);
+        }
         match self.routine[id].instr {
+            Instr::Assign { dest, .. } if self.aliases.is_pooled(dest) => {}
             Instr::Assign { dest, value } => self.number_assignment(id, dest, value),
             Instr::Store { base, offset, value } => self.number_store(id, base, offset, value),
             _ => {}
         }
+    }
+
+    fn number_pooled_operands(&mut self, id: StmtId) {
+        let ValueNumbers { in_pool, fixed, .. } = &mut self.numbers;
+        self.routine[id].instr.each_use(|var| {
+            if self.aliases.is_pooled(var) {
+                let version = self.hssa.read(id, self.aliases.place(var));
+                in_pool.entry((version, var)).or_insert_with(|| fixed.push(None));
+            }
+        });
     }
 
     /// A copy has its source's number. Any other operation has the number that it had last time, or keeps its new one.

@@ -27,8 +27,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::{CallGraph, Precision};
 use classes::Classes;
 use constraints::{Constraints, Node};
-pub(super) use effects::Accesses;
 use effects::Effects;
+pub(super) use effects::{Accesses, Visible};
 use graph::Graph;
 use names::Names;
 

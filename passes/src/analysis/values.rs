@@ -134,7 +134,9 @@ impl<'a, V: Domain> DenseValues<'a, V> {
                 *old = V::unknown(self.routine[var].ty);
             }
         });
-        if let Some(dest) = instr.dest().filter(|&dest| V::covers(self.routine[dest].ty)) {
+        if let Some(dest) = instr.dest().filter(|&dest| V::covers(self.routine[dest].ty))
+            && !self.aliases.is_pooled(dest)
+        {
             values.insert(dest, value.unwrap_or(V::unknown(self.routine[dest].ty)));
         }
     }

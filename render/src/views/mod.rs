@@ -45,7 +45,7 @@ use do10_passes::analysis::machine::{Colouring, Covering, Dependences, Frame, In
 use do10_passes::analysis::{
     Analyses, Available, AvailableCopies, CallConstants, CallGraph, Constants, Dag, DenseConstants, DenseSigns,
     Dominators, Expressions, Facts, Form, Hssa, Induction, Interval, LazyCodeMotion, Liveness, Loops, ModRef, OutOfSsa,
-    Precision, Ranges, Reaching, SsaForm, Taint, ValueNumbers, VeryBusy,
+    Pool, Precision, Ranges, Reaching, SsaForm, Taint, ValueNumbers, VeryBusy,
 };
 
 pub use context::Context;
@@ -312,6 +312,11 @@ impl View {
             let mut sheet = if room.get() > 0 { make(&context) } else { Sheet::default() };
             if room.get() == 0 {
                 sheet = self.refusal();
+            }
+            if let Some(pool) = facts.pool() {
+                let note =
+                    Text::from(format!("The routine is so large that {} variables share the name ", pool.members));
+                sheet.notes.push(note.code(Pool::NAME).prose(", so the answer is safe but not exact."));
             }
             if let Some(key) = context.key_to_bits() {
                 (sheet.caption, sheet.key) = (sheet.caption.prose(" ").then(key.clone()), key);

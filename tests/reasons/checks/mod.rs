@@ -66,15 +66,30 @@ pub fn all() -> impl Iterator<Item = &'static Check> {
 }
 
 /// A round that changes nothing is the last, so each has a step. How many more there might be is not claimed.
-const DRIVER: &[Check] = &[Check::new(
-    "*",
-    "round-limit",
-    Moment::Pass,
-    "the pass stops after {limit} rounds, though it may have more to do",
-    |c, _| {
-        require(c.earlier.iter().filter(|step| !step.edits().is_empty()).count() >= c.count("limit"), "it made fewer")
-    },
-)];
+const DRIVER: &[Check] = &[
+    Check::new(
+        "*",
+        "pooled",
+        Moment::Shown,
+        "no reason is given, since in so large a routine many variables share one name",
+        |_, listing| {
+            let routine = listing.routine();
+            require(routine.len() * routine.vars().len() > 20_000, "it has too few statements and variables for that")
+        },
+    ),
+    Check::new(
+        "*",
+        "round-limit",
+        Moment::Pass,
+        "the pass stops after {limit} rounds, though it may have more to do",
+        |c, _| {
+            require(
+                c.earlier.iter().filter(|step| !step.edits().is_empty()).count() >= c.count("limit"),
+                "it made fewer",
+            )
+        },
+    ),
+];
 
 /// Whether an instruction has a result that depends on nothing else. Only a constant in memory never changes.
 fn is_function_of_operands(it: &Instruction) -> bool {

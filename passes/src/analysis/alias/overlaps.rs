@@ -1,57 +1,48 @@
 //! Which places in memory may overlap at each level of precision, which a call may touch, and which outlive the routine.
 
-use do10_ir::{BitSet, Call, EntityRef, Instr, Routine, RoutineKind, Storage, Type};
+use do10_ir::{BitSet, Call, EntityRef, Instr, Routine, RoutineKind};
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Aliases, CallPlaces, Place, Places, Precision};
-use crate::analysis::{Facts, Object, PointsTo};
+use super::candidates::Candidate;
+use super::pool::{Budget, OverBudget};
+use super::{Aliases, CallPlaces, Places, Precision};
+use crate::analysis::{Facts, PointsTo, Visible};
 
 /// A place that may be in more objects than this is not indexed by them, but tried against every search.
 const MOST_INDEXED_OBJECTS: usize = 32;
 
-pub(super) fn find(aliases: &mut Aliases, routine: &Routine, facts: Facts) {
-    let candidates = aliases.memory().map(|place| Candidate::new(aliases, routine, facts, place)).collect_vec();
-    let index = Index::new(&candidates);
-    for (memory, candidate) in aliases.memory.iter_mut().zip(&candidates) {
+pub(super) fn find(
+    aliases: &mut Aliases,
+    routine: &Routine,
+    facts: Facts,
+    candidates: &[Candidate],
+    budget: &mut Budget,
+) -> Result<(), OverBudget> {
+    let index = Index::new(candidates, facts);
+    for (memory, candidate) in aliases.memory.iter_mut().zip(candidates) {
         memory.overlapping = index.overlapping(candidate, facts);
+        budget.spend(index.broad.len())?;
+        budget.spend_on_overlaps(candidate.place, memory.overlapping.len())?;
     }
     if facts.points_to.calls.callees(facts.id).next().is_some() {
         for &id in facts.cfg(routine).listing() {
             if let Instr::Call(call) = &routine[id].instr {
-                aliases.calls.insert(id, index.touched_by(call, routine, facts));
+                let touched = index.touched_by(call, routine, facts);
+                budget.spend(index.broad.len() + touched.reads.len().max(touched.writes.len()))?;
+                aliases.calls.insert(id, touched);
             }
         }
     }
-    aliases.at_exit = at_exit(aliases, routine, facts, &candidates);
-}
-
-/// A place in memory, with what the levels of precision go by.
-struct Candidate<'a> {
-    place: Place,
-    objects: &'a BitSet,
-    ty: Type,
-    /// Its storage is not fixed by its declaration.
-    is_indirect: bool,
-}
-
-impl<'a> Candidate<'a> {
-    fn new(aliases: &Aliases, routine: &Routine, facts: Facts<'a>, place: Place) -> Candidate<'a> {
-        let address = aliases.address(place);
-        Candidate {
-            place,
-            objects: facts.points_to.targets(facts.id, address),
-            ty: address.ty(routine).pointee().unwrap_or(Type::Integer),
-            is_indirect: aliases.variable(place).is_none_or(|var| routine[var].storage == Storage::Reference),
-        }
-    }
+    aliases.at_exit = at_exit(aliases, routine, candidates);
+    Ok(())
 }
 
 /// The places in memory, by the objects that they may be in.
 struct Index<'a> {
     all: &'a [Candidate<'a>],
     /// Every object that one of them may be in.
-    visible: BitSet,
+    visible: Visible,
     holders: FxHashMap<usize, Places>,
     /// The keys of `holders`.
     indexed: BitSet,
@@ -59,12 +50,12 @@ struct Index<'a> {
 }
 
 impl<'a> Index<'a> {
-    fn new(all: &'a [Candidate<'a>]) -> Index<'a> {
+    fn new(all: &'a [Candidate<'a>], facts: Facts) -> Index<'a> {
         let mut holders = FxHashMap::<usize, Places>::with_capacity_and_hasher(all.len(), FxBuildHasher);
         let (mut visible, mut broad) = (BitSet::new(), Vec::new());
         for candidate in all {
-            visible.union_with(candidate.objects);
-            if PointsTo::is_unknown(candidate.objects) || candidate.objects.len() > MOST_INDEXED_OBJECTS {
+            visible.union_with(&candidate.objects);
+            if PointsTo::is_unknown(&candidate.objects) || candidate.objects.len() > MOST_INDEXED_OBJECTS {
                 broad.push(candidate);
                 continue;
             }
@@ -72,17 +63,19 @@ impl<'a> Index<'a> {
                 holders.entry(object).or_default().push(candidate.place);
             }
         }
+        let visible = facts.points_to.visible(visible);
         Index { all, visible, indexed: holders.keys().copied().sorted_unstable().collect(), holders, broad }
     }
 
     /// Points-to sets decide. A coarser level adds all that it cannot rule out.
     fn overlapping(&self, one: &Candidate, facts: Facts) -> Places {
-        let is_anywhere = PointsTo::is_unknown(one.objects);
+        let is_anywhere = PointsTo::is_unknown(&one.objects);
         let mut others =
-            if is_anywhere { self.everything() } else { self.holding(&facts.points_to.touched(one.objects)) };
+            if is_anywhere { self.everything() } else { self.holding(&facts.points_to.touched(&one.objects)) };
         if !facts.precision.follows_pointers() {
             let is_suspect = |other: &&Candidate| {
-                (one.is_indirect || other.is_indirect) && (facts.precision < Precision::Types || other.ty == one.ty)
+                (one.is_indirect || other.is_indirect)
+                    && (facts.precision < Precision::Types || other.may_have_type_of(one))
             };
             let suspects = self.all.iter().filter(is_suspect).map(|other| other.place);
             others = others.into_iter().merge(suspects).dedup().collect();
@@ -105,7 +98,7 @@ impl<'a> Index<'a> {
     fn holding(&self, objects: &BitSet) -> Places {
         let mut found = Places::new();
         for candidate in &self.broad {
-            if PointsTo::is_unknown(candidate.objects) || candidate.objects.intersects(objects) {
+            if PointsTo::is_unknown(&candidate.objects) || candidate.objects.intersects(objects) {
                 found.push(candidate.place);
             }
         }
@@ -123,25 +116,15 @@ impl<'a> Index<'a> {
 }
 
 /// A fragment's results, and whatever a caller or the world outside the file can see.
-fn at_exit(aliases: &Aliases, routine: &Routine, facts: Facts, memory: &[Candidate]) -> BitSet {
+fn at_exit(aliases: &Aliases, routine: &Routine, memory: &[Candidate]) -> BitSet {
     let mut places = BitSet::new();
     for &result in &routine.results {
         aliases.each_overlapping(aliases.place(result), |place| {
             places.insert(place.index());
         });
     }
-    let calls = &facts.points_to.calls;
-    let has_caller = routine.kind == RoutineKind::Subprogram || calls.sites(facts.id) > 0;
-    let is_own = |object| matches!(facts.points_to.object(object), Object::Local(owner, _) if owner == facts.id);
-    for candidate in memory {
-        let outlives = match aliases.variable(candidate.place) {
-            Some(var) => has_caller && routine[var].storage != Storage::Local,
-            None if has_caller => calls.is_recursive(facts.id) || !candidate.objects.iter().all(is_own),
-            None => PointsTo::is_unknown(candidate.objects),
-        };
-        if outlives {
-            places.insert(candidate.place.index());
-        }
+    for candidate in memory.iter().filter(|candidate| candidate.outlives) {
+        places.insert(candidate.place.index());
     }
     places
 }

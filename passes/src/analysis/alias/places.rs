@@ -35,7 +35,7 @@ pub(super) fn find(routine: &Routine, facts: Facts) -> Aliases {
     }
     let addresses = virtuals.into_iter().map(Operand::Var).chain(in_memory.into_iter().map(Operand::Addr));
     let memory = addresses.map(|address| Memory { address, overlapping: Places::new() }).collect();
-    Aliases { memory, places, variables, homes, calls: FxHashMap::default(), at_exit: BitSet::new() }
+    Aliases { memory, places, variables, homes, calls: FxHashMap::default(), at_exit: BitSet::new(), pool: None }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -85,6 +85,8 @@ fn memory_and_registers(routine: &Routine, facts: Facts, usage: &[Usage]) -> (Ve
     // A slide's `*p = …` may change any variable, if nothing shows what p is.
     let any_may_be_reached =
         facts.precision == Precision::Everything || routine.inputs.iter().any(|&var| routine[var].ty.is_address());
+    let tangle = facts.tangle(routine);
+    let is_demoted = |var: VarId| tangle.is_some_and(|tangle| tangle.demoted.contains(var.index()));
     let (mut in_memory, mut long_lived, mut short_lived) = (Vec::new(), Vec::new(), Vec::new());
     let mut in_one_block = Vec::with_capacity(routine.len());
     for (var, variable) in routine.vars() {
@@ -93,6 +95,7 @@ fn memory_and_registers(routine: &Routine, facts: Facts, usage: &[Usage]) -> (Ve
         let is_in_source = !variable.temporary && variable.version_of.is_none();
         match usage[var.index()].blocks {
             _ if is_shared || any_may_be_reached && is_in_source => in_memory.push(var),
+            Some(_) if is_demoted(var) => in_memory.push(var),
             Some((first, last)) if first == last => in_one_block.push(var),
             Some((first, last)) if last.index() - first.index() < LONG_LIFE => short_lived.push(var),
             Some(_) => long_lived.push(var),

@@ -35,8 +35,8 @@ impl<'a> Body<'a> {
     /// The parameters start with these values.
     pub(super) fn on_entry(self, entry: &[Lattice]) -> Given {
         let aliases = self.facts.aliases(self.routine);
-        let versions = self.routine.params.iter().map(|&param| Version::new(aliases.place(param).index()));
-        versions.zip(entry.iter().copied()).collect()
+        let named = self.routine.params.iter().zip(entry).filter(|&(&param, _)| !aliases.is_pooled(param));
+        named.map(|(&param, &value)| (Version::new(aliases.place(param).index()), value)).collect()
     }
 
     /// What a call's parameters start with.
@@ -67,7 +67,9 @@ impl<'a> Body<'a> {
     /// Adds what a call gives back: its result, and the variables that it was passed by reference.
     pub(super) fn on_return(self, given: &mut Given, id: StmtId, call: &Call, callee: &Routine, outputs: &Outputs) {
         let (aliases, hssa) = (self.facts.aliases(self.routine), self.facts.hssa(self.routine));
-        if let Some((dest, result)) = call.dest.zip(outputs.result) {
+        if let Some((dest, result)) = call.dest.zip(outputs.result)
+            && !aliases.is_pooled(dest)
+        {
             given.insert(hssa.defined_by(id), result.stored_as(self.routine[dest].ty));
         }
         for (nth, arg) in call.args.iter().enumerate() {
@@ -76,7 +78,7 @@ impl<'a> Body<'a> {
             };
             // The result is stored last, over whatever shares its storage.
             let place = aliases.place(var);
-            if call.dest.is_none_or(|dest| !aliases.may_alias(aliases.place(dest), place)) {
+            if !aliases.is_pooled(var) && call.dest.is_none_or(|dest| !aliases.may_alias(aliases.place(dest), place)) {
                 let chi = hssa.writes(id).find(|&version| hssa.place(version) == place);
                 given.extend(chi.map(|chi| (chi, value)));
             }

@@ -112,7 +112,12 @@ impl Placer<'_> {
 }
 
 /// For each place that may need merges, the blocks that define it.
-fn definition_sites(routine: &Routine, facts: Facts, form: Form, phi_args: &Table<PhiArg>) -> Table<BlockId> {
+pub(super) fn definition_sites(
+    routine: &Routine,
+    facts: Facts,
+    form: Form,
+    phi_args: &Table<PhiArg>,
+) -> Table<BlockId> {
     let (cfg, aliases, dominators) = (facts.cfg(routine), facts.aliases(routine), facts.dominators(routine));
     let mut usage = vec![Usage::default(); aliases.count()];
     let mut sites = Vec::with_capacity(routine.len());

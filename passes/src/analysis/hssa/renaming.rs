@@ -80,7 +80,9 @@ impl Renamer<'_> {
             }
         });
         if let Some(place) = dest {
-            self.push_version(place, Def::Stmt(id));
+            let is_whole = aliases.defined(instr).is_some();
+            let def = if is_whole { Def::Stmt(id) } else { Def::Chi(id, self.stacks.top(place.index())) };
+            self.push_version(place, def);
         }
         self.hssa.stmts[id.index()].writes = first as u32..self.hssa.count() as u32;
     }

@@ -24,7 +24,7 @@ impl Effects {
             aliases.each_read(id, instr, |place| _ = used.insert(place.index()));
         }
         aliases.each_write(id, instr, |place| _ = changed.insert(place.index()));
-        let defined = instr.dest().map(|dest| aliases.place(dest).index()).into_iter().collect();
+        let defined = aliases.defined(instr).map(|place| place.index()).into_iter().collect();
         Effects { stmt: Some(id), shape: Shape::of_statement(instr), used, defined, changed }
     }
 

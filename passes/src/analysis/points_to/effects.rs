@@ -45,15 +45,26 @@ impl Accesses {
     }
 }
 
+/// The objects that one routine has a name for.
+pub(crate) struct Visible {
+    all: BitSet,
+    /// Those that a callee can reach without being passed them.
+    shared: BitSet,
+}
+
 impl PointsTo {
+    pub(crate) fn visible(&self, all: BitSet) -> Visible {
+        Visible { shared: all.common(&self.shared).collect(), all }
+    }
+
     /// What a call may do to those of the `visible` objects that it can reach.
-    pub(crate) fn effects(&self, id: RoutineId, call: &Call, visible: &BitSet) -> Effects {
-        let mut reachable: BitSet = visible.common(&self.shared).collect();
+    pub(crate) fn effects(&self, id: RoutineId, call: &Call, visible: &Visible) -> Effects {
+        let mut reachable = visible.shared.clone();
         for arg in &call.args {
             let passed = self.targets(id, arg.value);
             reachable.union_with(&self.touched(passed));
             if PointsTo::is_unknown(passed) {
-                reachable.union_with(visible);
+                reachable.union_with(&visible.all);
             }
         }
         let within_reach = |objects: &BitSet| {

@@ -90,18 +90,20 @@ impl<'a> RenamingSteps<'a> {
             return;
         }
         let SsaForm { routine, aliases, hssa, .. } = *self.ssa;
-        let mut versions = Vec::new();
-        routine[id].instr.each_use(|var| versions.push(hssa.read(id, aliases.place(var))));
-        let read = versions.iter().copied().unique().filter(|&version| self.ssa.variable(version).is_some());
+        let mut used = Vec::new();
+        routine[id].instr.each_use(|var| used.push((var, hssa.read(id, aliases.place(var)))));
+        let read =
+            used.iter().map(|&(_, version)| version).unique().filter(|&version| self.ssa.variable(version).is_some());
         let read = read.map(|version| self.name(version)).collect_vec();
-        let made = routine[id].instr.dest().map(|_| hssa.defined_by(id));
-        let code = Term::Renamed(id, versions.into_iter().chain(made).map(|version| self.name(version)).collect());
+        let made = routine[id].instr.dest().map(|dest| (dest, hssa.defined_by(id)));
+        let code =
+            Term::Renamed(id, used.into_iter().chain(made).map(|(var, version)| self.name_as(var, version)).collect());
 
         let mut step = Step::new(id, says!("It becomes {code}.", code = &code)).writing(id, "text", code);
         if !read.is_empty() {
             step.say(says!("It reads what is on top: {read}.", read = Term::all(read)));
         }
-        if let Some(made) = made.filter(|&made| self.ssa.variable(made).is_some()) {
+        if let Some((_, made)) = made.filter(|&(_, made)| self.ssa.variable(made).is_some()) {
             step.say(says!("{name} is pushed.", name = self.name(made)));
             self.stacks.entry(self.var(made)).or_default().push(made);
         }
@@ -174,12 +176,16 @@ impl<'a> RenamingSteps<'a> {
     }
 
     fn name(&self, version: Version) -> SmolStr {
+        self.name_as(self.var(version), version)
+    }
+
+    fn name_as(&self, var: VarId, version: Version) -> SmolStr {
         let given = &self.renaming.names[version];
-        if given.is_empty() { self.ssa.routine[self.var(version)].name.clone() } else { given.clone() }
+        if given.is_empty() { self.ssa.routine[var].name.clone() } else { given.clone() }
     }
 
     fn var(&self, version: Version) -> VarId {
-        self.ssa.aliases.variable(self.ssa.hssa.place(version)).expect("only variables are named in statements")
+        self.ssa.aliases.variable(self.ssa.hssa.place(version)).expect("only variables are renamed")
     }
 }
 

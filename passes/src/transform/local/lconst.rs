@@ -92,6 +92,7 @@ impl Table<'_> {
         });
         if let Instr::Assign { dest, value: Expr::Copy(Operand::Const(value)) } = *instr
             && value.fits(routine[dest].ty)
+            && !aliases.is_pooled(dest)
         {
             self.entries[dest] = Some(Known { var: dest, value, def: id });
         }

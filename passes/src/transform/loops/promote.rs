@@ -116,11 +116,12 @@ fn run(edit: &mut Editor, cx: &Context) {
 
 fn find(edit: &mut Editor, cx: &Context) -> Vec<Promotion> {
     let (cfg, loops) = (cx.cfg(edit), cx.loops(edit));
-    let in_memory = in_memory(edit);
+    let (in_memory, aliases) = (in_memory(edit), cx.aliases(edit));
     let mut mentions = IndexMap::<VarId, Vec<StmtId>, FxBuildHasher>::default();
     for id in cfg.reachable_stmts() {
         let mut note = |var: VarId| {
-            if in_memory.contains(var.index()) && mentions.entry(var).or_default().last() != Some(&id) {
+            let is_candidate = in_memory.contains(var.index()) && !aliases.is_pooled(var);
+            if is_candidate && mentions.entry(var).or_default().last() != Some(&id) {
                 mentions[&var].push(id);
             }
         };

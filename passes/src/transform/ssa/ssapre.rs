@@ -96,6 +96,7 @@ fn expressions(routine: &Routine, cx: &Context) -> Vec<Vec<StmtId>> {
     for id in cx.cfg(routine).reachable_stmts() {
         if let Instr::Assign { value, .. } = routine[id].instr
             && !value.is_copy()
+            && !value.vars().any(|var| cx.aliases(routine).is_pooled(var))
         {
             found.entry(algebra::canonical(unversioned(routine, value))).or_default().push(id);
         }

@@ -1,0 +1,50 @@
+//! Routines so large that most of their variables share one name. Random programs test the passes on that too.
+
+use do10_labs::generate::{Kind, generate};
+use do10_passes::analysis::Precision;
+use do10_render::views::{Settings, VIEWS};
+
+use crate::random::judge::read;
+use crate::support::Folder;
+
+/// Each call adds 1 to each of 200 variables.
+fn crowded() -> String {
+    let each = |line: &dyn Fn(usize) -> String| (1..=200).map(line).collect::<String>();
+    let common = each(&|n| format!("common k{n}\n"));
+    let (starts, bumps) = (each(&|n| format!("k{n} = {n}\n")), each(&|n| format!("k{n} = k{n} + 1\n")));
+    let calls = each(&|n| format!("call bump\nm = m + k{n} - k{}\n", n / 2 + 1));
+    format!("{common}m = 0\n{starts}{calls}print *, m, k200\nend\nsubroutine bump\n{common}{bumps}end\n")
+}
+
+#[test]
+fn variables_that_share_a_name_keep_their_own_values() {
+    let folder = Folder::with("a.f90", crowded());
+    let sum: usize = (1..=200).map(|n| n - (n / 2 + 1)).sum();
+    for options in [&["-O1"][..], &["-O2"], &["-O2", "--machine"]] {
+        let printed = folder.do10(&[&["run", "a.f90"], options].concat()).ok();
+        assert_eq!(printed.split_whitespace().collect::<Vec<_>>(), [&sum.to_string(), "400"], "{options:?}");
+    }
+}
+
+#[test]
+fn a_view_says_that_they_do() {
+    let shown = Folder::with("a.f90", crowded()).do10(&["show", "live", "a.f90", "--format", "md"]).ok();
+    assert_eq!(shown.matches("184 variables share the name `(pool)`").count(), 1, "{shown}");
+}
+
+#[test]
+fn every_view_takes_a_pool() {
+    let mut noted = 0;
+    for (kind, seed) in itertools::iproduct!([Kind::Fortran, Kind::Fragment, Kind::Raw], 0..2) {
+        let sample = generate(kind, seed);
+        let program = read(sample.language, &sample.text).unwrap();
+        let routines: Vec<_> = program.routines.keys().collect();
+        for view in VIEWS {
+            let settings = Settings { precision: Precision::Pooled, steps: seed == 0, ..Settings::default() };
+            let sheets = view.sheets(&program, &routines, &settings);
+            noted +=
+                sheets.iter().flat_map(|sheet| &sheet.notes).filter(|note| note.quoted().contains("(pool)")).count();
+        }
+    }
+    assert!(noted > VIEWS.len(), "{noted}");
+}
