@@ -34,9 +34,29 @@ const TILE: i64 = 64;
 const MOST_STATEMENTS: usize = 16;
 const MOST_IN_REGISTERS: usize = 16;
 
+/// A run of statements with one parent. It counts those on either side of it, so it stays right when a step turns one of
+/// its own statements into several.
+#[derive(Clone, Copy)]
+struct Stretch<'p> {
+    parent: &'p [usize],
+    before: usize,
+    after: usize,
+}
+
+impl<'p> Stretch<'p> {
+    /// The statement at the path, and later whatever has taken its place.
+    fn at(nest: &Nest, path: &'p [usize]) -> Stretch<'p> {
+        let (parent, before) = (&path[..path.len() - 1], path[path.len() - 1]);
+        Stretch { parent, before, after: child_count(nest, parent) - before - 1 }
+    }
+
+    /// All the statements directly within the one at the path.
+    fn inside(path: &'p [usize]) -> Stretch<'p> {
+        Stretch { parent: path, before: 0, after: 0 }
+    }
+}
+
 fn improve(editor: &mut Editor, path: &[usize], _: i64) -> Outcome {
-    let (outer, nth) = (&path[..path.len() - 1], path[path.len() - 1]);
-    let later = child_count(editor, outer) - nth - 1;
     if !has_loop(loop_at(editor, path)) {
         editor.decline(
             PASS.name,
@@ -46,9 +66,10 @@ fn improve(editor: &mut Editor, path: &[usize], _: i64) -> Outcome {
         return Ok(());
     }
     editor.note(PASS.name, path, survey(editor, path));
+    let whole = Stretch::at(editor, path);
     let before = editor.body.clone();
     for phase in [order, tiles, registers] {
-        each_loop(editor, outer, nth, later, phase);
+        each_loop(editor, whole, phase);
     }
     if editor.body == before {
         editor.decline(
@@ -63,14 +84,16 @@ fn improve(editor: &mut Editor, path: &[usize], _: i64) -> Outcome {
     Ok(())
 }
 
-/// Runs a phase on the loops among some children of a statement: from `first` on, but not on the `later` ones.
-fn each_loop(editor: &mut Editor, parent: &[usize], first: usize, later: usize, phase: fn(&mut Editor, &[usize])) {
-    for nth in (first..child_count(editor, parent) - later).rev() {
-        let path = child(parent, nth);
+/// Runs a phase on the outermost loops of a stretch. The last comes first, so that the others stay where they are
+/// whatever becomes of it.
+fn each_loop(editor: &mut Editor, stretch: Stretch, phase: fn(&mut Editor, &[usize])) {
+    let end = child_count(editor, stretch.parent) - stretch.after;
+    for nth in (stretch.before..end).rev() {
+        let path = child(stretch.parent, nth);
         if node_at(editor, &path).as_loop().is_some() {
-            phase(editor, &path)
+            phase(editor, &path);
         } else {
-            each_loop(editor, &path, 0, 0, phase)
+            each_loop(editor, Stretch::inside(&path), phase);
         }
     }
 }
@@ -83,17 +106,13 @@ fn survey(nest: &Nest, path: &[usize]) -> Why {
         return why("lines", "The nest names no element of an array.".into());
     };
     let beside = streams.iter().filter(|it| std::ptr::eq(innermost(it), innermost(deepest))).collect_vec();
-    let costs = deepest.loops[accesses.depth..]
-        .iter()
-        .map(|it| format!("{} with `{}`", beside.iter().map(|access| lines(nest, access, it)).sum::<f64>(), it.index));
-    why(
-        "lines",
-        format!(
-            "Each trip round line {} needs about this many new cache lines of 64 bytes: {} innermost.",
-            deepest.line,
-            { costs }.join(" innermost, ")
-        ),
-    )
+    let mut costs = Vec::new();
+    for candidate in &deepest.loops[accesses.depth..] {
+        let cost: f64 = beside.iter().map(|access| lines(nest, access, candidate)).sum();
+        costs.push(format!("{cost} with `{}` innermost", candidate.index));
+    }
+    let (line, costs) = (deepest.line, costs.join(", "));
+    why("lines", format!("Each trip round line {line} needs about this many new cache lines of 64 bytes: {costs}."))
 }
 
 fn innermost<'n>(access: &Access<'n>) -> &'n Loop {
@@ -107,21 +126,26 @@ fn would_help(nest: &Nest, path: &[usize]) -> bool {
     Accesses::of(nest, path).all.iter().any(gains)
 }
 
+/// Phase 1: moves the loop inwards if that saves cache lines, and otherwise tries the loops within it.
 fn order(editor: &mut Editor, path: &[usize]) {
-    let (parent, nth) = (&path[..path.len() - 1], path[path.len() - 1]);
-    let later = child_count(editor, parent) - nth - 1;
-    match would_help(editor, path).then(|| long_enough(loop_at(editor, path)).and_then(|()| sink(editor, path))) {
-        // Each round lowers the cost, so they end.
-        Some(Ok(())) => return each_loop(editor, parent, nth, later, order),
-        Some(Err(refusal)) => editor.decline(PASS.name, path, refusal),
-        None => {}
+    if would_help(editor, path) {
+        let place = Stretch::at(editor, path);
+        match sink_if_long(editor, path) {
+            Ok(()) => {
+                // Other loops now stand in its place. Each round lowers the cost, so the rounds end.
+                each_loop(editor, place, order);
+                return;
+            }
+            Err(refusal) => editor.decline(PASS.name, path, refusal),
+        }
     }
-    each_loop(editor, path, 0, 0, order);
+    each_loop(editor, Stretch::inside(path), order);
 }
 
-fn long_enough(it: &Loop) -> Outcome {
+fn sink_if_long(editor: &mut Editor, path: &[usize]) -> Outcome {
+    let it = loop_at(editor, path);
     if likely_trips(it) >= FEWEST_TRIPS {
-        return Ok(());
+        return sink(editor, path);
     }
     let text = format!("The `{}` loop makes under {FEWEST_TRIPS} trips, too few to be worth moving inwards.", it.index);
     Err(why("short", text))
@@ -129,33 +153,39 @@ fn long_enough(it: &Loop) -> Outcome {
 
 /// Moves a loop inwards for as far as that pays.
 fn sink(editor: &mut Editor, path: &[usize]) -> Outcome {
-    distribute::each_perfect(editor, path, |editor, path| {
-        editor.attempt(|editor| {
-            let (before, inside, index) = (misses(editor, path), child(path, 0), loop_at(editor, path).index.clone());
-            // Reversing the inner loop turns (<, >) into (<, <).
-            interchange::swap(editor, path).or_else(|refusal| {
-                editor
-                    .attempt(|editor| reverse::reverse(editor, &inside).and_then(|()| interchange::swap(editor, path)))
-                    .map_err(|_| refusal)
-            })?;
-            _ = sink(editor, &inside);
-            if misses(editor, path) < before * WORTHWHILE {
-                return Ok(());
-            }
-            Err(why(
-                "no-gain",
-                format!("Moving the `{index}` loop inwards, as far as it may go, would save too few cache lines."),
-            ))
-        })
-    })
+    distribute::each_perfect(editor, path, |editor, piece| editor.attempt(|editor| sink_perfect(editor, piece)))
 }
 
+/// Likewise for a loop whose body is one loop. If this fails, the caller takes its steps back.
+fn sink_perfect(editor: &mut Editor, path: &[usize]) -> Outcome {
+    let misses_before = misses(editor, path);
+    let index = loop_at(editor, path).index.clone();
+    swap_with_inner(editor, path)?;
+    // One level may pay even if the loop can go no further.
+    _ = sink(editor, &child(path, 0));
+    if misses(editor, path) < misses_before * WORTHWHILE {
+        return Ok(());
+    }
+    let text = format!("Moving the `{index}` loop inwards, as far as it may go, would save too few cache lines.");
+    Err(why("no-gain", text))
+}
+
+/// An interchange, with the inner loop reversed first if need be. That turns the direction (<, >) into (<, <).
+fn swap_with_inner(editor: &mut Editor, path: &[usize]) -> Outcome {
+    let Err(refusal) = interchange::swap(editor, path) else { return Ok(()) };
+    let reversed = editor.attempt(|editor| {
+        reverse::reverse(editor, &child(path, 0))?;
+        interchange::swap(editor, path)
+    });
+    reversed.map_err(|_| refusal)
+}
+
+/// Phase 2: tiles each innermost pair of long loops in which an access still goes across columns.
 fn tiles(editor: &mut Editor, path: &[usize]) {
     let it = loop_at(editor, path);
-    let is_long = |it: &Loop| likely_trips(it) > TILE as f64;
-    let is_pair = is_long(it) && only_loop(it).is_some_and(|inner| is_long(inner) && !has_loop(inner));
-    if !is_pair || !would_help(editor, path) {
-        return each_loop(editor, path, 0, 0, tiles);
+    if !is_long_pair(it) || !would_help(editor, path) {
+        each_loop(editor, Stretch::inside(path), tiles);
+        return;
     }
     let text =
         format!("An access still goes across columns. Within a tile, the `{}` loop can use its lines again.", it.index);
@@ -163,61 +193,89 @@ fn tiles(editor: &mut Editor, path: &[usize]) {
         editor.note(PASS.name, path, why("across", text));
         tile::tile(editor, path, TILE)
     });
-    tiled.unwrap_or_else(|refusal| editor.decline(PASS.name, path, refusal));
+    if let Err(refusal) = tiled {
+        editor.decline(PASS.name, path, refusal);
+    }
 }
 
+/// Whether the loop holds nothing but an innermost loop, and each is longer than a tile.
+fn is_long_pair(outer: &Loop) -> bool {
+    let Some(inner) = only_loop(outer) else { return false };
+    let is_long = |it: &Loop| likely_trips(it) > TILE as f64;
+    is_long(outer) && is_long(inner) && !has_loop(inner)
+}
+
+/// Phase 3: unrolls and jams the loop if that pays, and keeps the elements that the copies share in scalars.
 fn registers(editor: &mut Editor, path: &[usize]) {
     if !has_loop(loop_at(editor, path)) {
         return;
     }
-    let Some((copies, gain)) = best_jam(editor, path) else { return each_loop(editor, path, 0, 0, registers) };
+    let inside = Stretch::inside(path);
+    let Some(Jam { copies, gain }) = best_jam(editor, path) else {
+        each_loop(editor, inside, registers);
+        return;
+    };
     let jammed = editor.attempt(|editor| {
         editor.note(PASS.name, path, gain);
         jam::jam(editor, path, copies)
     });
-    each_loop(editor, path, 0, 0, registers);
+    // The inner loops have their turn first, so that the scalars serve their copies too.
+    each_loop(editor, inside, registers);
     match jammed {
-        Ok(()) => each_loop(editor, path, 0, 0, replace_scalars),
+        Ok(()) => each_loop(editor, inside, replace_scalars),
         Err(refusal) => editor.decline(PASS.name, path, refusal),
     }
 }
 
 fn replace_scalars(editor: &mut Editor, path: &[usize]) {
     if has_loop(loop_at(editor, path)) {
-        each_loop(editor, path, 0, 0, replace_scalars);
+        each_loop(editor, Stretch::inside(path), replace_scalars);
     } else {
         _ = scalars::replace_elements(editor, path);
     }
 }
 
-/// How many copies of the loop to jam, and what that gains in the innermost loop that runs most.
-fn best_jam(nest: &Nest, path: &[usize]) -> Option<(i64, Why)> {
-    let (it, inner_path) = (loop_at(nest, path), busiest_loop(nest, path)?);
-    let (inner, statements) = (Accesses::of(nest, &inner_path), loop_at(nest, &inner_path).body.len());
+/// How many copies of a loop to jam, and what that gains in the innermost loop that runs most.
+struct Jam {
+    copies: i64,
+    gain: Why,
+}
+
+fn best_jam(nest: &Nest, path: &[usize]) -> Option<Jam> {
+    let outer = loop_at(nest, path);
+    let inner_path = busiest_loop(nest, path)?;
+    let inner = loop_at(nest, &inner_path);
+    let accesses = Accesses::of(nest, &inner_path);
     // Writing a loop out shares more loads than jamming does, and once jammed it would be too long for that.
-    if will_be_written_out(loop_at(nest, &inner_path), &inner) {
+    if will_be_written_out(inner, &accesses) {
         return None;
     }
-    let (index, trips, (before, _)) = (&it.index, likely_trips(it), traffic(&inner, it, 1));
+
+    let index = &outer.index;
+    let trips = likely_trips(outer);
+    let is_directly_inside = inner_path.len() == path.len() + 1;
+    let (before, _) = traffic(&accesses, outer, 1);
     // A short loop is jammed whole or not at all.
     let choices = if trips < FEWEST_TRIPS { vec![trips as i64] } else { vec![4, 2] };
     for copies in choices.into_iter().filter(|&copies| copies > 1) {
-        let (after, in_registers) = traffic(&inner, it, copies);
-        if statements * copies as usize > MOST_STATEMENTS || in_registers > MOST_IN_REGISTERS {
+        let (after, in_registers) = traffic(&accesses, outer, copies);
+        if inner.body.len() * copies as usize > MOST_STATEMENTS || in_registers > MOST_IN_REGISTERS {
             continue;
-        } else if after < before * WORTHWHILE {
+        }
+        if after < before * WORTHWHILE {
             let text = format!(
                 "With {copies} trips of `{index}` side by side, each needs {} loads and stores in the innermost loop, \
                  not {before}.",
                 (after * 100.0).round() / 100.0
             );
-            return Some((copies, why("traffic", text)));
-        } else if inner_path.len() == path.len() + 1 && has_recurrence(&inner) {
+            return Some(Jam { copies, gain: why("traffic", text) });
+        }
+        if is_directly_inside && has_recurrence(&accesses) {
             let text = format!(
                 "Each trip of the innermost loop waits for an earlier one. With {copies} trips of `{index}` side by \
                  side, the processor has other work meanwhile."
             );
-            return Some((copies, why("recurrence", text)));
+            return Some(Jam { copies, gain: why("recurrence", text) });
         }
     }
     None
@@ -229,5 +287,9 @@ fn busiest_loop(nest: &Nest, path: &[usize]) -> Option<Path> {
     let deepest = accesses.all.iter().filter(|it| !it.is_guarded).max_by_key(|it| it.loops.len())?;
     let inner = &deepest.path[..deepest.path.len() - 1];
     let is_plain = loop_at(nest, inner).body.iter().all(|node| node.children().next().is_none());
-    (is_plain && (1..=2).contains(&(inner.len() - path.len()))).then(|| inner.into())
+    if !is_plain {
+        return None;
+    }
+    let levels_in = inner.len() - path.len();
+    (1..=2).contains(&levels_in).then(|| inner.into())
 }

@@ -43,29 +43,50 @@ fn run(edit: &mut Editor, cx: &Context) {
     }
 }
 
+/// The `and` or `or` that the block's branch tests, if it can be split.
 fn condition(routine: &Routine, cx: &Context, block: BlockId) -> Option<Condition> {
     let cfg = cx.cfg(routine);
+
+    // The block ends by testing a variable,
     let (&branch, above) = cfg.stmts(block).split_last()?;
     let Instr::Branch(Branch { test: Test::Truth(Operand::Var(tested)), .. }) = routine[branch].instr else {
         return None;
     };
-    let at = above.iter().rposition(|&id| routine[id].instr.dest() == Some(tested))?;
-    let value @ Expr::Binary(op @ (BinaryOp::And | BinaryOp::Or), first, second) = routine[above[at]].instr.value()?
-    else {
-        return None;
-    };
 
-    // The operands will be read at the branch, and the variable will not be assigned at all.
+    // whose last definition in the block is an `and` or an `or`.
+    let position = above.iter().rposition(|&id| routine[id].instr.dest() == Some(tested))?;
+    let (def, between) = (above[position], &above[position + 1..]);
+    let value = routine[def].instr.value()?;
+    let Expr::Binary(op, first, second) = value else { return None };
+    if op != BinaryOp::And && op != BinaryOp::Or {
+        return None;
+    }
+
+    // Only statements that name these variables can read or write them.
     let aliases = cx.aliases(routine);
-    let interferes = |instr: &Instr| instr.uses(tested) || value.vars().any(|var| instr.dest() == Some(var));
-    let is_only_tested = value.vars().chain([tested]).all(|var| aliases.is_register(var))
-        && !above[at + 1..].iter().any(|&id| interferes(&routine[id].instr))
-        && !cx.liveness(routine).live_out(block).contains(aliases.place(tested).index());
-    (is_only_tested && cfg.is_reachable(block)).then_some(Condition { def: above[at], branch, op, first, second })
+    if !value.vars().all(|var| aliases.is_register(var)) || !aliases.is_register(tested) {
+        return None;
+    }
+
+    // The operands will be read at the branch, so they must keep their values until then. The variable will not be
+    // assigned at all, so nothing else may read it, in this block or after it.
+    for &id in between {
+        let instr = &routine[id].instr;
+        let changes_operand = value.vars().any(|var| instr.dest() == Some(var));
+        if changes_operand || instr.uses(tested) {
+            return None;
+        }
+    }
+    let is_live_out = cx.liveness(routine).live_out(block).contains(aliases.place(tested).index());
+    if is_live_out || !cfg.is_reachable(block) {
+        return None;
+    }
+    Some(Condition { def, branch, op, first, second })
 }
 
 fn split(edit: &mut Editor, Condition { def, branch, op, first, second }: Condition) {
     let Instr::Branch(test) = edit[branch].instr else { unreachable!("a condition is a branch's") };
+    // The value of the first operand that settles the whole: true for `or`, and false for `and`.
     let decisive = op == BinaryOp::Or;
     let mut step = edit.step(because!(
         "shortcut",

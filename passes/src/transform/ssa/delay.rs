@@ -45,20 +45,24 @@ fn run(edit: &mut Editor, cx: &Context) {
     }
 }
 
-/// Only those whose value is the same wherever they stand.
+/// The statements that give phis their values round back edges, and that would give the same values further down.
 fn find_updates(routine: &Routine, cx: &Context) -> Vec<Update> {
     let (cfg, loops, hssa) = (cx.cfg(routine), cx.loops(routine), cx.hssa(routine));
-    let is_single = hssa.single_values(routine, cx.aliases(routine));
+    let has_one_value = hssa.single_values(routine, cx.aliases(routine));
     let mut updates = Vec::new();
     for &edge in loops.ids().flat_map(|loop_id| &loops[loop_id].back_edges) {
         for (id, phi) in cfg.phis(routine, edge.to) {
+            // Find the assignment whose value comes round this edge.
             let nth = phi.arg_index(edge);
-            if let Some(version) = hssa.phi_arg(id, nth, phi.args[nth].1)
-                && let Def::Stmt(def) = hssa.def(version)
-                && let Some((next, value)) = routine[def].instr.dest().zip(routine[def].instr.value())
-                && !algebra::reads_memory(value)
-                && value.vars().chain([next]).all(&is_single)
-            {
+            let (_, argument) = phi.args[nth];
+            let Some(version) = hssa.phi_arg(id, nth, argument) else { continue };
+            let Def::Stmt(def) = hssa.def(version) else { continue };
+            let instr = &routine[def].instr;
+            let (Some(next), Some(value)) = (instr.dest(), instr.value()) else { continue };
+
+            // It can move if no statement that it passes could change what it reads or writes.
+            let is_steady = !algebra::reads_memory(value) && value.vars().all(&has_one_value);
+            if is_steady && has_one_value(next) {
                 updates.push(Update { def, old: phi.dest, next });
             }
         }
@@ -69,12 +73,14 @@ fn find_updates(routine: &Routine, cx: &Context) -> Vec<Update> {
 /// The last statement of the block that reads the old value, if the definition can go below it.
 fn last_reader(routine: &Routine, cfg: &Cfg, &Update { def, old, next }: &Update) -> Option<StmtId> {
     let rest = routine.below(Position::After(def)).take_while(|&id| cfg.block_of(id) == cfg.block_of(def));
-    let (mut last, mut is_needed) = (None, false);
+    let mut last = None;
+    // The definition must stay above the first reader of its own value, and above the block's jump.
+    let mut must_stay_above = false;
     for id in rest.take(FURTHEST) {
         let instr = &routine[id].instr;
-        is_needed |= instr.uses(next) || instr.is_jump();
+        must_stay_above |= instr.uses(next) || instr.is_jump();
         if instr.uses(old) {
-            if is_needed {
+            if must_stay_above {
                 return None;
             }
             last = Some(id);
