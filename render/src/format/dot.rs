@@ -61,7 +61,9 @@ fn node(index: usize, node: &Node) -> dot::Node {
         let [upper, lower] = node.shading.map(|holds| colour(if holds { Ink::Added } else { Ink::Paper }));
         list.extend(attributes([("fillcolor", &*format!("{upper};0.5:{lower}")), ("gradientangle", "270")]));
     }
-    list.extend(attributes(node.faint.then_some(("fontcolor", &*colour(Ink::Muted)))));
+    if node.faint {
+        list.extend(attributes([("fontcolor", &*colour(Ink::Muted))]));
+    }
     list.push(html("label", label));
     dot::Node::new(node_id(index), list)
 }
@@ -79,8 +81,12 @@ fn edge(edge: &Edge, shape: NodeShape) -> dot::Edge {
         Edge { back: true, .. } => attributes([("penwidth", "2.4"), ("color", back), ("fontcolor", back)]),
         _ => Vec::new(),
     };
-    list.extend(attributes((shape == NodeShape::Disc).then_some(("dir", "none"))));
-    list.extend(attributes((edge.is_weighted && edge.retreating).then_some(("constraint", "false"))));
+    if shape == NodeShape::Disc {
+        list.extend(attributes([("dir", "none")]));
+    }
+    if edge.is_weighted && edge.retreating {
+        list.extend(attributes([("constraint", "false")]));
+    }
     let label = format!("{} {}", edge.label, if edge.back { "back" } else { "" });
     if !label.trim().is_empty() {
         list.push(html("label", format!("< {} >", escape(label.trim()))));

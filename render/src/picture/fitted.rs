@@ -39,22 +39,29 @@ impl Fitted {
         let aligned = Setting { gutter: Some(gutter), size, line_length: LONGEST_LINE };
         let settings =
             [aligned].into_iter().chain(lengths.map(|line_length| Setting { gutter: None, size, line_length }));
-        let fittings = settings.filter_map(|setting| {
-            let shapes = setting.shapes(graph, limit)?;
-            let room = room(&[&shapes]);
-            let tight = Layout::within(graph, &shapes, &room, TIGHT, limit, true)?;
-            let layout = tight.loosened(graph, &shapes, &room, &[1.7 * size, 1.2 * size], limit);
-            let frame = bounds(&layout.items(graph, shapes));
-            Some(Fitted { layout, setting, frame })
-        });
         let mut best: Option<Fitted> = None;
-        for fitted in fittings {
+        for fitted in settings.filter_map(|setting| Fitted::with_setting(graph, setting, limit)) {
+            // The search ends at the first clean layout, which wins a tie.
             if !fitted.is_tangled() && !fitted.layout.lacks_forks {
-                return best.filter(|best| best.legibility() > fitted.legibility()).or(Some(fitted));
+                return match best {
+                    Some(best) if best.legibility() > fitted.legibility() => Some(best),
+                    _ => Some(fitted),
+                };
             }
-            best = best.filter(|best| best.legibility() >= fitted.legibility()).or(Some(fitted));
+            if best.as_ref().is_none_or(|best| fitted.legibility() > best.legibility()) {
+                best = Some(fitted);
+            }
         }
         best
+    }
+
+    fn with_setting(graph: &Graph, setting: Setting, limit: Point) -> Option<Fitted> {
+        let shapes = setting.shapes(graph, limit)?;
+        let room = room(&[&shapes]);
+        let tight = Layout::within(graph, &shapes, &room, TIGHT, limit, true)?;
+        let layout = tight.loosened(graph, &shapes, &room, &setting.loose_gaps(), limit);
+        let frame = bounds(&layout.items(graph, shapes));
+        Some(Fitted { layout, setting, frame })
     }
 
     /// A graph before and after, each in one column. If the edges are the same, each node has the same place in both.
@@ -67,7 +74,7 @@ impl Fitted {
             let room = if is_alike { room(&[&shapes[0], &shapes[1]]) } else { room(&[&shapes[n]]) };
             let tight =
                 Layout::within(graphs[n], &shapes[n], &room, TIGHT, limit, false).filter(|tight| !tight.lacks_forks)?;
-            let layout = tight.loosened(graphs[n], &shapes[n], &room, &[1.7 * size, 1.2 * size], limit);
+            let layout = tight.loosened(graphs[n], &shapes[n], &room, &setting.loose_gaps(), limit);
             Some(Picture::around(layout.items(graphs[n], shapes[n].clone())))
         };
         Some([drawn(0)?, drawn(1)?])
@@ -79,17 +86,14 @@ impl Fitted {
 
     /// The size of its type, less something for what makes it harder to follow.
     pub fn legibility(&self) -> f32 {
-        let is_broken = self.setting.line_length < LONGEST_LINE;
+        let broken_lines = if self.setting.line_length < LONGEST_LINE { 6.5 } else { 0.0 };
+        let stacked_arms = if self.layout.lacks_forks { 15.0 } else { 0.0 };
         let cuts = match self.layout.crossings {
             0 => 0.0,
             crossings => 4.5 + 2.0 * crossings as f32 + if self.is_tangled() { 8.0 } else { 0.0 },
         };
         let order = if self.layout.starts_on_the_left() { 0.0 } else { 5.0 };
-        self.setting.size
-            - order
-            - cuts
-            - if is_broken { 6.5 } else { 0.0 }
-            - if self.layout.lacks_forks { 15.0 } else { 0.0 }
+        self.setting.size - order - cuts - broken_lines - stacked_arms
     }
 
     pub fn is_tangled(&self) -> bool {
@@ -107,6 +111,11 @@ impl Fitted {
 }
 
 impl Setting {
+    /// The gaps between blocks that give room to breathe, from the best.
+    fn loose_gaps(self) -> [f32; 2] {
+        [1.7 * self.size, 1.2 * self.size]
+    }
+
     fn shape(self, node: &crate::Node) -> Shape {
         node_shape(
             node,

@@ -8,6 +8,7 @@ use super::geometry::{Point, point};
 use super::ink::Ink;
 use super::item::{Item, Shape};
 use super::node::{edge_band, edge_label, edge_line};
+use super::paragraph::Paragraph;
 use crate::{Edge, Graph};
 
 const BETWEEN_LAYERS: f64 = 30.0;
@@ -23,7 +24,51 @@ pub enum Growth {
     Right,
 }
 
-pub fn layered(graph: &Graph, shapes: Vec<Shape>, growth: Growth) -> Result<Vec<Item>, TooLarge> {
+pub fn layered(graph: &Graph, mut shapes: Vec<Shape>, growth: Growth) -> Result<Vec<Item>, TooLarge> {
+    let input = sized(graph, &shapes);
+    // Only the layout for trees keeps children in order.
+    let tree = graphlay::tree::layout(&input, &tree_options(growth));
+    let is_tree = tree.is_ok();
+    let layout =
+        tree.or_else(|_| graphlay::layout(&input, &layer_options(graph, growth))).map_err(|_| TooLarge::Tangled)?;
+
+    // Operands that are drawn from left to right need no numbers.
+    let mut in_order = vec![false; graph.nodes.len()];
+    for (from, routes) in graph.edges.iter().zip(&layout.edges).into_group_map_by(|(edge, _)| edge.from) {
+        let numbered = routes.iter().zip(1..).all(|((edge, _), n)| !edge.is_weighted && edge.label.parse() == Ok(n));
+        let sorted = routes.is_sorted_by(|(_, left), (_, right)| (0..2).all(|n| left.points[n].x < right.points[n].x));
+        in_order[from] = numbered && (sorted || routes.iter().map(|(edge, _)| edge.to).all_equal());
+    }
+
+    let centre = |node: usize| point(layout.nodes[node].center.x as f32, layout.nodes[node].center.y as f32);
+    for (node, shape) in shapes.iter_mut().enumerate() {
+        shape.rect.x = centre(node).x - shape.rect.width / 2.0;
+        shape.rect.y = centre(node).y - shape.rect.height / 2.0;
+    }
+
+    // From the back: the edges' bands, the edges, the nodes, and the labels, which join `shapes` as they are placed.
+    let bands = graph.edges.iter().filter_map(|edge| edge_band(edge, [edge.from, edge.to].map(centre)));
+    let mut items = bands.map(Item::from).collect_vec();
+    for (edge, route) in graph.edges.iter().zip(&layout.edges) {
+        let points = route.points.iter().map(|at| point(at.x as f32, at.y as f32)).dedup().collect_vec();
+        let [first, second, ..] = points[..] else { continue };
+        if !in_order[edge.from]
+            && let Some(label) = edge_label(edge)
+        {
+            let usual = match route.label_anchor {
+                Some(anchor) if !is_tree => point(anchor.x as f32, anchor.y as f32),
+                _ => first.towards(second, (first.distance(second) / 2.0).min(24.0)),
+            };
+            shapes.push(placed_label(edge, &label, &points, usual, &shapes));
+        }
+        items.push(edge_line(edge, points).into());
+    }
+    items.extend(shapes.into_iter().map(Item::from));
+    Ok(items)
+}
+
+/// The graph as graphlay takes it, with the size of each node and label.
+fn sized(graph: &Graph, shapes: &[Shape]) -> graphlay::Graph {
     let size = |width: f32, height: f32| Size::new(width.into(), height.into());
     let nodes = shapes
         .iter()
@@ -35,53 +80,25 @@ pub fn layered(graph: &Graph, shapes: Vec<Shape>, growth: Growth) -> Result<Vec<
         reverse_for_ranking: edge.retreating && edge.from != edge.to,
         ..graphlay::Edge::new(NodeId(edge.from as u32), NodeId(edge.to as u32))
     });
-    let input = graphlay::Graph { nodes: nodes.collect(), edges: edges.collect() };
+    graphlay::Graph { nodes: nodes.collect(), edges: edges.collect() }
+}
 
-    // Only the layout for trees keeps children in order.
-    let tree = graphlay::tree::layout(&input, &tree_options(growth));
-    let is_tree = tree.is_ok();
-    let layout =
-        tree.or_else(|_| graphlay::layout(&input, &layer_options(graph, growth))).map_err(|_| TooLarge::Tangled)?;
-
-    // Operands that are drawn from left to right need no numbers.
-    let mut in_order = vec![false; graph.nodes.len()];
-    for (from, routes) in graph.edges.iter().zip(&layout.edges).into_group_map_by(|(edge, _)| edge.from) {
-        let numbered = routes.iter().zip(1..).all(|((edge, _), n)| !edge.is_weighted && edge.label.parse() == Ok(n));
-        let sorted = routes.is_sorted_by(|a, b| (0..2).all(|n| a.1.points[n].x < b.1.points[n].x));
-        in_order[from] = numbered && (sorted || routes.iter().map(|(edge, _)| edge.to).all_equal());
-    }
-
-    let centre = |node: usize| point(layout.nodes[node].center.x as f32, layout.nodes[node].center.y as f32);
-    let bands = graph.edges.iter().filter_map(|edge| edge_band(edge, [edge.from, edge.to].map(centre)));
-    let mut items = bands.map(Item::from).collect_vec();
-    let placed = shapes.into_iter().zip(&layout.nodes).map(|(mut shape, place)| {
-        shape.rect.x = place.center.x as f32 - shape.rect.width / 2.0;
-        shape.rect.y = place.center.y as f32 - shape.rect.height / 2.0;
-        shape
-    });
-    let placed = placed.collect_vec();
-    let mut labels: Vec<Shape> = Vec::new();
-    for (edge, route) in graph.edges.iter().zip(&layout.edges) {
-        let points = route.points.iter().map(|at| point(at.x as f32, at.y as f32)).dedup().collect_vec();
-        let [first, _, ..] = points[..] else { continue };
-        let middle = first.towards(points[1], (first.distance(points[1]) / 2.0).min(24.0));
-        let middle = route.label_anchor.filter(|_| !is_tree).map_or(middle, |at| point(at.x as f32, at.y as f32));
-        if let Some(label) = edge_label(edge).filter(|_| !in_order[edge.from]) {
-            let at = |at: Point| Shape {
-                fill: Some(Ink::Paper),
-                ..Shape::label(at.x - label.width() / 2.0, at.y - 2.0, label.clone())
-            };
-            let is_clear = |shape: &Shape| {
-                placed.iter().chain(&labels).all(|other| !other.rect.overlaps(shape.rect.shrunk(point(0.0, 1.5))))
-            };
-            let clear =
-                edge.is_weighted.then(|| spots(edge, &points, label.width()).into_iter().map(at).find(is_clear));
-            labels.push(clear.flatten().unwrap_or_else(|| at(middle)));
+/// A label at its usual place, or a weight at the first spot where it covers nothing that is `taken`.
+fn placed_label(edge: &Edge, label: &Paragraph, route: &[Point], usual: Point, taken: &[Shape]) -> Shape {
+    let centred_on = |at: Point| Shape {
+        fill: Some(Ink::Paper),
+        ..Shape::label(at.x - label.width() / 2.0, at.y - 2.0, label.clone())
+    };
+    if edge.is_weighted {
+        for spot in spots(edge, route, label.width()) {
+            let shape = centred_on(spot);
+            let area = shape.rect.shrunk(point(0.0, 1.5));
+            if !taken.iter().any(|other| other.rect.overlaps(area)) {
+                return shape;
+            }
         }
-        items.push(edge_line(edge, points).into());
     }
-    items.extend(placed.into_iter().chain(labels).map(Item::from));
-    Ok(items)
+    centred_on(usual)
 }
 
 /// Where a weight of this width may stand, from the best. A short, upright edge would be lost behind it, so it goes beside.

@@ -125,10 +125,15 @@ impl Picture {
                 None => rows.push(vec![(caption, picture)]),
             }
         }
+        Picture::column(rows.into_iter().map(Picture::beside), GAP)
+    }
+
+    /// Pictures one under another.
+    fn column(rows: impl Iterator<Item = Picture>, gap: f32) -> Picture {
         let (mut items, mut y) = (Vec::new(), 0.0);
-        for row in rows.into_iter().map(Picture::beside) {
+        for row in rows {
             let corner = point(0.0, y);
-            y += row.size.y + GAP;
+            y += row.size.y + gap;
             items.extend(row.at(corner));
         }
         Picture::around(items)

@@ -58,7 +58,9 @@ impl Gutter {
 
     /// The characters that the sign and number take.
     pub fn columns(self) -> usize {
-        2 * usize::from(self.sign) + self.number + usize::from(self.number > 0)
+        let sign = if self.sign { 2 } else { 0 };
+        let number = if self.number > 0 { self.number + 1 } else { 0 };
+        sign + number
     }
 }
 
@@ -77,38 +79,10 @@ fn broken(code: &str, columns: usize) -> Vec<String> {
 
 /// A node at its natural size, at the origin, with lines of up to `columns` characters.
 pub fn node_shape(node: &Node, gutter: Gutter, size: f32, columns: usize) -> Shape {
-    let ink = if node.faint { Ink::Muted } else { Ink::Text };
-    let facts = |facts: &[String], align| -> Vec<Paragraph> {
-        let pieces = facts.iter().flat_map(|fact| broken(fact, columns));
-        let ink = if node.tint.is_some() { Ink::Text } else { Ink::Accent };
-        pieces.map(|piece| Paragraph::from(Span::code(&piece, size, ink)).aligned(align)).collect()
-    };
     let round = node.shape != NodeShape::Box;
-    let is_annotated = !node.above.is_empty() || !node.below.is_empty();
-    let paragraphs = if round || node.lines.is_empty() && !is_annotated {
-        let ink = if round || node.faint { ink } else { Ink::Accent };
-        let align = if round { Align::Centre } else { Align::Left };
-        let title = broken(&node.title, columns).into_iter().map(|piece| Span::code(&piece, size, ink).bold());
-        let title = title.map(|piece| Paragraph::from(piece).aligned(align)).collect();
-        [facts(&node.above, Align::Centre), title, facts(&node.below, Align::Centre)].concat()
-    } else {
-        // A remark that stands for all the statements has nothing to line up with.
-        let margin = if matches!(node.lines[..], [Line { stmt: None, .. }]) { Gutter::default() } else { gutter };
-        let ink_of = |line: &Line| if line.stmt.is_none() { Ink::Muted } else { ink };
-        let mut code: Vec<_> =
-            node.lines.iter().flat_map(|line| margin.statement(line, size, ink_of(line), columns)).collect();
-        for piece in code.iter_mut().filter(|piece| node.lit_stmt.is_some_and(|id| piece.stmts.contains(&id))) {
-            piece.band = Some(Ink::Changed);
-        }
-        let mut paragraphs = [facts(&node.above, Align::Left), code, facts(&node.below, Align::Left)].concat();
-        // The name stands beside the first line, since a slide is shorter of height than of width.
-        for (n, paragraph) in paragraphs.iter_mut().enumerate() {
-            let title =
-                format!("{:1$}", if n == 0 { &node.title } else { "" }, gutter.title.max(node.title.width()) + 1);
-            paragraph.spans.insert(0, Span::code(&title, size, if node.faint { ink } else { Ink::Accent }).bold());
-        }
-        paragraphs
-    };
+    let is_bare = node.lines.is_empty() && node.above.is_empty() && node.below.is_empty();
+    let paragraphs =
+        if round || is_bare { title_text(node, size, columns) } else { block_text(node, gutter, size, columns) };
 
     let inset = point((size * 0.6).round(), (size * if node.lines.is_empty() { 0.15 } else { 0.25 }).round());
     let height = paragraphs.iter().map(|paragraph| paragraph.leading).sum::<f32>() + 2.0 * inset.y;
@@ -129,6 +103,51 @@ pub fn node_shape(node: &Node, gutter: Gutter, size: f32, columns: usize) -> Sha
         middle: node.lines.is_empty(),
         paragraphs,
     }
+}
+
+/// The text of a node that shows no code: its title, between its facts.
+fn title_text(node: &Node, size: f32, columns: usize) -> Vec<Paragraph> {
+    let (ink, align) =
+        if node.shape == NodeShape::Box { (Ink::Accent, Align::Left) } else { (Ink::Text, Align::Centre) };
+    let ink = if node.faint { Ink::Muted } else { ink };
+    let title = broken(&node.title, columns).into_iter().map(|piece| Span::code(&piece, size, ink).bold());
+    let title = title.map(|piece| Paragraph::from(piece).aligned(align)).collect();
+    let [above, below] = facts(node, Align::Centre, size, columns);
+    [above, title, below].concat()
+}
+
+/// The text of a block: its statements, between its facts.
+fn block_text(node: &Node, gutter: Gutter, size: f32, columns: usize) -> Vec<Paragraph> {
+    // A remark that stands for all the statements has nothing to line up with.
+    let margin = if matches!(node.lines[..], [Line { stmt: None, .. }]) { Gutter::default() } else { gutter };
+    let mut code = Vec::new();
+    for line in &node.lines {
+        let ink = if node.faint || line.stmt.is_none() { Ink::Muted } else { Ink::Text };
+        code.extend(margin.statement(line, size, ink, columns));
+    }
+    for piece in code.iter_mut().filter(|piece| node.lit_stmt.is_some_and(|id| piece.stmts.contains(&id))) {
+        piece.band = Some(Ink::Changed);
+    }
+    let [above, below] = facts(node, Align::Left, size, columns);
+    let mut paragraphs = [above, code, below].concat();
+
+    // The name stands beside the first line, since a slide is shorter of height than of width.
+    let width = gutter.title.max(node.title.width()) + 1;
+    let ink = if node.faint { Ink::Muted } else { Ink::Accent };
+    for (n, paragraph) in paragraphs.iter_mut().enumerate() {
+        let title = if n == 0 { node.title.as_str() } else { "" };
+        paragraph.spans.insert(0, Span::code(&format!("{title:width$}"), size, ink).bold());
+    }
+    paragraphs
+}
+
+/// The facts above a node's own text, and those below it.
+fn facts(node: &Node, align: Align, size: f32, columns: usize) -> [Vec<Paragraph>; 2] {
+    let ink = if node.tint.is_some() { Ink::Text } else { Ink::Accent };
+    [&node.above, &node.below].map(|facts| {
+        let pieces = facts.iter().flat_map(|fact| broken(fact, columns));
+        pieces.map(|piece| Paragraph::from(Span::code(&piece, size, ink)).aligned(align)).collect()
+    })
 }
 
 /// The shape, over the shading of its upper and lower halves.

@@ -140,30 +140,47 @@ impl Paragraph {
             return vec![self.spans.clone()];
         }
         let width = width - self.indent();
-        let whole: Vec<bool> = self.spans.iter().map(|span| span.font.code && span.width() < 0.7 * width).collect();
-        let spans = self.spans.iter().enumerate();
-        let chars: Vec<(usize, char)> = spans.flat_map(|(n, span)| span.text.chars().map(move |c| (n, c))).collect();
+        let stays_whole: Vec<bool> =
+            self.spans.iter().map(|span| span.font.code && span.width() < 0.7 * width).collect();
+        let mut letters = Vec::new();
+        for (index, span) in self.spans.iter().enumerate() {
+            letters.extend(span.text.chars().map(|char| Letter { char, span: index }));
+        }
 
         let mut lines = Vec::new();
-        let mut rest = &chars[..];
+        let mut rest = &letters[..];
         while !rest.is_empty() {
-            let mut used = 0.0;
-            let overflow = rest.iter().position(|&(n, c)| {
-                used += self.spans[n].font.advance(c) * self.spans[n].size;
-                used > width && c != ' '
-            });
-            let indent = rest.iter().take_while(|(_, c)| *c == ' ').count();
-            let may_break = |&at: &usize| rest[at - 1].1 == ' ' && !(rest[at - 1].0 == rest[at].0 && whole[rest[at].0]);
-            let end = overflow.map_or(rest.len(), |at| (indent + 1..=at).rev().find(may_break).unwrap_or(at.max(1)));
-            let visible = rest[..end].iter().rposition(|(_, c)| *c != ' ').map_or(0, |last| last + 1);
-            let line = rest[..visible].chunk_by(|a, b| a.0 == b.0).map(|run| {
-                let Span { font, size, ink, .. } = self.spans[run[0].0];
-                Span { text: run.iter().map(|(_, c)| c).collect(), font, size, ink }
-            });
-            lines.push(line.collect());
+            let end = match self.first_beyond(rest, width) {
+                Some(overflow) => last_break(rest, overflow, &stays_whole).unwrap_or(overflow.max(1)),
+                None => rest.len(),
+            };
+            lines.push(self.spans_of(&rest[..end]));
             rest = &rest[end..];
         }
         lines
+    }
+
+    /// The place of the first letter that would stand beyond the width. A space may.
+    fn first_beyond(&self, letters: &[Letter], width: f32) -> Option<usize> {
+        let mut used = 0.0;
+        for (at, letter) in letters.iter().enumerate() {
+            let span = &self.spans[letter.span];
+            used += span.font.advance(letter.char) * span.size;
+            if used > width && letter.char != ' ' {
+                return Some(at);
+            }
+        }
+        None
+    }
+
+    /// A line's letters as spans again, less the spaces at its end.
+    fn spans_of(&self, line: &[Letter]) -> Vec<Span> {
+        let visible = line.iter().rposition(|letter| letter.char != ' ').map_or(0, |last| last + 1);
+        let spans = line[..visible].chunk_by(|a, b| a.span == b.span).map(|run| {
+            let Span { font, size, ink, .. } = self.spans[run[0].span];
+            Span { text: run.iter().map(|letter| letter.char).collect(), font, size, ink }
+        });
+        spans.collect()
     }
 
     /// Cuts it to a number of lines, ending in an ellipsis if anything is lost.
@@ -188,6 +205,23 @@ impl Paragraph {
             keep -= 1;
         }
     }
+}
+
+/// A character of a paragraph, with the index of its span.
+struct Letter {
+    char: char,
+    span: usize,
+}
+
+/// The last place, up to `limit`, where a new line may start: after a space that is neither indentation nor inside a
+/// span that stays whole.
+fn last_break(letters: &[Letter], limit: usize, stays_whole: &[bool]) -> Option<usize> {
+    let indent = letters.iter().take_while(|letter| letter.char == ' ').count();
+    (indent + 1..=limit).rev().find(|&at| {
+        let (before, after) = (&letters[at - 1], &letters[at]);
+        let splits_code = before.span == after.span && stays_whole[after.span];
+        before.char == ' ' && !splits_code
+    })
 }
 
 #[cfg(test)]

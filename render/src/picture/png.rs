@@ -25,7 +25,10 @@ pub fn png(size: Point, primitives: &[Primitive]) -> Result<Vec<u8>, TooLarge> {
     for primitive in primitives {
         primitive.paths().iter().for_each(|path| canvas.draw(path));
         if let Primitive::Text { at, align, spans } = primitive {
-            spans.iter().fold(text_start(*at, *align, spans), |at, span| canvas.write(at, span));
+            let mut start = text_start(*at, *align, spans);
+            for span in spans {
+                start = canvas.write(start, span);
+            }
         }
     }
     Ok(canvas.pixmap.encode_png().expect("any pixmap can be encoded"))

@@ -123,34 +123,9 @@ impl Primitive {
     pub fn paths(&self) -> Vec<Path> {
         match *self {
             Primitive::Rect { rect, radius, fill, outline } => {
-                let corners =
-                    [(rect.x, rect.y), (rect.right(), rect.y), (rect.right(), rect.bottom()), (rect.x, rect.bottom())];
-                // Going round to the second corner again rounds all four.
-                let round: Vec<Point> = [3, 0, 1, 2, 3, 0].map(|n| point(corners[n].0, corners[n].1)).into();
-                let mut segments = rounded_path(&round, radius);
-                segments.remove(0);
-                if let Segment::Line(start) = segments[0] {
-                    segments[0] = Segment::Move(start);
-                }
-                *segments.last_mut().expect("a path has an end") = Segment::Close;
-                vec![Path { segments, fill, pen: outline }]
+                vec![Path { segments: rounded_rect(rect, radius), fill, pen: outline }]
             }
-            Primitive::Line(Polyline { ref points, pen, arrow }) => {
-                let mut points = points.clone();
-                let head = points.last_chunk_mut().filter(|_| arrow).map(|[from, tip]| {
-                    let base = tip.towards(*from, ARROWHEAD);
-                    let (dx, dy) = ((tip.x - base.x) * 0.45, (tip.y - base.y) * 0.45);
-                    let wings = [point(base.x - dy, base.y + dx), point(base.x + dy, base.y - dx)].map(Segment::Line);
-                    let segments = vec![Segment::Move(*tip), wings[0], wings[1], Segment::Close];
-                    // A thick shaft would blunt the tip.
-                    *tip = tip.towards(*from, ARROWHEAD / 2.0);
-                    Path { segments, fill: Some(pen.ink), pen: None }
-                });
-                [Path { segments: rounded_path(&points, BEND), fill: None, pen: Some(pen) }]
-                    .into_iter()
-                    .chain(head)
-                    .collect()
-            }
+            Primitive::Line(ref line) => shaft_and_head(line),
             Primitive::Text { .. } | Primitive::Hotspot { .. } => Vec::new(),
         }
     }
@@ -158,6 +133,38 @@ impl Primitive {
     pub fn spans(&self) -> &[Span] {
         if let Primitive::Text { spans, .. } = self { spans } else { &[] }
     }
+}
+
+fn rounded_rect(rect: Rect, radius: f32) -> Vec<Segment> {
+    let (top_left, top_right) = (point(rect.x, rect.y), point(rect.right(), rect.y));
+    let (bottom_left, bottom_right) = (point(rect.x, rect.bottom()), point(rect.right(), rect.bottom()));
+    // A path's own ends are not rounded, so this one starts a corner early and ends a corner late. Those two go again.
+    let mut segments = rounded_path(&[bottom_left, top_left, top_right, bottom_right, bottom_left, top_left], radius);
+    segments.remove(0);
+    if let Segment::Line(start) = segments[0] {
+        segments[0] = Segment::Move(start);
+    }
+    *segments.last_mut().expect("a path has an end") = Segment::Close;
+    segments
+}
+
+/// The line, and then its arrowhead if it has one.
+fn shaft_and_head(line: &Polyline) -> Vec<Path> {
+    let mut points = line.points.clone();
+    let mut head = None;
+    if line.arrow
+        && let [.., from, tip] = &mut points[..]
+    {
+        let base = tip.towards(*from, ARROWHEAD);
+        let (dx, dy) = ((tip.x - base.x) * 0.45, (tip.y - base.y) * 0.45);
+        let (wing, other_wing) = (point(base.x - dy, base.y + dx), point(base.x + dy, base.y - dx));
+        let segments = vec![Segment::Move(*tip), Segment::Line(wing), Segment::Line(other_wing), Segment::Close];
+        head = Some(Path { segments, fill: Some(line.pen.ink), pen: None });
+        // A thick shaft would blunt the tip.
+        *tip = tip.towards(*from, ARROWHEAD / 2.0);
+    }
+    let shaft = Path { segments: rounded_path(&points, BEND), fill: None, pen: Some(line.pen) };
+    [shaft].into_iter().chain(head).collect()
 }
 
 /// Where a line of text starts.

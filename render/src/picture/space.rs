@@ -43,13 +43,8 @@ impl Picture {
             [only] if only.caption.is_empty() => drawn(only),
             // Rows of dots are better one under another.
             _ if sides.iter().all(|space| space.axes.len() == 1) => {
-                let (mut items, mut y) = (Vec::new(), 0.0);
-                for row in sides.iter().map(|space| Picture::beside(vec![(space.caption.clone(), drawn(space))])) {
-                    let corner = point(0.0, y);
-                    y += row.size.y + 14.0;
-                    items.extend(row.at(corner));
-                }
-                Picture::around(items)
+                let rows = sides.iter().map(|space| Picture::beside(vec![(space.caption.clone(), drawn(space))]));
+                Picture::column(rows, 14.0)
             }
             _ => Picture::beside(sides.iter().map(|space| (space.caption.clone(), drawn(space))).collect()),
         }
@@ -138,24 +133,17 @@ impl<'s> Layout<'s> {
             let squares = centres.iter().map(|at| rect(at.x - reach, at.y - reach, 2.0 * reach, 2.0 * reach));
             frames.extend(squares.reduce(Rect::union));
         }
-        let overlap = frames.iter().tuple_combinations().any(|(one, other): (&Rect, &Rect)| one.overlaps(*other));
-        frames.into_iter().filter(|_| !overlap).map(|area| frame(area).into()).collect()
+        if frames.iter().tuple_combinations().any(|(one, other): (&Rect, &Rect)| one.overlaps(*other)) {
+            return Vec::new();
+        }
+        frames.into_iter().map(|area| frame(area).into()).collect()
     }
 
     /// Straight from edge to edge, or in a bow if it would touch another dot.
     fn route(&self, from: usize, to: usize) -> Vec<Point> {
-        const PIECES: usize = 24;
         let (start, end) = (self.centres[from], self.centres[to]);
-        let (length, along) = (start.distance(end), point(end.x - start.x, end.y - start.y));
-        let bowed = |height: f32| {
-            let at = |piece: usize| {
-                let share = piece as f32 / PIECES as f32;
-                // This rises more steeply than a parabola, so it clears the dots next to its ends.
-                let aside = height * (1.0 - (2.0 * share - 1.0).abs().powf(2.6)) / length;
-                point(start.x + along.x * share + along.y * aside, start.y + along.y * share - along.x * aside)
-            };
-            (0..=PIECES).map(at).collect_vec()
-        };
+        let length = start.distance(end);
+        let bowed = |height: f32| bow(start, end, height);
         let others = || self.centres.iter().filter(|&&centre| centre != start && centre != end);
         let room = |points: &[Point]| {
             let gaps = others().cartesian_product(points).map(|(centre, at)| centre.distance(*at));
@@ -197,6 +185,19 @@ impl<'s> Layout<'s> {
         }
         labels.into_iter().map(Item::from).collect()
     }
+}
+
+/// Points along a curve whose middle lies `height` to one side of the straight line.
+fn bow(start: Point, end: Point, height: f32) -> Vec<Point> {
+    const PIECES: usize = 24;
+    let (length, along) = (start.distance(end), point(end.x - start.x, end.y - start.y));
+    let at = |piece: usize| {
+        let share = piece as f32 / PIECES as f32;
+        // This rises more steeply than a parabola, so it clears the dots next to its ends.
+        let aside = height * (1.0 - (2.0 * share - 1.0).abs().powf(2.6)) / length;
+        point(start.x + along.x * share + along.y * aside, start.y + along.y * share - along.x * aside)
+    };
+    (0..=PIECES).map(at).collect()
 }
 
 fn tick(value: i64) -> Span {

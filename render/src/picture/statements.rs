@@ -19,6 +19,38 @@ const ARRIVAL: f32 = 14.0;
 const BELOW_DEPARTURE: f32 = 10.0;
 const INSET: f32 = 9.0;
 
+/// Where nothing else decides, a departure stands above an arrival.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum End {
+    Departure,
+    Arrival,
+}
+
+/// The heights at which an edge leaves and arrives.
+#[derive(Clone, Copy, Default)]
+struct Heights {
+    departure: f32,
+    arrival: f32,
+}
+
+impl Heights {
+    fn top(self) -> f32 {
+        self.departure.min(self.arrival)
+    }
+
+    fn bottom(self) -> f32 {
+        self.departure.max(self.arrival)
+    }
+
+    fn length(self) -> f32 {
+        self.bottom() - self.top()
+    }
+
+    fn meets(self, other: Heights) -> bool {
+        other.top() < self.bottom() && self.top() < other.bottom()
+    }
+}
+
 /// An edge's label has a line for each part between semicolons.
 pub fn statements(graph: &Graph, size: f32) -> Vec<Item> {
     let label = |edge: &Edge| -> Vec<Paragraph> {
@@ -28,20 +60,24 @@ pub fn statements(graph: &Graph, size: f32) -> Vec<Item> {
     let width = longest(texts.iter().flatten().map(Paragraph::width)).ceil() + 2.0 * INSET + 2.0;
     let label_width = longest(graph.edges.iter().flat_map(label).map(|line| line.width())) + 2.0;
 
-    // The heights at which each edge leaves and arrives.
-    let (mut ends, mut items, mut top) = (vec![[0.0; 2]; graph.edges.len()], Vec::new(), 0.0);
+    let mut heights = vec![Heights::default(); graph.edges.len()];
+    let mut items = Vec::new();
+    let mut top = 0.0;
     for (node, paragraphs) in texts.into_iter().enumerate() {
         let mut y = top + 2.0;
         for (index, end) in ports(graph, node) {
-            if end == 0 {
-                let words = Shape::text(point(width + 12.0, y), label_width, label(&graph.edges[index]));
-                y += words.rect.height + 1.0;
-                ends[index][0] = y;
-                y += BELOW_DEPARTURE;
-                items.push(words.into());
-            } else {
-                ends[index][1] = y + ARRIVAL / 2.0;
-                y += ARRIVAL + 3.0;
+            match end {
+                End::Departure => {
+                    let words = Shape::text(point(width + 12.0, y), label_width, label(&graph.edges[index]));
+                    y += words.rect.height + 1.0;
+                    heights[index].departure = y;
+                    y += BELOW_DEPARTURE;
+                    items.push(words.into());
+                }
+                End::Arrival => {
+                    heights[index].arrival = y + ARRIVAL / 2.0;
+                    y += ARRIVAL + 3.0;
+                }
             }
         }
         let height = (y + 3.0 - top).max(paragraphs.iter().map(|line| line.leading).sum::<f32>() + INSET);
@@ -51,19 +87,24 @@ pub fn statements(graph: &Graph, size: f32) -> Vec<Item> {
         top += height + BETWEEN_NODES;
     }
 
-    // Short edges take the inner lanes, and share one where they do not meet.
-    let reach = |index: usize| (ends[index][0].min(ends[index][1]), ends[index][0].max(ends[index][1]));
-    let length = |index: usize| reach(index).1 - reach(index).0;
-    let mut placed: Vec<(usize, usize)> = Vec::new();
-    for index in (0..graph.edges.len()).sorted_by(|&a, &b| length(a).total_cmp(&length(b))) {
-        let meets = |other: usize| reach(other).0 < reach(index).1 && reach(index).0 < reach(other).1;
-        let lane = placed.iter().filter(|&&(other, _)| meets(other)).map(|&(_, lane)| lane + 1).max().unwrap_or(0);
-        placed.push((index, lane));
-        let (x, [from, to]) = (width + label_width + 22.0 + lane as f32 * BETWEEN_LANES, ends[index]);
-        let points = vec![point(width, from), point(x, from), point(x, to), point(width, to)];
+    for (index, lane) in lanes(&heights) {
+        let x = width + label_width + 22.0 + lane as f32 * BETWEEN_LANES;
+        let Heights { departure, arrival } = heights[index];
+        let points = vec![point(width, departure), point(x, departure), point(x, arrival), point(width, arrival)];
         items.push(edge_line(&graph.edges[index], points).into());
     }
     items
+}
+
+/// Each edge with its lane, from the shortest. Short edges take the inner lanes, and share one where they do not meet.
+fn lanes(heights: &[Heights]) -> Vec<(usize, usize)> {
+    let mut placed: Vec<(usize, usize)> = Vec::new();
+    for index in (0..heights.len()).sorted_by(|&a, &b| heights[a].length().total_cmp(&heights[b].length())) {
+        let in_the_way = placed.iter().filter(|&&(other, _)| heights[index].meets(heights[other]));
+        let lane = in_the_way.map(|&(_, lane)| lane + 1).max().unwrap_or(0);
+        placed.push((index, lane));
+    }
+    placed
 }
 
 fn text(node: &Node, size: f32) -> Vec<Paragraph> {
@@ -72,12 +113,12 @@ fn text(node: &Node, size: f32) -> Vec<Paragraph> {
     [title.into()].into_iter().chain(code).collect()
 }
 
-/// The edges at a node from the top, each with 0 if it leaves and 1 if it arrives. Those to and from the statements
-/// above come first, and of those the nearest, so that few cross.
-fn ports(graph: &Graph, node: usize) -> Vec<(usize, usize)> {
+/// The ends of edges at a node, from the top. Those to and from the statements above come first, and of those the
+/// nearest, so that few cross.
+fn ports(graph: &Graph, node: usize) -> Vec<(usize, End)> {
     let mut ports = Vec::new();
     for (index, edge) in graph.edges.iter().enumerate() {
-        for (end, own, other) in [(0, edge.from, edge.to), (1, edge.to, edge.from)] {
+        for (end, own, other) in [(End::Departure, edge.from, edge.to), (End::Arrival, edge.to, edge.from)] {
             if own == node {
                 let order = if other < node { edge.from.cmp(&edge.to) } else { edge.to.cmp(&edge.from) };
                 ports.push((other.cmp(&node), std::cmp::Reverse(other), order, end, index));

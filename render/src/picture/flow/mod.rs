@@ -94,20 +94,29 @@ impl Layout {
             Some(Layout { lacks_forks, ..placer.cheapest(cuts, dearest, limit)? })
         };
         let is_cut = is_cut && graph.nodes.len() <= MOST_NODES_IN_COLUMNS;
-        let tries: [(&[usize], f32); 3] =
-            [(&[0], ANY_COST), (&[1, 2], ANY_COST), (&[3, 4], columns::MOST_COST_OF_MANY_CUTS)];
+        // The numbers of cuts to try, and the most that they may cost the reader.
+        let tries: &[(&[usize], f32)] = if is_cut {
+            &[(&[0], ANY_COST), (&[1, 2], ANY_COST), (&[3, 4], columns::MOST_COST_OF_MANY_CUTS)]
+        } else {
+            &[(&[0], ANY_COST)]
+        };
         let mut best: Option<Layout> = None;
         // A fork reads better than the lanes that would stand in for it.
-        for (placer, &(cuts, dearest)) in placers.iter().cartesian_product(&tries[..if is_cut { 3 } else { 1 }]) {
+        for (placer, &(cuts, dearest)) in placers.iter().cartesian_product(tries) {
             let Some(layout) = cheapest(placer, cuts, dearest) else { continue };
             if !layout.is_tangled() {
                 return Some(layout);
             }
-            best = best.filter(|best| best.crossings <= layout.crossings).or(Some(layout));
+            if best.as_ref().is_none_or(|best| layout.crossings < best.crossings) {
+                best = Some(layout);
+            }
         }
         // A graph with no code left to drop has no plainer form to fall back on.
         let is_last_resort = is_cut && graph.nodes.iter().all(|node| node.lines.is_empty());
-        best.or_else(|| placers.iter().filter(|_| is_last_resort).find_map(|it| cheapest(it, &[3, 4], ANY_COST)))
+        if best.is_none() && is_last_resort {
+            return placers.iter().find_map(|placer| cheapest(placer, &[3, 4], ANY_COST));
+        }
+        best
     }
 
     pub fn starts_on_the_left(&self) -> bool {
@@ -215,7 +224,9 @@ impl<'a> Placer<'a> {
     /// `division` has the column of each band.
     fn layout(&self, division: &[usize]) -> Layout {
         let mut columns = vec![Vec::new(); division.iter().max().map_or(0, |last| last + 1)];
-        self.plan.bands.iter().zip(division).for_each(|(band, &column)| columns[column].push(band));
+        for (band, &column) in self.plan.bands.iter().zip(division) {
+            columns[column].push(band);
+        }
         let column_of = self.plan.band_of.iter().map(|&band| division[band]).collect_vec();
         let courses = self.courses(&columns, &column_of);
         let mut placer = self.clone();
@@ -238,13 +249,20 @@ impl<'a> Placer<'a> {
         let ports = (0..rects.len()).map(|node| placer.port(node)).collect_vec();
         let mut router = Router { graph: self.graph, courses: &courses, column_of: &column_of, ports: &ports, rects };
         let routes = router.routes();
-        let across = self.graph.edges.iter().zip(&courses).filter(|(_, course)| matches!(course, Course::Across(_)));
-        let mut crossings = [0; columns::MOST_COLUMNS];
-        for (edge, _) in across {
-            crossings[column_of[edge.from].min(column_of[edge.to])] += 1 + usize::from(edge.back);
-        }
-        let crossings = crossings.into_iter().max().unwrap_or(0);
+        let crossings = self.crossings(&courses, &column_of);
         Layout { rects: router.rects, routes, lacks_forks: false, division: division.into(), crossings }
+    }
+
+    /// The most edges between any two columns, with a back edge counted twice.
+    fn crossings(&self, courses: &[Course], column_of: &[usize]) -> usize {
+        let mut to_the_right_of = [0; columns::MOST_COLUMNS];
+        for (edge, course) in self.graph.edges.iter().zip(courses) {
+            if matches!(course, Course::Across(_)) {
+                let column = column_of[edge.from].min(column_of[edge.to]);
+                to_the_right_of[column] += if edge.back { 2 } else { 1 };
+            }
+        }
+        to_the_right_of.into_iter().max().unwrap_or(0)
     }
 
     fn courses(&self, columns: &[Vec<&Band>], column_of: &[usize]) -> Vec<Course> {

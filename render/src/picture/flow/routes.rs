@@ -36,6 +36,13 @@ struct Lane {
     span: Rect,
 }
 
+/// The heights at which an edge leaves the side of one block, and arrives at the side of the next.
+#[derive(Clone, Copy, Default)]
+struct Heights {
+    start: f32,
+    end: f32,
+}
+
 impl Router<'_> {
     /// Also moves the columns apart.
     pub fn routes(&mut self) -> Vec<Route> {
@@ -66,33 +73,34 @@ impl Router<'_> {
         self.courses.iter().enumerate().map(route).collect()
     }
 
-    /// The height at which each edge leaves the side of its block, and arrives at the side of the next.
-    fn heights(&self) -> Vec<[f32; 2]> {
-        let mut is_used = vec![[[false; 2]; 2]; self.rects.len()];
+    fn heights(&self) -> Vec<Heights> {
+        // For each side of each block.
+        let mut has_way_out = vec![[false; 2]; self.rects.len()];
+        let mut has_way_in = vec![[false; 2]; self.rects.len()];
         for (edge, course) in self.graph.edges.iter().zip(self.courses) {
             if let Some([out, into]) = course.sides() {
-                is_used[edge.from][out as usize][0] = true;
-                is_used[edge.to][into as usize][1] = true;
+                has_way_out[edge.from][out as usize] = true;
+                has_way_in[edge.to][into as usize] = true;
             }
         }
         // In a block of one line, the way in and the way out part to make room for each other.
-        let port = |node: usize, side: Side| match is_used[node][side as usize] {
-            [true, true] => self.ports[node].min(self.rects[node].height / 4.0),
-            _ => self.ports[node],
+        let port = |node: usize, side: Side| {
+            let has_both = has_way_out[node][side as usize] && has_way_in[node][side as usize];
+            if has_both { self.ports[node].min(self.rects[node].height / 4.0) } else { self.ports[node] }
         };
         let mut exits = vec![[0.0; 2]; self.rects.len()];
-        let mut heights = vec![[0.0; 2]; self.courses.len()];
+        let mut heights = vec![Heights::default(); self.courses.len()];
         for (index, edge) in self.graph.edges.iter().enumerate() {
             let Some([out, into]) = self.courses[index].sides() else { continue };
             let earlier = &mut exits[edge.from][out as usize];
-            heights[index][0] = self.rects[edge.from].bottom() - port(edge.from, out) - *earlier;
-            heights[index][1] = self.rects[edge.to].y + port(edge.to, into);
+            heights[index].start = self.rects[edge.from].bottom() - port(edge.from, out) - *earlier;
+            heights[index].end = self.rects[edge.to].y + port(edge.to, into);
             *earlier += BETWEEN_EXITS;
         }
         heights
     }
 
-    fn lanes(&self, is_wanted: impl Fn(usize) -> bool, heights: &[[f32; 2]]) -> Vec<Lane> {
+    fn lanes(&self, is_wanted: impl Fn(usize) -> bool, heights: &[Heights]) -> Vec<Lane> {
         let mut shared: BTreeMap<(usize, bool), Vec<usize>> = BTreeMap::new();
         for index in (0..self.courses.len()).filter(|&index| is_wanted(index)) {
             let edge = &self.graph.edges[index];
@@ -101,8 +109,9 @@ impl Router<'_> {
         let lane = |edges: Vec<usize>| {
             let mut stubs = [Vec::new(), Vec::new()];
             for &index in &edges {
-                let sides = self.courses[index].sides().expect("an edge in a lane has sides");
-                sides.into_iter().zip(heights[index]).for_each(|(side, y)| stubs[side.other() as usize].push(y));
+                let [out, into] = self.courses[index].sides().expect("an edge in a lane has sides");
+                stubs[out.other() as usize].push(heights[index].start);
+                stubs[into.other() as usize].push(heights[index].end);
             }
             let (top, bottom) = stubs.iter().flatten().minmax().into_option().expect("a lane has an edge");
             Lane { span: rect(0.0, top - TOUCHING / 2.0, 1.0, bottom - top + TOUCHING), edges, stubs }
@@ -111,7 +120,7 @@ impl Router<'_> {
     }
 
     /// Gives the lanes on one side of a column their places, shorter ones innermost. Returns how far they reach.
-    fn lay_lanes(&self, column: usize, side: Side, heights: &[[f32; 2]], lane_x: &mut [f32]) -> f32 {
+    fn lay_lanes(&self, column: usize, side: Side, heights: &[Heights], lane_x: &mut [f32]) -> f32 {
         let is_here = |node: usize| self.column_of[node] == column;
         let reach = |node: usize| side.sign() * side.of(self.rects[node]);
         // How far out the column is taken, at each height.
@@ -120,10 +129,9 @@ impl Router<'_> {
             taken.push((Rect { x: 0.0, ..self.rects[node] }, reach(node) + FIRST_LANE - BETWEEN_LANES));
         }
         for (index, edge) in self.graph.edges.iter().enumerate().filter(|(_, edge)| is_here(edge.from)) {
-            if let Some(label) =
-                edge_label(edge).filter(|_| self.courses[index].sides().is_some_and(|[out, _]| out == side))
-            {
-                let beside = rect(0.0, heights[index][0] - label.leading, 1.0, 2.0 * label.leading);
+            let leaves_this_side = self.courses[index].sides().is_some_and(|[out, _]| out == side);
+            if leaves_this_side && let Some(label) = edge_label(edge) {
+                let beside = rect(0.0, heights[index].start - label.leading, 1.0, 2.0 * label.leading);
                 taken.push((beside, reach(edge.from) + label.width()));
             }
         }
@@ -133,14 +141,16 @@ impl Router<'_> {
         for lane in self.lanes(is_wanted, heights).into_iter().sorted_by(|a, b| a.span.height.total_cmp(&b.span.height))
         {
             let x = beyond(&taken, lane.span);
-            lane.edges.iter().for_each(|&index| lane_x[index] = side.sign() * x);
+            for &index in &lane.edges {
+                lane_x[index] = side.sign() * x;
+            }
             taken.push((lane.span, x));
         }
         longest(taken.iter().map(|(_, x)| *x))
     }
 
     /// Likewise for those between a column, which ends at `start`, and the next. Returns where that can start.
-    fn lay_lanes_across(&self, column: usize, start: f32, heights: &[[f32; 2]], lane_x: &mut [f32]) -> f32 {
+    fn lay_lanes_across(&self, column: usize, start: f32, heights: &[Heights], lane_x: &mut [f32]) -> f32 {
         let is_wanted = |index: usize| {
             let edge = &self.graph.edges[index];
             matches!(self.courses[index], Course::Across(_))
@@ -158,7 +168,9 @@ impl Router<'_> {
         let mut taken = Vec::new();
         for lane in order {
             let x = beyond(&taken, lane.span);
-            lane.edges.iter().for_each(|&index| lane_x[index] = start + x);
+            for &index in &lane.edges {
+                lane_x[index] = start + x;
+            }
             taken.push((lane.span, x));
         }
         start + longest(taken.iter().map(|(_, x)| *x)) + BETWEEN_LANES
@@ -166,12 +178,14 @@ impl Router<'_> {
 
     fn down(&self, index: usize) -> Route {
         let edges = &self.graph.edges;
-        let ends = (edges[index].from, edges[index].to);
-        let is_parallel = |other: &&crate::Edge| (other.from, other.to) == ends;
+        let edge = &edges[index];
+        // Edges between the same two blocks share the width evenly.
+        let is_parallel = |other: &&crate::Edge| other.from == edge.from && other.to == edge.to;
         let before = edges[..index].iter().rev().take_while(is_parallel).count();
-        let share = (before + 1) as f32 / (before + edges[index..].iter().take_while(is_parallel).count() + 1) as f32;
+        let count = before + edges[index..].iter().take_while(is_parallel).count();
+        let share = (before + 1) as f32 / (count + 1) as f32;
 
-        let (from, to) = (self.rects[ends.0], self.rects[ends.1]);
+        let (from, to) = (self.rects[edge.from], self.rects[edge.to]);
         let (left, right) = (from.x.max(to.x), from.right().min(to.right()));
         let (top, bottom) = (from.bottom(), to.y);
         let points = if right - left >= BETWEEN_LANES {
@@ -181,25 +195,25 @@ impl Router<'_> {
             let side = if to.x < from.x { Side::Left } else { Side::Right };
             let inside = |rect: Rect, side: Side| side.of(rect) - side.sign() * rect.width * share / 2.0;
             let (start, end) = (inside(from, side), inside(to, side.other()));
-            match (end - start).abs() <= MOST_LEAN && bottom - top <= MOST_LEAN {
-                true => vec![point(start, top), point(end, bottom)],
-                false => {
-                    let turn = bottom - LAST_LEG;
-                    vec![point(start, top), point(start, turn), point(end, turn), point(end, bottom)]
-                }
+            if (end - start).abs() <= MOST_LEAN && bottom - top <= MOST_LEAN {
+                vec![point(start, top), point(end, bottom)]
+            } else {
+                let turn = bottom - LAST_LEG;
+                vec![point(start, top), point(start, turn), point(end, turn), point(end, bottom)]
             }
         };
         let leans_right = points[points.len() - 1].x > points[0].x;
-        let width = edge_label(&edges[index]).map_or(0.0, |label| label.width());
+        let width = edge_label(edge).map_or(0.0, |label| label.width());
         let label = point(if leans_right { points[0].x - width - 7.0 } else { points[0].x + 7.0 }, top + 9.0);
         Route { points, label }
     }
 
-    fn by_lane(&self, index: usize, x: f32, [start, end]: [f32; 2]) -> Route {
+    fn by_lane(&self, index: usize, x: f32, Heights { start, end }: Heights) -> Route {
         let edge = &self.graph.edges[index];
         let [out, into] = self.courses[index].sides().expect("an edge in a lane has sides");
         let from = self.rects[edge.from];
-        let [first, last]: [Point; 2] = [point(out.of(from), start), point(into.of(self.rects[edge.to]), end)];
+        let first: Point = point(out.of(from), start);
+        let last = point(into.of(self.rects[edge.to]), end);
         let width = edge_label(edge).map_or(0.0, |label| label.width());
         let is_crowded = from.bottom() - start < self.ports[edge.from] && from.height < 2.0 * BETWEEN_EXITS;
         let label = point(

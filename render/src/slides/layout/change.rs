@@ -68,17 +68,22 @@ impl Change {
             Ground::PartOfGraph => self.graphs.each_ref().map(|graph| part(graph, focus)),
         };
         let pair = |detail| setter.pair(&graphs.each_ref().map(|graph| abridged(graph, detail, focus)));
-        let one =
-            (graphs[0] != graphs[1]).then(|| pair(Detail::Whole)).flatten().or_else(|| match (&self.merged, ground) {
-                (Some(merged), Ground::Graph) => setter.single(merged, None),
-                (Some(merged), _) => setter.single(&part(merged, focus), None),
-                (None, _) => Detail::ALL.into_iter().skip(1).find_map(pair),
-            });
-        match one {
-            Some(body) => Some(vec![body]),
-            None if self.merged.is_some() => None,
-            None => Some(vec![setter.side(&graphs, 0, "Before")?, setter.side(&graphs, 1, "After")?]),
+        if graphs[0] != graphs[1]
+            && let Some(body) = pair(Detail::Whole)
+        {
+            return Some(vec![body]);
         }
+        if let Some(merged) = &self.merged {
+            let body = match ground {
+                Ground::Graph => setter.single(merged, None)?,
+                _ => setter.single(&part(merged, focus), None)?,
+            };
+            return Some(vec![body]);
+        }
+        if let Some(body) = Detail::ALL.into_iter().skip(1).find_map(pair) {
+            return Some(vec![body]);
+        }
+        Some(vec![setter.side(&graphs, 0, "Before")?, setter.side(&graphs, 1, "After")?])
     }
 
     /// The whole graph as the change leaves it.

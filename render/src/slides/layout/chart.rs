@@ -37,12 +37,12 @@ pub fn bars(measures: &[Measure], area: Rect) -> Vec<Item> {
             paragraphs,
             ..Shape::default()
         });
-        for (k, (label, ink)) in [("before", Ink::Rule), ("after", Ink::Accent)].into_iter().enumerate() {
-            let bar =
-                rect(start, top + k as f32 * (thickness + 4.0), (unit * measure.counts[k] as f32).max(1.5), thickness);
+        let [before, after] = measure.counts;
+        let pair = [("before", before, Ink::Rule, Ink::Muted), ("after", after, Ink::Accent, Ink::Text)];
+        for (row, (label, count, ink, count_ink)) in pair.into_iter().enumerate() {
+            let bar = rect(start, top + row as f32 * (thickness + 4.0), (unit * count as f32).max(1.5), thickness);
             let middle = point(bar.right(), bar.centre().y);
-            let value =
-                Span::prose(&measure.counts[k].to_string(), 20.0, if k == 0 { Ink::Muted } else { Ink::Text }).bold();
+            let value = Span::prose(&count.to_string(), 20.0, count_ink).bold();
             items.push(Shape::label(start - LABELS, middle.y, Span::prose(label, 16.0, Ink::Muted)));
             items.extend([Shape::filled(bar, ink), Shape::label(middle.x + 8.0, middle.y, value)]);
         }

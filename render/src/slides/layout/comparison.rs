@@ -47,7 +47,9 @@ fn rows<'c>(comparison: &'c Comparison, focus: &[StmtId], context: usize) -> Vec
     let matters =
         |row: &Row| row.before.iter().chain(&row.after).filter_map(|line| line.stmt).any(|id| focus.contains(&id));
     let mut is_kept = near(&comparison.rows.iter().map(matters).collect_vec(), context);
-    is_kept.iter_mut().for_each(|is_kept| *is_kept |= context == usize::MAX);
+    if context == usize::MAX {
+        is_kept.fill(true);
+    }
     folded(&comparison.rows, &is_kept)
 }
 
@@ -56,7 +58,8 @@ pub fn grid(comparison: &Comparison, focus: &[StmtId], context: usize, size: f32
     // A side may take the room that the other leaves.
     let room = columns_in(width - SPINE - 4.0 * INSET - 4.0, size) - 2 * gutter.columns();
     let needs = |lines: &mut dyn Iterator<Item = &Line>| lines.map(|line| line.code.width()).fold(16, usize::max);
-    let columns = room - needs(&mut comparison.before()).min(needs(&mut comparison.after())).min(room / 2) - room % 2;
+    let narrower = needs(&mut comparison.before()).min(needs(&mut comparison.after()));
+    let columns = room - narrower.min(room / 2) - room % 2;
     let side = |line: &Option<Line>| {
         line.iter().flat_map(|line| gutter.statement(line, size, Ink::Text, columns)).collect_vec()
     };
@@ -66,24 +69,28 @@ pub fn grid(comparison: &Comparison, focus: &[StmtId], context: usize, size: f32
     let mut rows =
         vec![GridRow { cells: ["Before", "After"].map(column_heading).into(), rule: Some(Pen::new(Ink::Muted, 1.0)) }];
     for shown in shown {
-        let sides = match shown {
+        let [before, after] = match shown {
             Fold::Shown(row) => [side(&row.before), side(&row.after)],
             Fold::Hidden(count) => {
                 let note = Span::code(&format!("{:1$}… {count} more", "", gutter.columns()), size, Ink::Muted);
                 [vec![note.clone().into()], vec![note.into()]]
             }
         };
-        let [before, after] = sides;
         let pairs = before.into_iter().zip_longest(after).map(|pair| pair.or_else(blank, blank));
         rows.extend(pairs.map(|(before, after)| GridRow { cells: vec![before, after], rule: None }));
     }
-    rows.iter_mut().skip(1).flat_map(|row| &mut row.cells).for_each(|cell| cell.band = cell.band.or(Some(Ink::Panel)));
+    for cell in rows.iter_mut().skip(1).flat_map(|row| &mut row.cells) {
+        cell.band.get_or_insert(Ink::Panel);
+    }
+
     let widest = |side: usize| longest(rows.iter().map(|row| row.cells[side].width())).ceil() + 2.0 * INSET + 1.0;
     let (before, after) = (widest(0), widest(1));
     // Sides that are nearly the same width look better exactly so.
     let same = before.max(after);
     let even = same - before.min(after) < 4.0 * size && 2.0 * same + SPINE <= width;
-    rows.iter_mut().for_each(|row| row.cells.insert(1, blank()));
+    for row in &mut rows {
+        row.cells.insert(1, blank());
+    }
     let widths = if even { vec![same, SPINE, same] } else { vec![before, SPINE, after] };
     Grid { widths, inset: point(INSET, 1.0), rows, ..Grid::default() }
 }

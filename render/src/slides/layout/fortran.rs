@@ -99,7 +99,9 @@ fn aligned(comparison: &Comparison, kept: usize) -> Comparison {
         rows.extend_from_slice(shown);
         let before = elision(&hidden.iter().filter_map(|row| row.before.clone()).collect_vec());
         let after = elision(&hidden.iter().filter_map(|row| row.after.clone()).collect_vec());
-        rows.extend((!hidden.is_empty()).then_some(Row { before, after }));
+        if !hidden.is_empty() {
+            rows.push(Row { before, after });
+        }
     }
     Comparison { rows }
 }

@@ -42,7 +42,9 @@ fn largest(graph: &Graph, area: Rect) -> Option<Fitted> {
     // What does not fit in small type fits in none.
     for size in SIZES.into_iter().rev() {
         let Some(fitted) = Fitted::new(graph, size, point(area.width, area.height)) else { break };
-        best = best.filter(|best| best.legibility() > fitted.legibility()).or(Some(fitted));
+        if best.as_ref().is_none_or(|best| fitted.legibility() >= best.legibility()) {
+            best = Some(fitted);
+        }
     }
     best
 }
@@ -62,15 +64,21 @@ pub fn whole(graph: &Graph, area: Rect, may_tangle: bool) -> Option<Picture> {
 pub fn fullest(graph: &Graph, focus: &[StmtId], area: Rect) -> Option<Picture> {
     let least =
         Fitted::new(&abridged(graph, Detail::Names, &[]), SMALLEST, point(area.width, area.height))?.crossings();
-    let is_whole = |detail| matches!(detail, Detail::Whole | Detail::Terse);
     if let Some(picture) = whole(graph, area, false) {
         return Some(picture);
     }
-    abridgements(graph, focus).filter(|&(detail, _)| !is_whole(detail) || least > 2).find_map(|(_, graph)| {
-        let fitted = largest(&graph, area)
-            .filter(|fitted| !fitted.is_tangled() || fitted.crossings() <= least + 1 && least > 2)?;
-        Some(fitted.picture(&graph))
-    })
+    let is_tangled_anyway = least > 2;
+    for (detail, graph) in abridgements(graph, focus) {
+        let was_tried = matches!(detail, Detail::Whole | Detail::Terse);
+        if was_tried && !is_tangled_anyway {
+            continue;
+        }
+        let Some(fitted) = largest(&graph, area) else { continue };
+        if !fitted.is_tangled() || (is_tangled_anyway && fitted.crossings() <= least + 1) {
+            return Some(fitted.picture(&graph));
+        }
+    }
+    None
 }
 
 /// The graph at each level of detail that makes a difference. `focus` has the statements that matter.
@@ -83,8 +91,10 @@ pub fn abridged(graph: &Graph, detail: Detail, focus: &[StmtId]) -> Graph {
     let mut graph = graph.clone();
     for node in &mut graph.nodes {
         node.lines = lines(&node.lines, detail, focus);
-        for line in node.lines.iter_mut().filter(|_| detail != Detail::Whole) {
-            shorten_phi(&mut line.code);
+        if detail != Detail::Whole {
+            for line in &mut node.lines {
+                shorten_phi(&mut line.code);
+            }
         }
         node.lit_stmt = node.lit_stmt.filter(|&id| node.lines.iter().any(|line| line.stmt == Some(id)));
     }
@@ -97,7 +107,7 @@ pub fn abridged(graph: &Graph, detail: Detail, focus: &[StmtId]) -> Graph {
 }
 
 fn lines(all: &[Line], detail: Detail, focus: &[StmtId]) -> Vec<Line> {
-    let mut matters = all.iter().map(|line| line.stmt.is_some_and(|id| focus.contains(&id))).collect_vec();
+    let matters = all.iter().map(|line| line.stmt.is_some_and(|id| focus.contains(&id))).collect_vec();
     let context = match detail {
         Detail::Whole | Detail::Terse => return all.to_vec(),
         Detail::Near(context) => context,
@@ -105,15 +115,16 @@ fn lines(all: &[Line], detail: Detail, focus: &[StmtId]) -> Vec<Line> {
         Detail::Outline if !all.is_empty() => return vec![Line::plain(range(all))],
         Detail::Outline | Detail::Names => return Vec::new(),
     };
-    let kept = near(&matters, context);
-    for (n, matters) in matters.iter_mut().enumerate() {
-        *matters = kept[n] || n < context || n + context >= all.len();
+    let mut is_kept = near(&matters, context);
+    for (n, is_kept) in is_kept.iter_mut().enumerate() {
+        let is_near_an_end = n < context || n + context >= all.len();
+        *is_kept |= is_near_an_end;
     }
     let line = |fold: Fold<&Line>| match fold {
         Fold::Shown(line) => line.clone(),
         Fold::Hidden(count) => Line::plain(format!("… {count} more")),
     };
-    folded(all, &matters).into_iter().map(line).collect()
+    folded(all, &is_kept).into_iter().map(line).collect()
 }
 
 fn shorten_phi(code: &mut String) {
@@ -160,9 +171,13 @@ pub fn in_preorder(forest: &Graph) -> Option<Graph> {
         order.push(node);
         pending.extend(forest.edges.iter().rev().filter(|edge| edge.from == node).map(|edge| edge.to));
     }
-    let mut ordered =
-        (order.len() == forest.nodes.len()).then(|| restricted(forest, &order, forest.edges.iter().collect()))?;
-    ordered.nodes.iter_mut().for_each(|node| node.shape = NodeShape::Box);
+    if order.len() != forest.nodes.len() {
+        return None;
+    }
+    let mut ordered = restricted(forest, &order, forest.edges.iter().collect());
+    for node in &mut ordered.nodes {
+        node.shape = NodeShape::Box;
+    }
     Some(ordered)
 }
 

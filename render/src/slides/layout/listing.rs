@@ -38,6 +38,16 @@ pub struct Entry {
     pub is_lit: bool,
 }
 
+impl Entry {
+    fn background(&self) -> Ink {
+        match self {
+            Entry { is_lit: true, .. } => Ink::Changed,
+            Entry { stressed: true, .. } => Ink::Added,
+            _ => Ink::Panel,
+        }
+    }
+}
+
 impl Listing {
     pub fn of(lines: impl IntoIterator<Item = Line>) -> Listing {
         Listing { entries: lines.into_iter().map(|line| Entry { line, ..Entry::default() }).collect() }
@@ -77,23 +87,31 @@ impl Listing {
         let narrow =
             [half, (area.width - 2.0 * GAP) / 3.0].into_iter().map(|width| (self.broken(SMALLEST, width), width));
         let narrow = narrow.filter(|(grid, _)| grid.rows.len() <= self.entries.len() * 9 / 8 && grid.widths.len() == 1);
-        let filling = |(mut grid, width): (Grid, f32)| {
-            let spare = width - 0.01 - grid.widths.iter().sum::<f32>();
-            // Remarks stand a little apart from the code.
-            let (last, apart) = (grid.widths.len() - 1, (spare / 2.0).clamp(0.0, 2.0 * GAP));
-            let code = usize::from(self.entries.iter().any(|entry| !entry.block.is_empty()));
-            grid.widths[code] += apart;
-            grid.widths[last] += spare - apart;
-            (spare > -0.1).then(|| pour(&grid, 0, area))
-        };
         let mut best: Option<Vec<Picture>> = None;
-        for pages in natural.chain(broken).chain(narrow).filter_map(filling) {
+        for (grid, width) in natural.chain(broken).chain(narrow) {
+            let Some(grid) = self.widened(grid, width) else { continue };
+            let pages = pour(&grid, 0, area);
             if pages.len() == 1 {
                 return pages;
             }
-            best = best.filter(|best| best.len() <= pages.len()).or(Some(pages));
+            if best.as_ref().is_none_or(|best| pages.len() < best.len()) {
+                best = Some(pages);
+            }
         }
         best.expect("a broken listing fits its width")
+    }
+
+    /// The grid with its columns widened to fill the width, unless it is too wide already.
+    fn widened(&self, mut grid: Grid, width: f32) -> Option<Grid> {
+        let spare = width - 0.01 - grid.widths.iter().sum::<f32>();
+        let has_names = self.entries.iter().any(|entry| !entry.block.is_empty());
+        let code_column = if has_names { 1 } else { 0 };
+        let last_column = grid.widths.len() - 1;
+        // Remarks stand a little apart from the code.
+        let apart = (spare / 2.0).clamp(0.0, 2.0 * GAP);
+        grid.widths[code_column] += apart;
+        grid.widths[last_column] += spare - apart;
+        (spare > -0.1).then_some(grid)
     }
 
     /// In one column with no line broken, if it fits.
@@ -134,25 +152,26 @@ impl Listing {
         };
         let code = self.entries.iter().map(code).collect_vec();
         let code_width = padded(longest(code.iter().flatten().map(Paragraph::width)).max(1.0));
-        let widths = [names, code_width, remarks.min(width - names - code_width)];
+        let remark_width = remarks.min(width - names - code_width);
+        let widths = [names, code_width, remark_width];
 
         let mut rows: Vec<GridRow> = Vec::new();
         for (entry, pieces) in self.entries.iter().zip(code) {
-            if let Some(above) = rows.last_mut().filter(|_| entry.opens) {
+            if entry.opens
+                && let Some(above) = rows.last_mut()
+            {
                 above.rule = Some(Pen::new(Ink::Rule, 1.5));
             }
             for (n, mut code) in pieces.into_iter().enumerate() {
-                code.spans.iter_mut().for_each(|span| span.font.bold |= entry.stressed);
-                let mut cells = [name(""), code, name("")];
-                if n == 0 {
-                    (cells[0], cells[2]) = (name(&entry.block), remark(entry).shortened(widths[2] - 2.0 * INSET, 1));
+                for span in &mut code.spans {
+                    span.font.bold |= entry.stressed;
                 }
-                let behind = match entry {
-                    Entry { is_lit: true, .. } => Ink::Changed,
-                    Entry { stressed: true, .. } => Ink::Added,
-                    _ => Ink::Panel,
+                let band = code.band.or(Some(entry.background()));
+                // The name and the remark stand beside a statement's first piece.
+                let cells = match n {
+                    0 => [name(&entry.block), code, remark(entry).shortened(remark_width - 2.0 * INSET, 1)],
+                    _ => [name(""), code, name("")],
                 };
-                let band = cells[1].band.or(Some(behind));
                 let cells = cells
                     .into_iter()
                     .zip(widths)

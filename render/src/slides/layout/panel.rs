@@ -38,12 +38,20 @@ enum Content {
     /// A picture in each of the sizes of type, with the listing in it.
     Bars(Vec<Picture>),
     /// A tree or a DAG, with the layouts that have been tried.
-    Diagram(Graph, RefCell<Vec<(f32, Growth, Option<Picture>)>>),
+    Diagram(Graph, RefCell<Vec<Tried>>),
     /// A picture, with other panels in a column to its right.
     Row(Box<Panel>, Vec<Panel>),
     State(Vec<(&'static str, Cell)>),
     Words(Vec<Text>, Ink),
     Blocks(Vec<Block>),
+}
+
+/// A diagram in one size of type and one way of growing. It has no picture if it was too large to draw.
+#[derive(Clone, Debug)]
+struct Tried {
+    size: f32,
+    growth: Growth,
+    picture: Option<Picture>,
 }
 
 /// The panels one under another, if they fit.
@@ -52,13 +60,17 @@ pub fn stacked(panels: &[Panel], size: f32, area: Rect) -> Option<Picture> {
     let mut room = area;
     for (n, panel) in panels.iter().enumerate() {
         let (heading, below) = panel.heading(room);
+        let is_diagram = matches!(panel.content, Content::Diagram(..));
         // A picture takes all the room that it is given, so it must leave some for what follows.
-        let later = panels[n + 1..].iter().filter(|_| matches!(panel.content, Content::Diagram(..)));
-        let later = later.map(|later| Some(later.whole(size, below)?.size.y + BETWEEN_PANELS)).sum::<Option<f32>>()?;
+        let mut later = 0.0;
+        if is_diagram {
+            for next in &panels[n + 1..] {
+                later += next.whole(size, below)?.size.y + BETWEEN_PANELS;
+            }
+        }
         let content = panel.whole(size, Rect { height: below.height - later, ..below })?;
         room = below.less_top(content.size.y + BETWEEN_PANELS);
-        let is_centred = matches!(panel.content, Content::Diagram(..));
-        let x = below.x + if is_centred { (below.width - content.size.x) / 2.0 } else { 0.0 };
+        let x = below.x + if is_diagram { (below.width - content.size.x) / 2.0 } else { 0.0 };
         items.extend(heading.into_iter().chain(content.at(point(x, below.y))));
     }
     Some(Picture::around(items))
@@ -256,28 +268,32 @@ fn row(picture: &Panel, panels: &[Panel], size: f32, area: Rect) -> Option<Pictu
 }
 
 /// A tree that is too deep or too broad is turned on its side, and in the end runs on in columns.
-fn diagram(graph: &Graph, tried: &mut Vec<(f32, Growth, Option<Picture>)>, size: f32, area: Rect) -> Option<Picture> {
+fn diagram(graph: &Graph, tried: &mut Vec<Tried>, size: f32, area: Rect) -> Option<Picture> {
     let is_plain = graph.is_made_of(NodeShape::Round) && graph.edges.iter().all(|edge| !edge.is_weighted);
     let forest = graph::in_preorder(graph).filter(|_| is_plain);
-    let growths = [Growth::Down, Growth::DownTightly, Growth::Right];
-    let count = if size > SMALLEST {
-        1
+    let growths: &[Growth] = if size > SMALLEST {
+        &[Growth::Down]
     } else if forest.is_some() {
-        3
+        &[Growth::Down, Growth::DownTightly, Growth::Right]
     } else {
-        2
+        &[Growth::Down, Growth::DownTightly]
     };
-    for growth in growths.into_iter().take(count) {
-        let known = tried.iter().position(|other| (other.0, other.1) == (size, growth)).unwrap_or_else(|| {
-            tried.push((size, growth, Picture::graphs([graph], size, growth).ok().map(|[picture]| picture)));
+    for &growth in growths {
+        let known = tried.iter().position(|it| it.size == size && it.growth == growth).unwrap_or_else(|| {
+            let picture = Picture::graphs([graph], size, growth).ok().map(|[picture]| picture);
+            tried.push(Tried { size, growth, picture });
             tried.len() - 1
         });
-        if let Some(picture) = tried[known].2.as_ref().filter(|picture| fits(picture, area)) {
+        if let Some(picture) = tried[known].picture.as_ref().filter(|picture| fits(picture, area)) {
             return Some(picture.clone());
         }
     }
-    let forest = forest.filter(|forest| size == SMALLEST && *forest == forest.unannotated());
-    let forest = forest.filter(|forest| forest.nodes.iter().all(|node| node.tint.is_none()))?;
+
+    let forest = forest?;
+    let is_bare = forest == forest.unannotated() && forest.nodes.iter().all(|node| node.tint.is_none());
+    if size != SMALLEST || !is_bare {
+        return None;
+    }
     Fitted::new(&forest, size, point(area.width, area.height)).map(|fitted| fitted.picture(&forest))
 }
 

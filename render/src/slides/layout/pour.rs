@@ -31,13 +31,16 @@ pub fn pieces(grid: &Grid, head: usize, height: f32, across: usize) -> Vec<Grid>
     let mut lengths = cut(rows, &heights, room, at_rules);
     let tallest_run =
         runs(rows, &heights).map(|run| run.iter().sum()).filter(|&run| at_rules && run <= room).fold(0.0, f32::max);
-    let rooms = (1..).map(|n| room - 8.0 * n as f32).take_while(|&room| room > tallest_run);
-    let count = lengths.len();
-    lengths = rooms
-        .map(|room| cut(rows, &heights, room, at_rules))
-        .take_while(|cuts| count > 1 && cuts.len() == count)
-        .last()
-        .unwrap_or(lengths);
+    // The pieces are evened out by giving them less and less room, for as long as that makes no more of them.
+    if lengths.len() > 1 {
+        for less_room in (1..).map(|n| room - 8.0 * n as f32).take_while(|&room| room > tallest_run) {
+            let evener = cut(rows, &heights, less_room, at_rules);
+            if evener.len() != lengths.len() {
+                break;
+            }
+            lengths = evener;
+        }
+    }
 
     let mut rows = rows.iter();
     let piece = |length| Grid {

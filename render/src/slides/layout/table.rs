@@ -65,22 +65,14 @@ fn grid(
     size: f32,
     width: f32,
 ) -> (Grid, bool) {
-    let padded = |width: f32| width.ceil() + 2.0 * INSET + 1.0;
-    let natural = (0..head.len()).map(|n| {
-        let cells = rows.iter().chain(peers).chain([&head]).map(|row| &row[n]).collect_vec();
-        let words = cells
-            .iter()
-            .flat_map(|cell| &cell.spans)
-            .map(|span| if span.font.code { span.width() } else { span.width().min(8.0 * size) });
-        (padded(longest(cells.iter().map(|cell| cell.width()))), padded(longest(words)))
-    });
-    let natural = natural.collect_vec();
-    let total = |cap: f32| natural.iter().map(|(width, _)| width.min(cap)).sum::<f32>();
-    let cap =
-        (2..=(width / 4.0) as usize).rev().map(|n| 4.0 * n as f32).find(|&cap| total(cap) <= width).unwrap_or(8.0);
-    let cramped =
-        natural.iter().any(|&(whole, least)| cap < least.max(whole.min(NARROWEST_SET)) || size > 16.0 && cap < whole);
-    let widths = natural.iter().map(|(width, _)| width.min(cap)).collect_vec();
+    let column = |n: usize| rows.iter().chain(peers).chain([&head]).map(|row| &row[n]).collect_vec();
+    let needs = (0..head.len()).map(|n| Needs::of(&column(n), size)).collect_vec();
+    // No column may be wider than the cap, which is the largest multiple of 4 that lets them all fit.
+    let total = |cap: f32| needs.iter().map(|needs| needs.whole.min(cap)).sum::<f32>();
+    let mut caps = (2..=(width / 4.0) as usize).rev().map(|n| 4.0 * n as f32);
+    let cap = caps.find(|&cap| total(cap) <= width).unwrap_or(8.0);
+    let cramped = needs.iter().any(|needs| needs.is_cramped(cap, size));
+    let widths = needs.iter().map(|needs| needs.whole.min(cap)).collect_vec();
 
     let row = |cells: Vec<Paragraph>, pen| {
         let cells = cells.into_iter().zip(&widths).map(|(cell, width)| cell.shortened(width - 2.0 * INSET, MOST_LINES));
@@ -89,15 +81,32 @@ fn grid(
     let head = row(head, Pen::new(Ink::Muted, 1.0));
     let rows = rows.into_iter().map(|cells| row(cells, Pen::new(Ink::Rule, 0.75)));
     let rows = [head].into_iter().chain(rows).collect();
-    (
-        Grid {
-            widths,
-            inset: point(INSET, if size > SMALLEST { (size / 5.0).floor() } else { 1.0 }),
-            rows,
-            ..Grid::default()
-        },
-        cramped,
-    )
+    let inset = point(INSET, if size > SMALLEST { (size / 5.0).floor() } else { 1.0 });
+    (Grid { widths, inset, rows, ..Grid::default() }, cramped)
+}
+
+/// The widths that a column needs.
+struct Needs {
+    /// For each cell to stay on one line.
+    whole: f32,
+    /// For no piece of code to be broken, nor any short piece of prose.
+    least: f32,
+}
+
+impl Needs {
+    fn of(cells: &[&Paragraph], size: f32) -> Needs {
+        let padded = |width: f32| width.ceil() + 2.0 * INSET + 1.0;
+        let unbroken = |span: &Span| if span.font.code { span.width() } else { span.width().min(8.0 * size) };
+        Needs {
+            whole: padded(longest(cells.iter().map(|cell| cell.width()))),
+            least: padded(longest(cells.iter().flat_map(|cell| &cell.spans).map(unbroken))),
+        }
+    }
+
+    /// Large type is not worth any broken line.
+    fn is_cramped(&self, width: f32, size: f32) -> bool {
+        width < self.least.max(self.whole.min(NARROWEST_SET)) || (size > 16.0 && width < self.whole)
+    }
 }
 
 /// Each member of a set is a span of its own, so that lines break between them.

@@ -51,8 +51,8 @@ impl Story<'_> {
         let heads = [Some(head.clone()), head.shorter(), (!head.is_quoted && !head.lead.is_empty()).then_some(terse)];
         for (may_tangle, head) in [false, true].into_iter().cartesian_product(heads.iter().flatten()) {
             let area = self.area(head);
-            let whole = || whole(graph, area, may_tangle).map(|picture| vec![picture]);
-            if let Some(pictures) = is_new.then(|| self.beside_listing(head, graph, graph)).flatten().or_else(whole) {
+            let with_listing = if is_new { self.beside_listing(head, graph, graph) } else { None };
+            if let Some(pictures) = with_listing.or_else(|| Some(vec![whole(graph, area, may_tangle)?])) {
                 return self.add(head, spread(pictures, area));
             }
         }

@@ -128,16 +128,15 @@ impl Story<'_> {
                 .map(|(_, told)| &told.sentence)
                 .filter(|sentence| sentence.kind == SentenceKind::Edit)
                 .collect_vec();
-            briefs.push((
-                in_brief(title, &edits, |id| change.has(id)),
-                edits.iter().map(|sentence| sentence.text.clone()).collect_vec(),
-            ));
+            let in_full = edits.iter().map(|sentence| sentence.text.clone()).collect_vec();
+            briefs.push((in_brief(title, &edits, |id| change.has(id)), in_full));
         }
         let pager = Pager { change: &change, area: self.area(&head), is_local: false, asides: Vec::new() };
-        let pages =
-            pager.pages(&briefs, &|briefs| vec![briefs.iter().map(|brief| brief.0.clone()).collect()], &|brief| {
-                brief.1.clone()
-            });
+        let pages = pager.pages(
+            &briefs,
+            &|briefs| vec![briefs.iter().map(|(brief, _)| brief.clone()).collect()],
+            &|(_, in_full)| in_full.clone(),
+        );
         self.add_changes(&head, &change, pages);
     }
 
