@@ -144,8 +144,8 @@ pub fn suggest<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S
     let near = |other: &S| name.len() <= LONGEST && other.as_ref().len().abs_diff(name.len()) <= slips;
     let scored =
         candidates.into_iter().filter(near).map(|c| (strsim::osa_distance(&name, &c.as_ref().to_lowercase()), c));
-    scored
-        .filter(|pair| pair.0 <= slips)
-        .min_by(|a, b| (a.0, a.1.as_ref()).cmp(&(b.0, b.1.as_ref())))
-        .map(|pair| pair.1)
+    let close = scored.filter(|&(distance, _)| distance <= slips);
+    // Of those that are equally close, the first in the alphabet is taken.
+    let (_, best) = close.min_by(|(m, a), (n, b)| m.cmp(n).then_with(|| a.as_ref().cmp(b.as_ref())))?;
+    Some(best)
 }

@@ -20,17 +20,19 @@ pub(crate) struct Excerpt<'a> {
 impl<'a> Excerpt<'a> {
     pub fn new(source: &'a Source, spans: impl Iterator<Item = Span>) -> Excerpt<'a> {
         let whole = source.text.as_str();
-        let (mut lines, mut text, mut pieces) = (Vec::new(), String::new(), Vec::new());
-        spans.for_each(|span| lines.push((source.line(span), whole.floor_char_boundary(span.start as usize))));
-        lines.sort_by_key(|line| line.0);
-        lines.dedup_by_key(|line| line.0);
+        let mut lines: Vec<_> =
+            spans.map(|span| (source.line(span), whole.floor_char_boundary(span.start as usize))).collect();
+        lines.sort_by_key(|&(line, _)| line);
+        lines.dedup_by_key(|&mut (line, _)| line);
+        let (mut text, mut pieces) = (String::new(), Vec::new());
         let mut last = 1;
         for &(line, at) in &lines {
             let start = whole[..at].rfind('\n').map_or(0, |feed| feed + 1);
             let end = whole[at..].find('\n').map_or(whole.len(), |feed| at + feed);
             let from = if at - start < LINE_WIDTH { start } else { whole.floor_char_boundary(at - LINE_WIDTH / 4) };
             let to = whole.floor_char_boundary(end.min((from + LINE_WIDTH).max(at + LINE_WIDTH / 4)));
-            text.push_str(&"\n".repeat(line - std::mem::replace(&mut last, line)));
+            text.push_str(&"\n".repeat(line - last));
+            last = line;
             text.push_str(if from > start { "…" } else { "" });
             pieces.push((from..to, text.len()));
             text.push_str(&printable(&whole[from..to]));

@@ -56,10 +56,17 @@ fn first_use(routine: &Routine, cfg: &Cfg, var: VarId) -> Option<StmtId> {
     let reads = |id: StmtId| !routine[id].instr.is_phi() && routine[id].instr.uses(var) && !is_undef(id);
     while let Some(block) = waiting.pop() {
         match cfg.stmts(block).iter().find(|&&id| reads(id) || routine[id].instr.dest() == Some(var)) {
-            Some(&id) => uses.extend(reads(id).then_some(id)),
+            Some(&id) if reads(id) => uses.push(id),
+            // An assignment ends the path.
+            Some(_) => {}
             None => {
-                let onward = cfg.succs(block).map(|next| first_trip(routine, cfg, block, next).unwrap_or(next));
-                waiting.extend(onward.filter(|next| !std::mem::replace(&mut seen[next.index()], true)));
+                for next in cfg.succs(block) {
+                    let next = first_trip(routine, cfg, block, next).unwrap_or(next);
+                    if !seen[next.index()] {
+                        seen[next.index()] = true;
+                        waiting.push(next);
+                    }
+                }
             }
         }
     }

@@ -47,7 +47,17 @@ struct Uncalled {
     program: Program,
     routine: RoutineId,
     calls: Calls,
+    /// The routine that lends its declarations to the caller, and the program that it is in.
     model: (Program, RoutineId),
+}
+
+impl Uncalled {
+    /// The program with its nests changed and its caller added again, if the pipeline changes any.
+    fn with_new_nests(self, pipeline: &Pipeline) -> Option<Program> {
+        let Uncalled { mut program, routine, calls, model: (lender, model) } = self;
+        pipeline.clone().short_of_tac().run(&mut program);
+        if program.nests.is_some() { with_caller(&program, routine, (&lender, model), calls) } else { None }
+    }
 }
 
 /// A routine to run in place of the main program.
@@ -86,13 +96,12 @@ impl Run {
             && program.entry() != Some(routine)
         {
             let lent = like.and_then(|like| Some((like, like.routine_named(&program[routine].name)?)));
-            let model = lent.unwrap_or((&program, routine));
+            let (lender, model) = lent.unwrap_or((&program, routine));
             if program.origin.is_some() {
-                uncalled = Some(
-                    Uncalled { program: program.clone(), routine, calls, model: (model.0.clone(), model.1) }.into(),
-                );
+                let model = (lender.clone(), model);
+                uncalled = Some(Box::new(Uncalled { program: program.clone(), routine, calls, model }));
             }
-            program = with_caller(&program, routine, model, calls).ok_or(Unrunnable::Argument)?;
+            program = with_caller(&program, routine, (lender, model), calls).ok_or(Unrunnable::Argument)?;
         }
         program.entry().ok_or(Unrunnable::NoStart)?;
         Ok(Run { program, language, mode: Mode::default(), uncalled })
@@ -101,11 +110,8 @@ impl Run {
     /// The run of what a pipeline makes of the program. If that is machine code, it is for [`Compiled`] to run.
     pub fn after(self, pipeline: &Pipeline, manner: Manner) -> Run {
         let Run { mut program, language, uncalled, .. } = self;
-        if let Some(mut it) = uncalled {
-            pipeline.clone().short_of_tac().run(&mut it.program);
-            if it.program.nests.is_some() {
-                program = with_caller(&it.program, it.routine, (&it.model.0, it.model.1), it.calls).unwrap_or(program);
-            }
+        if let Some(changed) = uncalled.and_then(|uncalled| uncalled.with_new_nests(pipeline)) {
+            program = changed;
         }
         if pipeline.reaches_machine() {
             pipeline.clone().to_assembly().run(&mut program);

@@ -78,11 +78,14 @@ fn function(program: &Program, routine: &Routine) -> Function {
 
     let mut instrs = Vec::new();
     for place in places() {
-        instrs.extend(names.get(&place).map(|name| Line::Label { label: name.clone() }));
-        instrs.extend(place.map(|id| &routine[id].instr).map(|instr| {
+        if let Some(name) = names.get(&place) {
+            instrs.push(Line::Label { label: name.clone() });
+        }
+        if let Some(id) = place {
+            let instr = &routine[id].instr;
             let labels = instr.targets().iter().map(|label| names[&targets[label]].clone()).collect();
-            Line::Instruction(instruction(program, routine, instr, labels))
-        }));
+            instrs.push(Line::Instruction(instruction(program, routine, instr, labels)));
+        }
     }
     let argument = |&var: &VarId| Argument { name: name(&routine[var].name), r#type: kind(routine[var].ty) };
     let args = routine.params.iter().map(argument).collect();
@@ -185,7 +188,9 @@ impl Display for Function {
         if !self.args.is_empty() {
             write!(f, "({})", self.args.iter().map(|arg| format!("{}: {}", arg.name, arg.r#type)).format(", "))?;
         }
-        self.r#type.iter().try_for_each(|ty| write!(f, ": {ty}"))?;
+        if let Some(ty) = &self.r#type {
+            write!(f, ": {ty}")?;
+        }
         writeln!(f, " {{")?;
         for line in &self.instrs {
             match line {

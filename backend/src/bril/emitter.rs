@@ -31,14 +31,8 @@ pub(super) struct Emitter<'a> {
 impl<'a> Emitter<'a> {
     pub(super) fn new(program: &'a Program, id: RoutineId, outermost: bool) -> Emitter<'a> {
         let source = &program[id];
-        let verbatim = program.dialect == Dialect::Bril
-            && source.kind != RoutineKind::Fragment
-            && source
-                .stmts()
-                .map(|id| source[id].number)
-                .chain([source.end_number()])
-                .zip(1..)
-                .all(|(n, at)| n == at.into());
+        let verbatim =
+            program.dialect == Dialect::Bril && source.kind != RoutineKind::Fragment && is_numbered_in_order(source);
         let mut out = match source.kind {
             RoutineKind::Fragment | RoutineKind::Main => Routine::new("main", RoutineKind::Main),
             _ if source.name == "main" => Routine::new("main'", source.kind),
@@ -149,6 +143,12 @@ impl<'a> Emitter<'a> {
         let what = format!("`{spelt}` in {routine}");
         Inexpressible { span: self.source[stmt].span, what, cause }
     }
+}
+
+/// Whether the statements and the end are numbered 1, 2, 3 and so on, as they were when it was read.
+fn is_numbered_in_order(routine: &Routine) -> bool {
+    let numbers = routine.stmts().map(|id| routine[id].number).chain([routine.end_number()]);
+    numbers.zip(1..).all(|(number, place)| number == place.into())
 }
 
 pub(super) fn check_type(ty: Type) -> Result<(), Cause> {

@@ -38,10 +38,13 @@ impl Emitter<'_> {
 
     pub(super) fn address(&mut self, base: Operand, offset: Option<Operand>) -> Operand {
         let base = self.read(base);
-        offset.filter(|offset| offset.int() != Some(0)).map_or(base, |offset| {
-            let offset = self.read(offset);
-            self.binary(Add, base, offset)
-        })
+        match offset {
+            Some(offset) if offset.int() != Some(0) => {
+                let offset = self.read(offset);
+                self.binary(Add, base, offset)
+            }
+            _ => base,
+        }
     }
 
     /// Writes all but the last instruction, which it gives.

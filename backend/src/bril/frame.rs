@@ -12,8 +12,12 @@ impl Emitter<'_> {
     pub(super) fn prologue(&mut self) -> Result<(), Cause> {
         let source = self.source;
         let params = if source.kind == RoutineKind::Fragment { &source.inputs } else { &source.params };
-        source.returns.map_or(Ok(()), check_type)?;
-        params.iter().chain(&source.results).try_for_each(|&var| self.check(var))?;
+        if let Some(ty) = source.returns {
+            check_type(ty)?;
+        }
+        for &var in params.iter().chain(&source.results) {
+            self.check(var)?;
+        }
         let mut interface = source.inputs.iter().chain(&source.results).map(|&var| &source[var]);
         if let Some(Variable { name, .. }) = interface.find(|var| !var.is_scalar() || var.ty.is_address()) {
             return Err(format!("`main` takes and prints only scalars, which `{name}` is not").into());

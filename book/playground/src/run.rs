@@ -11,7 +11,7 @@ use do10_render::Text;
 use do10_runner::given::BadSetting;
 use do10_runner::{Compiled, Fault, Manner, Run, given};
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::misses::Misses;
 use crate::setup::{Recipe, Setup, compilable};
@@ -53,12 +53,12 @@ impl Runs {
         let loaded = self.setup.for_run(self.setup.load()?)?;
         let (source, run) = (loaded.source.clone(), loaded.into_run()?);
         let manner = Manner { is_counted: true, ..Manner::default() };
-        self.recipes
-            .iter()
-            .map(|recipe| {
-                self.execute(&run.clone().after(&compilable(recipe.pipeline()?, run.program())?, manner), &source)
-            })
-            .collect()
+        let mut replies = Vec::new();
+        for recipe in &self.recipes {
+            let pipeline = compilable(recipe.pipeline()?, run.program())?;
+            replies.push(self.execute(&run.clone().after(&pipeline, manner), &source)?);
+        }
+        Ok(Value::Array(replies))
     }
 
     fn execute(&self, run: &Run, source: &Source) -> Reply {

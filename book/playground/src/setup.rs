@@ -71,11 +71,12 @@ impl Setup {
             "fragment": entry.is_some_and(|entry| program[entry].kind == RoutineKind::Fragment),
         });
         let mut warnings = diagnostics(&loaded.source, &loaded.warnings);
-        let run = self.for_run(loaded).ok().and_then(|loaded| {
+        let mut run = None;
+        if let Ok(loaded) = self.for_run(loaded) {
             // A warning may say where a run starts, so those that count are of the reading that is run.
             warnings = diagnostics(&loaded.source, &loaded.warnings);
-            loaded.into_run().ok()
-        });
+            run = loaded.into_run().ok();
+        }
         let inputs = run.iter().map(Run::entry).flat_map(|entry| {
             run::fields(entry).map(|var| {
                 let array = entry[var].shape != Shape::Scalar;

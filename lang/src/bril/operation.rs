@@ -89,9 +89,15 @@ impl Operation {
             Print => (args.len(), false),
             Call => (args.len(), dest.is_some()),
         };
+        let targets = match operation {
+            Jmp => 1,
+            Br => 2,
+            _ => 0,
+        };
+        // For each part, how many the operation takes and how many the instruction has.
         let parts = [
             ("argument", arguments, args.len()),
-            ("label", usize::from(operation == Jmp) + 2 * usize::from(operation == Br), labels.len()),
+            ("label", targets, labels.len()),
             ("function", usize::from(operation == Call), funcs.len()),
             ("destination", usize::from(assigns), usize::from(dest.is_some())),
         ];

@@ -19,8 +19,9 @@ pub struct Body {
     pub statement_functions: Vec<StatementFunction>,
     /// The labels that some jump names.
     pub targets: FxHashSet<u32>,
-    /// The arrays that its statements index or transfer whole, and those that they transfer whole.
+    /// The arrays that its statements index or use whole.
     pub arrays: BTreeSet<VarId>,
+    /// Those that they transfer whole, or whose bounds they read.
     pub transferred: BTreeSet<VarId>,
     /// The arrays on the heap, as they are declared. In the IR each is an address.
     pub dynamic: FxHashMap<VarId, Variable>,

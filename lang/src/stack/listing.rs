@@ -72,8 +72,9 @@ pub(super) fn parse(text: &str) -> Result<Listing<'_>, Diagnostic> {
         match pair.as_rule() {
             Rule::code => in_code = true,
             Rule::attribute => {
-                method.exception_table =
-                    method.exception_table.or((pair.as_str() == "Exception table:").then_some(span));
+                if pair.as_str() == "Exception table:" {
+                    method.exception_table.get_or_insert(span);
+                }
                 in_code = false;
             }
             Rule::class => (class, in_code) = (pair.into_inner().as_str().replace('.', "/").into(), false),
@@ -98,7 +99,9 @@ pub(super) fn parse(text: &str) -> Result<Listing<'_>, Diagnostic> {
                 }
                 in_code |= words.first().is_some_and(|first| instruction::is_mnemonic(first.text));
                 if in_code {
-                    note.map_or(Ok(()), |note| check_one_instruction(text, note))?;
+                    if let Some(note) = note {
+                        check_one_instruction(text, note)?;
+                    }
                     method.add(label, words, note.map_or("", |note| note.text.trim()));
                 }
             }

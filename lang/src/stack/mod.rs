@@ -69,11 +69,12 @@ pub(crate) fn read(source: &Source, options: &Options) -> Result<Reading, Vec<Di
             .map(|(span, why)| Diagnostic::error(span, why))
             .chain([nothing])
             .collect());
-    } else {
-        match driver::choose(&program, options.routine.as_deref(), &mut warnings) {
-            Some(id) if declared[id.as_u32() as usize].2.is_main => program.routines[id].kind = RoutineKind::Main,
-            Some(id) => driver::call(&mut fragment, id, &program[id], declared[id.as_u32() as usize].1.span),
-            None => {}
+    } else if let Some(id) = driver::choose(&program, options.routine.as_deref(), &mut warnings) {
+        let (_, method, signature) = &declared[id.as_u32() as usize];
+        if signature.is_main {
+            program.routines[id].kind = RoutineKind::Main;
+        } else {
+            driver::call(&mut fragment, id, &program[id], method.span);
         }
     }
     if !bare.code.is_empty() || !fragment.is_empty() {

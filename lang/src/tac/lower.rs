@@ -29,33 +29,25 @@ pub fn lower(
     let mut routine = program[unit.id].clone();
     check_bounds(unit, &routine)?;
     let mut numbering = Numbering::new(unit)?;
+    // The label of each statement that needs one, and last that of the routine's end.
     let mut labels: Vec<Option<Label>> = vec![None; unit.statements.len() + 1];
-    let (mut targets, mut outside) = (Vec::new(), Vec::new());
-    each_one(unit.statements.iter().flat_map(|statement| &statement.targets), |mark| {
-        let index = match numbering.target(mark) {
-            Ok(index) => index,
-            // An answer is a whole program, and an excerpt need not be.
-            Err(error) if strict => return Err(error),
-            Err(_) if mark.label().is_some_and(|label| outside.contains(&label)) => unit.statements.len(),
-            Err(error) if outside.len() >= MOST_LABELS_OUTSIDE => return Err(error),
-            Err(error) => {
-                warnings.push(numbering.leaves_excerpt(mark).ok_or(error)?);
-                outside.extend(mark.label());
-                unit.statements.len()
-            }
-        };
+    let mut targets = Vec::new();
+    for index in destinations(unit, &numbering, strict, warnings)? {
         targets.push(*labels[index].get_or_insert_with(|| routine.new_label()));
-        Ok(())
-    })?;
+    }
 
-    let (mut targets, mut starts, mut phis, mut line) = (&targets[..], Vec::new(), Vec::new(), 0);
+    let mut targets = &targets[..];
+    let (mut starts, mut phis) = (Vec::new(), Vec::new());
+    let mut line = 0;
     each_one(unit.statements.iter().enumerate(), |(index, statement)| {
         let name = statement.marks.iter().filter_map(Mark::label).find(|&label| unit.blocks.contains(label));
         if let Some(name) = name {
             let label = *labels[index].get_or_insert_with(|| routine.new_label());
             routine.figure.name_block(label, name.clone());
         }
-        labels[index].into_iter().for_each(|label| routine.place_label(label));
+        if let Some(label) = labels[index] {
+            routine.place_label(label);
+        }
         starts.push(routine.len_with_hidden());
         let targets = targets.split_off(..statement.targets.len()).expect("every jump has its labels");
         let values = Evaluator { routine: &mut routine, ahead: Vec::new(), strict };
@@ -77,7 +69,9 @@ pub fn lower(
         Ok(())
     })?;
     starts.push(routine.len_with_hidden());
-    labels.last().into_iter().flatten().for_each(|&label| routine.place_label(label));
+    if let Some(end) = labels[unit.statements.len()] {
+        routine.place_label(end);
+    }
     routine.number_end(numbering.end);
     phis::connect(&mut routine, &phis, unit, &numbering, &starts)?;
     routine.settle_blocks();
@@ -92,6 +86,33 @@ pub fn lower(
     }
     program.routines[unit.id] = routine;
     Ok(())
+}
+
+/// The index of the statement that each target of each jump names, in order. A jump out of an excerpt goes to its end.
+fn destinations(
+    unit: &Unit,
+    numbering: &Numbering,
+    strict: bool,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Vec<usize>, Vec<Diagnostic>> {
+    let (mut indices, mut outside) = (Vec::new(), Vec::new());
+    each_one(unit.statements.iter().flat_map(|statement| &statement.targets), |mark| {
+        let index = match numbering.target(mark) {
+            Ok(index) => index,
+            // An answer is a whole program, and an excerpt need not be.
+            Err(error) if strict => return Err(error),
+            Err(_) if mark.label().is_some_and(|label| outside.contains(&label)) => unit.statements.len(),
+            Err(error) if outside.len() >= MOST_LABELS_OUTSIDE => return Err(error),
+            Err(error) => {
+                warnings.push(numbering.leaves_excerpt(mark).ok_or(error)?);
+                outside.extend(mark.label());
+                unit.statements.len()
+            }
+        };
+        indices.push(index);
+        Ok(())
+    })?;
+    Ok(indices)
 }
 
 fn check_bounds(unit: &Unit, routine: &Routine) -> Result<(), Vec<Diagnostic>> {

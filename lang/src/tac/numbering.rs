@@ -30,9 +30,11 @@ impl Numbering {
                 *used = number.letters.max(*used);
             }
             let Some(first) = numbering.places.insert(mark.key.clone(), index) else { return Ok(()) };
-            let first = marks().nth(first).into_iter().flatten().filter(|first| first.key == mark.key).take(1);
             let error = Diagnostic::error(mark.span, format!("`{}` marks two places", mark.key)).label("again here");
-            Err(first.fold(error, |error, first| error.also(first.span, "first here")))
+            match marks().nth(first).into_iter().flatten().find(|first| first.key == mark.key) {
+                Some(first) => Err(error.also(first.span, "first here")),
+                None => Err(error),
+            }
         })?;
         numbering.number(unit);
         numbering.name_definitions(unit);

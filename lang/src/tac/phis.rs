@@ -109,27 +109,28 @@ impl Blocks<'_> {
             preds.partition_point(|&pred| pred < from)
                 ..preds.partition_point(|pred| pred.index() < to.max(from.index() + 1))
         };
+        let only = |block: BlockId| among(block, block.index() + 1);
         let block_at =
             |position: usize| self.cfg.listing().get(position).map_or(self.cfg.exit(), |&id| self.cfg.block_of(id));
         match (self.numbering.place(&mark.key).map(|index| self.starts[index]), &mark.key) {
-            (Some(position), Key::Number(_)) => among(block_at(position), 0),
+            (Some(position), Key::Number(_)) => only(block_at(position)),
             (Some(position), Key::Label(_)) => {
                 let next = self.labelled.get(self.labelled.partition_point(|&other| other <= position));
                 let named = among(block_at(position), next.map_or(self.cfg.exit(), |&next| block_at(next)).index());
                 // Text that opens with a label but is entered from above is still entered from Entry.
-                if named.is_empty() && position == 0 { among(Cfg::ENTRY, 0) } else { named }
+                if named.is_empty() && position == 0 { only(Cfg::ENTRY) } else { named }
             }
             (None, Key::Label(name)) if name.eq_ignore_ascii_case("entry") => {
                 // People also call the statements above the first label the entry.
-                let named = among(Cfg::ENTRY, 0);
-                if named.is_empty() { among(BlockId::new(1), 0) } else { named }
+                let named = only(Cfg::ENTRY);
+                if named.is_empty() { only(BlockId::new(1)) } else { named }
             }
             (None, key) if self.has_names => {
                 let block = preds.iter().find(|&&pred| self.cfg.name(pred).to_string() == key.to_string());
-                block.map_or(0..0, |&block| among(block, 0))
+                block.map_or(0..0, |&block| only(block))
             }
             (None, key) => match key.to_string().strip_prefix('B').and_then(|digits| digits.parse().ok()) {
-                Some(index) if index < self.cfg.size() => among(BlockId::new(index), 0),
+                Some(index) if index < self.cfg.size() => only(BlockId::new(index)),
                 _ => 0..0,
             },
         }

@@ -12,21 +12,16 @@ use super::syntax::{Action, Node, Statement, Tree};
 pub fn split(unit: &mut Unit, routine: &mut Routine, torn: &FxHashSet<VarId>) {
     // Lowering will report whatever is wrong with the labels.
     let Ok(numbering) = Numbering::new(unit) else { return };
-    let targets = unit.statements.iter().flat_map(|statement| &statement.targets);
-    let leaders: FxHashSet<usize> = targets.filter_map(|mark| numbering.target(mark).ok()).collect();
-    let blocks = unit.statements.iter().enumerate().scan(0, |block, (index, statement)| {
-        let this = *block + usize::from(leaders.contains(&index));
-        *block = this + usize::from(!statement.targets.is_empty());
-        Some(this)
-    });
-    let blocks: Vec<usize> = blocks.collect();
+    let blocks = blocks(unit, &numbering);
 
-    // For each temporary: its last assignment in each block, and whether some block reads a value from another.
-    let (mut last_in_block, mut last, mut crossing) =
-        (FxHashMap::default(), FxHashMap::default(), FxHashSet::default());
+    // For each temporary: its last assignment in each block and of all, whether some block reads a value from
+    // another, and whether its address is taken.
+    let mut last_in_block = FxHashMap::default();
+    let mut last = FxHashMap::default();
+    let mut crossing = FxHashSet::default();
     let mut addressed = FxHashSet::default();
     for (index, statement) in unit.statements.iter().enumerate() {
-        for tree in &statement.operands[usize::from(assigned(statement).is_some())..] {
+        for tree in &statement.operands[first_read(statement)..] {
             tree.walk(&mut |tree| match tree.node {
                 Node::Var(var) if !last_in_block.contains_key(&(var, blocks[index])) => _ = crossing.insert(var),
                 Node::AddressOf => addressed.extend(tree.args[0].var()),
@@ -42,8 +37,10 @@ pub fn split(unit: &mut Unit, routine: &mut Routine, torn: &FxHashSet<VarId>) {
     let mut current = FxHashMap::default();
     for (index, statement) in unit.statements.iter_mut().enumerate() {
         let dest = assigned(statement);
-        let operands = &mut statement.operands[usize::from(dest.is_some())..];
-        operands.iter_mut().for_each(|tree| rename(tree, &|var| current.get(&(var, blocks[index])).copied()));
+        let first = first_read(statement);
+        for tree in &mut statement.operands[first..] {
+            rename(tree, &|var| current.get(&(var, blocks[index])).copied());
+        }
         let Some(var) = dest.filter(|var| torn.contains(var) && !addressed.contains(var)) else { continue };
         let keeps_name = if crossing.contains(&var) { last_in_block[&(var, blocks[index])] } else { last[&var] };
         let name = if index == keeps_name { var } else { routine.declare(routine.next_temporary(Type::Integer)) };
@@ -51,6 +48,29 @@ pub fn split(unit: &mut Unit, routine: &mut Routine, torn: &FxHashSet<VarId>) {
         current.insert((var, blocks[index]), name);
         statement.operands[0].node = Node::Var(name);
     }
+}
+
+/// A number for each statement, which those of one basic block share.
+fn blocks(unit: &Unit, numbering: &Numbering) -> Vec<usize> {
+    let targets = unit.statements.iter().flat_map(|statement| &statement.targets);
+    let leaders: FxHashSet<usize> = targets.filter_map(|mark| numbering.target(mark).ok()).collect();
+    let mut blocks = Vec::new();
+    let mut block = 0;
+    for (index, statement) in unit.statements.iter().enumerate() {
+        if leaders.contains(&index) {
+            block += 1;
+        }
+        blocks.push(block);
+        if !statement.targets.is_empty() {
+            block += 1;
+        }
+    }
+    blocks
+}
+
+/// Where the operands that a statement reads begin. A variable that it assigns comes before them.
+fn first_read(statement: &Statement) -> usize {
+    if assigned(statement).is_some() { 1 } else { 0 }
 }
 
 pub fn assigned(statement: &Statement) -> Option<VarId> {

@@ -25,9 +25,12 @@ pub(super) fn write(text: &mut String, entry: Option<&Routine>, called: &BTreeSe
     if entry.is_none() && !called.iter().any(|name| name.starts_with("do10.")) {
         return;
     }
-    let starts = |prefix| called.iter().any(|name| name.starts_with(prefix));
-    let finishers = [("do10.print_", "call do10.print_end"), ("do10.show_", "call do10.show_finish")];
-    let finish: Vec<String> = finishers.into_iter().filter(|it| starts(it.0)).map(|it| it.1.into()).collect();
+    let mut finish: Vec<String> = Vec::new();
+    for (prefix, finisher) in [("do10.print_", "call do10.print_end"), ("do10.show_", "call do10.show_finish")] {
+        if called.iter().any(|name| name.starts_with(prefix)) {
+            finish.push(finisher.into());
+        }
+    }
 
     text.push_str("\n# The rest is the same for every program: starting, stopping, input and output.\n    .text\n");
     let mut wanted: Vec<String> = called.iter().map(|&name| name.into()).collect();

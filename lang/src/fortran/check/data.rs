@@ -217,7 +217,9 @@ impl Checker<'_, '_> {
         values.reverse();
         for Run { var, mut offset, mut count, span } in runs {
             let ty = self.scope.routine[var].ty;
-            while let Some(next) = values.last_mut().filter(|_| count > 0) {
+            while count > 0
+                && let Some(next) = values.last_mut()
+            {
                 let (taken, size) = (next.count.min(count), self.element_size(var));
                 if ty == Type::Char {
                     let letters = self.letters_of(next.value, size / ty.size())?;
@@ -227,7 +229,9 @@ impl Checker<'_, '_> {
                     self.note_assignment(var, Some(value));
                     add(given, Given { var, initial: Initial { offset, ty, value, count: taken }, span });
                 }
-                (offset, count, next.count) = (offset + taken * size, count - taken, next.count - taken);
+                offset += taken * size;
+                count -= taken;
+                next.count -= taken;
                 values.pop_if(|value| value.count == 0);
             }
         }

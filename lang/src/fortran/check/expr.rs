@@ -72,17 +72,22 @@ impl Checker<'_, '_> {
         }
     }
 
-    fn infix(&mut self, operator: Operator, mut left: (Expr, Span), mut right: (Expr, Span)) -> Result<Expr> {
-        let shape = self.conform(&mut [&mut left.0, &mut right.0], operator.span)?;
-        let stray = [&left, &right].into_iter().find(|side| side.0.ty != Type::Char);
-        match stray {
-            Some((value, span)) if operator.joins => Err(mistyped(*span, value.ty, "`//` joins text")),
-            None if operator.joins => Ok(left.0.joined(right.0)),
-            None if operator.op.is_comparison() && !operator.logical => {
-                Ok(self.compare_texts(operator.op, &left.0.shaped([]), &right.0.shaped([])).shaped(shape))
+    fn infix(&mut self, operator: Operator, left: (Expr, Span), right: (Expr, Span)) -> Result<Expr> {
+        let ((mut left, left_span), (mut right, right_span)) = (left, right);
+        let shape = self.conform(&mut [&mut left, &mut right], operator.span)?;
+        if operator.joins {
+            for (value, span) in [(&left, left_span), (&right, right_span)] {
+                if value.ty != Type::Char {
+                    return Err(mistyped(span, value.ty, "`//` joins text"));
+                }
             }
-            _ => operators::infix(operator, left, right),
+            return Ok(left.joined(right));
         }
+        let are_texts = left.ty == Type::Char && right.ty == Type::Char;
+        if are_texts && operator.op.is_comparison() && !operator.logical {
+            return Ok(self.compare_texts(operator.op, &left.shaped([]), &right.shaped([])).shaped(shape));
+        }
+        operators::infix(operator, (left, left_span), (right, right_span))
     }
 
     pub fn compare(&mut self, op: BinaryOp, left: Expr, right: Expr, span: Span) -> Result<Expr> {

@@ -40,7 +40,7 @@ impl Lowering<'_> {
     /// The last needs no test.
     fn call_one_of(&mut self, dest: Option<VarId>, tag: VarId, candidates: &[RoutineId], args: Vec<Arg>) {
         let (&last, others) = candidates.split_last().expect("there is a candidate, if only one from outside");
-        let [default, end] = [(); 2].map(|()| self.routine.new_label());
+        let (default, end) = (self.routine.new_label(), self.routine.new_label());
         let mut cases = Vec::new();
         for &callee in others {
             cases.push(Case { low: typed::tag(callee), high: typed::tag(callee), target: self.routine.new_label() });

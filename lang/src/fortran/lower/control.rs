@@ -2,8 +2,8 @@
 
 use do10_ir::{BinaryOp, Branch, Instr, Label, Operand, Switch, Test, Type, UnaryOp, Value, VarId};
 
-use super::Lowering;
 use super::changes::Changes;
+use super::{Lowering, OpenLoop};
 use crate::fortran::typed::{Action, Arm, Block, Case, Counter, Expr, Kind, Loop, Primary, Step};
 
 impl Lowering<'_> {
@@ -34,9 +34,9 @@ impl Lowering<'_> {
     pub fn jump_target(&mut self, kind: &Kind) -> Option<Label> {
         match *kind {
             Kind::Goto(number) => Some(self.label(number)),
-            Kind::Cycle(depth) => Some(self.loops[depth].0),
-            Kind::Exit(depth) => Some(self.loops[depth].1),
-            Kind::Leave => self.loops.last().map(|labels| labels.1),
+            Kind::Cycle(depth) => Some(self.loops[depth].cycle),
+            Kind::Exit(depth) => Some(self.loops[depth].exit),
+            Kind::Leave => self.loops.last().map(|innermost| innermost.exit),
             _ => None,
         }
     }
@@ -65,20 +65,27 @@ impl Lowering<'_> {
 
     /// Jumping code for `a .and. b .and. c`, or the same with `.or.`.
     fn short_circuit(&mut self, op: BinaryOp, first: &Primary, steps: &[Step], when: bool, target: Label) {
-        let later = steps.iter().rev().map_while(|step| match &step.action {
-            Action::Binary(same, right) if *same == op && !self.calls_a_routine(right) => Some(right),
-            _ => None,
-        });
-        let later: Vec<&Expr> = later.collect();
-        // One operand with this value decides the whole.
+        // The operands after the first, which are taken off the end of the chain.
+        let mut later: Vec<&Expr> = Vec::new();
+        for step in steps.iter().rev() {
+            match &step.action {
+                Action::Binary(same, right) if *same == op && !self.calls_a_routine(right) => later.push(right),
+                _ => break,
+            }
+        }
+        later.reverse();
+        let opening = &steps[..steps.len() - later.len()];
+        let (last, middle) = later.split_last().expect("the chain ends with this operator");
+
+        // One operand with this value decides the whole. If none but the last does, its value is that of the whole.
         let decisive = op == BinaryOp::Or;
         let skip = self.routine.new_label();
         let decided = if when == decisive { target } else { skip };
-        self.branch_on(first, &steps[..steps.len() - later.len()], decisive, decided);
-        for operand in later[1..].iter().rev() {
+        self.branch_on(first, opening, decisive, decided);
+        for operand in middle {
             self.branch(operand, decisive, decided);
         }
-        self.branch(later[0], when, target);
+        self.branch(last, when, target);
         self.land(skip);
     }
 
@@ -138,7 +145,7 @@ impl Lowering<'_> {
     pub fn do_loop(&mut self, control: &Loop, block: &Block) {
         let (span, exit) = (self.span, self.routine.new_label());
         let body = |this: &mut Self, cycle| {
-            this.loops.push((cycle, exit));
+            this.loops.push(OpenLoop { cycle, exit });
             this.block(block);
             this.loops.pop();
             this.span = span;
@@ -184,9 +191,13 @@ impl Lowering<'_> {
         }
 
         // With a constant step the variable itself is tested. Otherwise the direction is unknown, so trips are counted.
-        let (step, trips) = (self.preserved(step, &changes), step.int().is_none());
-        let trips = trips.then(|| self.trip_count(first, last, step));
-        let last = if trips.is_some() { last } else { self.preserved(last, &changes) };
+        let has_constant_step = step.int().is_some();
+        let step = self.preserved(step, &changes);
+        let (last, trips) = if has_constant_step {
+            (self.preserved(last, &changes), None)
+        } else {
+            (last, Some(self.trip_count(first, last, step)))
+        };
         self.emit(Instr::copy(var, first));
         let top = self.top_of_loop();
         match (trips, step.int()) {
@@ -199,7 +210,9 @@ impl Lowering<'_> {
         self.history.loops.pop();
         if self.reachable {
             self.advance(var, step);
-            trips.inspect(|&trips| self.advance(trips, (-1).into()));
+            if let Some(trips) = trips {
+                self.advance(trips, (-1).into());
+            }
             self.go_to(top);
         }
         self.land(exit);

@@ -16,24 +16,32 @@ impl Lowering<'_> {
         expr.constant.map_or_else(|| self.value(expr), Operand::Const)
     }
 
+    /// An expression is a first operand, and steps that each apply an operator to the value so far.
     pub fn value_after(&mut self, first: &Primary, steps: &[Step]) -> Operand {
-        let first = self.primary(first);
-        steps.iter().fold(first, |left, step| match &step.action {
-            Action::Convert(op) | Action::Unary(op) => self.unary(*op, left),
-            Action::Binary(op, right) => {
-                let right = self.value(right);
-                self.compute(do10_ir::Expr::Binary(*op, left, right)).into()
-            }
-        })
+        let mut value = self.primary(first);
+        for step in steps {
+            value = match &step.action {
+                Action::Convert(op) | Action::Unary(op) => self.unary(*op, value),
+                Action::Binary(op, right) => {
+                    let right = self.value(right);
+                    self.compute(do10_ir::Expr::Binary(*op, value, right)).into()
+                }
+            };
+        }
+        value
     }
 
     /// A constant takes its sign or its new type at once.
     fn unary(&mut self, op: UnaryOp, operand: Operand) -> Operand {
         let is_free = matches!(op, UnaryOp::Neg | UnaryOp::ToInt | UnaryOp::ToReal | UnaryOp::ToDouble);
-        match operand.constant().filter(|_| is_free).and_then(|value| arith::unary(op, value).ok()) {
-            Some(value) if value.is_finite() => value.into(),
-            _ => self.compute(do10_ir::Expr::Unary(op, operand)).into(),
+        if is_free
+            && let Some(constant) = operand.constant()
+            && let Ok(value) = arith::unary(op, constant)
+            && value.is_finite()
+        {
+            return value.into();
         }
+        self.compute(do10_ir::Expr::Unary(op, operand)).into()
     }
 
     fn primary(&mut self, primary: &Primary) -> Operand {

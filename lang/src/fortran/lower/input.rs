@@ -88,7 +88,9 @@ impl Lowering<'_> {
             *searched += 1;
             touched.extend(instr.dest());
             instr.each_operand(|operand| {
-                touched.extend(if let Operand::Addr(var) = operand { Some(var) } else { None })
+                if let Operand::Addr(var) = operand {
+                    touched.insert(var);
+                }
             });
         }
         let is_local = self.routine[place.var].storage == Storage::Local;

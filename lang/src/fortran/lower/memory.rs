@@ -88,14 +88,15 @@ impl Lowering<'_> {
     pub fn size_in_bytes(&mut self, array: VarId) -> Operand {
         let width = Operand::from(self.declared(array).ty.size() as i64);
         let dimensions = self.declared(array).dimensions().to_vec();
-        let elements = dimensions.iter().fold(1.into(), |elements, dimension| {
+        let mut elements = Operand::from(1);
+        for dimension in &dimensions {
             let mut extent = self.extent(dimension);
             // Two negative extents must not make a positive size.
             if dimensions.len() > 1 || self.routine[array].ty.is_address() {
                 extent = self.arithmetic(BinaryOp::Max, extent, 0.into());
             }
-            self.arithmetic(BinaryOp::Mul, elements, extent)
-        });
+            elements = self.arithmetic(BinaryOp::Mul, elements, extent);
+        }
         self.arithmetic(BinaryOp::Mul, elements, width)
     }
 
@@ -104,8 +105,10 @@ impl Lowering<'_> {
         let mut changes = None;
         for &array in &self.body.arrays {
             let mut needed = self.routine[array].clone();
-            if let Shape::Array(dimensions) = &mut needed.shape
-                && let Some(last) = dimensions.last_mut().filter(|_| !self.body.transferred.contains(&array))
+            // The last upper bound is no part of any element's address. Only a use of the whole array reads it.
+            if !self.body.transferred.contains(&array)
+                && let Shape::Array(dimensions) = &mut needed.shape
+                && let Some(last) = dimensions.last_mut()
             {
                 last.upper = None;
             }

@@ -28,8 +28,8 @@ struct Lowering<'a> {
     reachable: bool,
     labels: FxHashMap<u32, Label>,
     jumped_to: FxHashSet<Label>,
-    /// For each open DO loop, where CYCLE and EXIT go.
-    loops: Vec<(Label, Label)>,
+    /// The open DO loops, from the outermost.
+    loops: Vec<OpenLoop>,
     counters: FxHashSet<VarId>,
     /// Copies, made on entry, of the variables in array bounds that may change later.
     frozen: FxHashMap<VarId, VarId>,
@@ -38,6 +38,12 @@ struct Lowering<'a> {
     /// The format of the PRINT in hand.
     format: Option<String>,
     history: input::History,
+}
+
+/// Where a loop's CYCLE and EXIT go.
+struct OpenLoop {
+    cycle: Label,
+    exit: Label,
 }
 
 pub fn lower(routine: &mut Routine, body: &Body, candidates: &[Vec<RoutineId>]) {
@@ -100,7 +106,7 @@ impl Lowering<'_> {
             }
             Kind::ComputedGoto(index, labels) => self.computed_goto(index, labels),
             Kind::Select(value, cases) => self.select(value, cases),
-            Kind::Call(call) => drop(self.call(call, None)),
+            Kind::Call(call) => _ = self.call(call, None),
             Kind::Return => self.leave(),
             // A fragment that stops still has its results.
             Kind::Stop if self.routine.kind == RoutineKind::Fragment => self.leave(),

@@ -31,7 +31,9 @@ fn from_cards(text: &str) -> String {
         let (label, mark, rest) = lines::fields(card);
         if let Some(words) = comment(card, Form::Fixed) {
             let continues_directive = words.starts_with("$omp&");
-            free.last_mut().filter(|_| continues_directive).into_iter().for_each(|above| above.push('&'));
+            if continues_directive && let Some(above) = free.last_mut() {
+                above.push('&');
+            }
             free.push(format!("!{words}"));
             continue;
         }
@@ -42,19 +44,32 @@ fn from_cards(text: &str) -> String {
         }
         if mark.is_some() {
             free[last].insert(end, '&');
+        } else {
+            quote = None;
         }
-        quote = quote.filter(|_| mark.is_some());
-        let remark = code.char_indices().find(|&(_, c)| {
-            quote = if quote == Some(c) { None } else { quote.or(Some(c).filter(|c| "'\"".contains(*c))) };
-            c == '!' && quote.is_none()
-        });
-        let (code, remark) = remark.map_or((code, ""), |(at, _)| (&code[..at], &rest[at..]));
+        let (code, remark) = match start_of_remark(code, &mut quote) {
+            Some(at) => (&code[..at], &rest[at..]),
+            None => (code, ""),
+        };
         let lead = format!("{:<5}{}", label.replace(' ', ""), if mark.is_some() { '&' } else { ' ' });
         let line = if quote.is_some() { format!("{lead}{code:<66}") } else { format!("{lead}{}", code.trim_end()) };
         (last, end) = (free.len(), line.len());
         free.push(if remark.is_empty() { line } else { format!("{line} {remark}") });
     }
     free.join("\n") + "\n"
+}
+
+/// The first `!` outside a string. `quote` is that of the string that is open, before the code and then after it.
+fn start_of_remark(code: &str, quote: &mut Option<char>) -> Option<usize> {
+    for (at, c) in code.char_indices() {
+        match (*quote, c) {
+            (Some(open), _) if c == open => *quote = None,
+            (None, '\'' | '"') => *quote = Some(c),
+            (None, '!') => return Some(at),
+            _ => {}
+        }
+    }
+    None
 }
 
 /// Whether the two have the same statements, and free form finds no more fault with their blanks than fixed form does.

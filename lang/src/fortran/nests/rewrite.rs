@@ -58,15 +58,18 @@ pub fn rewritten(text: &Text, found: &Found, nests: &[Nest]) -> (Source, Places)
     }
     edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
 
-    let (old, mut places) = (text.source, Places::default());
-    let (mut new, mut done) = (Source { text: String::new(), ..old.clone() }, 0);
-    for Edit { range, pieces } in
-        edits.into_iter().chain([Edit { range: old.text.len()..old.text.len(), pieces: Vec::new() }])
-    {
-        for (file, moved) in
-            old.later.iter().zip(&mut new.later).filter(|(it, _)| (done + 1..=range.start).contains(&it.start))
-        {
-            moved.start = new.text.len() + file.start - done;
+    let old = text.source;
+    // An empty edit at the end sees to it that the rest of the text is copied.
+    edits.push(Edit { range: old.text.len()..old.text.len(), pieces: Vec::new() });
+
+    let mut new = Source { text: String::new(), ..old.clone() };
+    let mut places = Places::default();
+    let mut done = 0;
+    for Edit { range, pieces } in edits {
+        for (file, moved) in old.later.iter().zip(&mut new.later) {
+            if done < file.start && file.start <= range.start {
+                moved.start = new.text.len() + file.start - done;
+            }
         }
         places.0.push((new.text.len(), Place::Copied { from: done }));
         new.text += &old.text[done..range.start];

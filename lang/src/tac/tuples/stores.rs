@@ -36,8 +36,8 @@ pub(super) fn put_in_order(items: &mut [Item], warnings: &mut Vec<Diagnostic>) {
         let warning = Diagnostic::warning(store.span, "the array is taken to be the last field of this store");
         warnings.push(warning.help("to leave no doubt, write `([]=, x, _, a[i])`"));
     }
-    for row in rows_mut(items).filter(|row| matches!(row.operator, Operator::Store) && row.fields.len() == 3) {
-        if is_first == Some(true) {
+    if is_first == Some(true) {
+        for row in rows_mut(items).filter(|row| matches!(row.operator, Operator::Store) && row.fields.len() == 3) {
             row.fields.swap(0, 2);
         }
     }

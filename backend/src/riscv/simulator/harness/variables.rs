@@ -195,8 +195,9 @@ impl Placed {
 
 /// Their addresses, in order. `before` is in order too.
 fn changed_elements(memory: &Memory, placed: &Placed, before: &[(i64, u32)]) -> Vec<i64> {
-    let [start, end] = [placed.addresses.start, placed.addresses.end].map(|at| before.partition_point(|it| it.0 < at));
-    let words = before[start..end].iter().merge_join_by(nonzero_words(memory, &placed.addresses), |a, b| a.0.cmp(&b.0));
+    let first_from = |start: i64| before.partition_point(|&(address, _)| address < start);
+    let before = &before[first_from(placed.addresses.start)..first_from(placed.addresses.end)];
+    let words = before.iter().merge_join_by(nonzero_words(memory, &placed.addresses), |(a, _), (b, _)| a.cmp(b));
     let changed = words.filter_map(|pair| match pair {
         Both(&(address, old), (_, new)) => (old != new).then_some(address),
         Left(&(address, old)) => (old != 0).then_some(address),
