@@ -104,40 +104,60 @@ impl Settings {
         }
         let settings: Settings = toml::from_str(text).map_err(unreadable)?;
 
-        let mut numbers = settings.labs.iter().chain(settings.exercises.iter().map(|exercise| &exercise.lab));
-        let mut names = settings.exercises.iter().map(|exercise| &exercise.name);
+        settings.check_assignments()?;
+        settings.check_values()?;
+        Ok(settings)
+    }
+
+    /// Each lab or exercise that is named must exist, and be named once.
+    fn check_assignments(&self) -> std::result::Result<(), String> {
+        let mut numbers = self.labs.iter().chain(self.exercises.iter().map(|exercise| &exercise.lab));
+        if let Some(number) = numbers.find(|&&number| Lab::numbered(number).is_none()) {
+            return Err(format!("there is no lab {number}; they run from 1 to {}", LABS.len()));
+        }
+        let mut names = self.exercises.iter().map(|exercise| &exercise.name);
+        if let Some(name) = names.clone().duplicates().next() {
+            return Err(format!("two exercises are called `{name}`"));
+        }
+        if let Some(name) = names.find(|name| !is_word(name)) {
+            return Err(format!(
+                "an exercise's name is a small letter and then small letters, digits and `-`, and `{name}` is not"
+            ));
+        }
+        self.check_keys("points", self.points.keys().collect())?;
+        self.check_keys("assignments", self.assignments.keys().collect())
+    }
+
+    /// The keys of a table that has an entry for each lab or exercise.
+    fn check_keys(&self, table: &str, keys: Vec<&String>) -> std::result::Result<(), String> {
         let is_assignment = |name: &String| {
             name.parse().ok().and_then(Lab::numbered).is_some()
-                || settings.exercises.iter().any(|exercise| exercise.name == *name)
+                || self.exercises.iter().any(|exercise| exercise.name == *name)
         };
-        let mut points = settings.points.values().flatten();
-        if let Some(number) = numbers.find(|&&number| Lab::numbered(number).is_none()) {
-            Err(format!("there is no lab {number}; they run from 1 to {}", LABS.len()))
-        } else if let Some(name) = names.clone().duplicates().next() {
-            Err(format!("two exercises are called `{name}`"))
-        } else if let Some(name) = names.find(|name| !is_word(name)) {
-            Err(format!(
-                "an exercise's name is a small letter and then small letters, digits and `-`, and `{name}` is not"
-            ))
-        } else if let Some(name) = settings.points.keys().find(|name| !is_assignment(name)) {
-            Err(format!("[points] names `{name}`, which is neither a lab's number nor an exercise"))
-        } else if let Some(name) = settings.points.keys().map(|name| canonical(name)).duplicates().next() {
-            Err(format!("[points] has lab {name} twice"))
-        } else if let Some(name) = settings.assignments.keys().find(|name| !is_assignment(name)) {
-            Err(format!("[assignments] names `{name}`, which is neither a lab's number nor an exercise"))
-        } else if let Some(name) = settings.assignments.keys().map(|name| canonical(name)).duplicates().next() {
-            Err(format!("[assignments] has lab {name} twice"))
-        } else if let Some((id, points)) = points.find(|(_, points)| !(0.0..=MOST_POINTS).contains(*points)) {
-            Err(format!("`{id}` is worth {points}, and points run from 0 to {MOST_POINTS}"))
-        } else if !(1..=600).contains(&settings.code.seconds) || settings.code.megabytes < 32 {
-            Err("in [code], `seconds` runs from 1 to 600, and `megabytes` is at least 32".into())
-        } else if let Some(book) = settings.book.as_ref().filter(|book| !is_web_address(book)) {
-            Err(format!("`book` is the address of a web site, starting with https://, and `{book}` is not"))
-        } else if let Some(folder) = settings.code.tools.iter().find(|folder| !folder.has_root()) {
-            Err(format!("in [code], each of `tools` is a full path, and {} is not", folder.display()))
-        } else {
-            Ok(settings)
+        if let Some(name) = keys.iter().find(|name| !is_assignment(name)) {
+            return Err(format!("[{table}] names `{name}`, which is neither a lab's number nor an exercise"));
         }
+        if let Some(name) = keys.iter().map(|name| canonical(name)).duplicates().next() {
+            return Err(format!("[{table}] has lab {name} twice"));
+        }
+        Ok(())
+    }
+
+    fn check_values(&self) -> std::result::Result<(), String> {
+        let mut points = self.points.values().flatten();
+        if let Some((id, points)) = points.find(|(_, points)| !(0.0..=MOST_POINTS).contains(*points)) {
+            return Err(format!("`{id}` is worth {points}, and points run from 0 to {MOST_POINTS}"));
+        }
+        if !(1..=600).contains(&self.code.seconds) || self.code.megabytes < 32 {
+            return Err("in [code], `seconds` runs from 1 to 600, and `megabytes` is at least 32".into());
+        }
+        if let Some(book) = self.book.as_ref().filter(|book| !is_web_address(book)) {
+            return Err(format!("`book` is the address of a web site, starting with https://, and `{book}` is not"));
+        }
+        if let Some(folder) = self.code.tools.iter().find(|folder| !folder.has_root()) {
+            return Err(format!("in [code], each of `tools` is a full path, and {} is not", folder.display()));
+        }
+        Ok(())
     }
 
     pub fn columns(&self) -> Columns {

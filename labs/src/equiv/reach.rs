@@ -31,6 +31,8 @@ use super::{ORIGINAL, OTHER, Obstacle, Statement, instrs};
 /// How many trials to run with two tests reversed, and how many pairs of tests to try that on.
 const FORCED_TRIALS: usize = 24;
 const MOST_FORCED: u32 = 200;
+/// How many of the original's tests to try as the twin of any one.
+const MOST_TWINS: usize = 8;
 
 /// What all the runs that counted did in one program.
 pub struct Coverage {
@@ -74,7 +76,9 @@ impl Coverage {
         for &probe in &trace.probed {
             is_new |= trace.probes[probe].sides & !self.sides[probe] != 0;
             self.sides[probe] |= trace.probes[probe].sides;
-            trace.probes[probe].range.inspect(|&range| widen(&mut self.ranges[probe], range));
+            if let Some(range) = trace.probes[probe].range {
+                widen(&mut self.ranges[probe], range);
+            }
             self.approaches[probe] = Some(Approach::after(self.approaches[probe], trace.probes[probe].nearest));
         }
         is_new
@@ -119,23 +123,12 @@ pub fn unreached(
         computed.extend(one_sided_values(&pair.programs[OTHER], id, &runner.traces[OTHER], &coverage[OTHER]));
     }
     open.retain(Decision::is_one_sided);
-    let mut feasible = FxHashMap::default();
-    open.retain(|Decision { site, untaken, .. }| {
-        let routine = &pair.programs[OTHER][site.routine];
-        let edges = feasible.entry(site.routine).or_insert_with(|| feasible_edges(routine, &Cfg::new(routine)));
-        edges.as_ref().is_none_or(|edges| untaken.iter().any(|edge| edges.contains(edge)))
-    });
+    keep_feasible(&mut open, &pair.programs[OTHER]);
     if open.is_empty() && computed.is_empty() {
         return Ok(count);
     }
 
-    let mut reaching: FxHashMap<usize, Vec<&Trial>> = FxHashMap::default();
-    for (trial, run) in trials.iter().zip(0..) {
-        runner.traces.iter_mut().for_each(|trace| trace.keep_operands(run));
-        runner.run(trial);
-        runner.traces[OTHER].entered.iter().for_each(|&block| reaching.entry(block).or_default().push(trial));
-    }
-    let [compared, also_compared] = runner.traces.each_mut().map(|trace| trace.operands.take().unwrap_or_default());
+    let Replay { operands: [compared, also_compared], reaching } = replay(runner, trials, |trace| &trace.entered);
     let (none, factors) = (Operands::default(), runner.supply.constants.factors());
     let is_copy = |decision: &Decision, of: &Decision| {
         let values = also_compared.get(&decision.comparison).unwrap_or(&none);
@@ -180,27 +173,68 @@ pub fn unreached(
                 agree_reversed(runner, [twin, decision], trials).unwrap_or(is_same_test || twin.is_one_sided())
             }
         };
-        !(originals.iter().any(|of| is_copy(decision, of)) || twins.by_ref().take(8).any(has_twin))
+        !(originals.iter().any(|of| is_copy(decision, of)) || twins.by_ref().take(MOST_TWINS).any(has_twin))
     });
     if open.is_empty() && computed.is_empty() {
         return Ok(count);
     }
+    match first_undecided(pair, open, computed, runs) {
+        Some(obstacle) => Err(obstacle),
+        None => Ok(count),
+    }
+}
+
+/// Drops the tests that could not have gone the other way, to judge by the values that no input affects.
+fn keep_feasible(open: &mut Vec<Decision>, program: &Program) {
+    let mut feasible = FxHashMap::default();
+    open.retain(|Decision { site, untaken, .. }| {
+        let routine = &program[site.routine];
+        let edges = feasible.entry(site.routine).or_insert_with(|| feasible_edges(routine, &Cfg::new(routine)));
+        edges.as_ref().is_none_or(|edges| untaken.iter().any(|edge| edges.contains(edge)))
+    });
+}
+
+/// The first of the other program's branches and computed tests that constant propagation does not decide.
+fn first_undecided(pair: &Pair, mut open: Vec<Decision>, mut computed: Vec<Site>, runs: u64) -> Option<Obstacle> {
     let mut folded = pair.programs[OTHER].clone().into_owned();
     Pipeline::parse("const,jumps,sccp").expect("they are passes").run(&mut folded);
     let decides = |site: Site| folded[site.routine][site.stmt].instr.chooses();
     open.retain(|decision| folded[decision.site.routine].contains(decision.site.stmt) && decides(decision.site));
     computed.retain(|&site| folded[site.routine].contains(site.stmt) && computed_test(&folded, site).is_some());
+
     let statement = |site| Statement::new(&pair.programs[OTHER], site);
     if let Some(site) = open.iter().find_map(|decision| decision.unreached) {
-        return Err(Obstacle::Unreached { statement: statement(site), runs });
+        return Some(Obstacle::Unreached { statement: statement(site), runs });
     }
-    match open.iter().map(|decision| decision.site).chain(computed).next() {
-        None => Ok(count),
-        Some(site) if computed_test(&folded, site).is_some_and(divides) => {
-            Err(Obstacle::NewDivisor { statement: statement(site), runs })
+    let site = open.iter().map(|decision| decision.site).chain(computed).next()?;
+    if computed_test(&folded, site).is_some_and(divides) {
+        return Some(Obstacle::NewDivisor { statement: statement(site), runs });
+    }
+    Some(Obstacle::OneSided { statement: statement(site), runs })
+}
+
+/// What running the trials again shows.
+pub struct Replay<'t> {
+    /// For each program, the values that each of its tests compared.
+    pub operands: [FxHashMap<Site, Operands>; 2],
+    /// For each place in the other program, the trials that got there.
+    pub reaching: FxHashMap<usize, Vec<&'t Trial>>,
+}
+
+/// `visited` picks the places of interest from a run's trace: its blocks, or its probes.
+pub fn replay<'t>(runner: &mut Runner, trials: &'t [Trial], visited: fn(&Trace) -> &[usize]) -> Replay<'t> {
+    let mut reaching: FxHashMap<usize, Vec<&Trial>> = FxHashMap::default();
+    for (trial, run) in trials.iter().zip(0..) {
+        for trace in &mut runner.traces {
+            trace.keep_operands(run);
         }
-        Some(site) => Err(Obstacle::OneSided { statement: statement(site), runs }),
+        runner.run(trial);
+        for &place in visited(&runner.traces[OTHER]) {
+            reaching.entry(place).or_default().push(trial);
+        }
     }
+    let operands = runner.traces.each_mut().map(|trace| trace.operands.take().unwrap_or_default());
+    Replay { operands, reaching }
 }
 
 /// The original's decisions, and how many of its statements no run reached.
@@ -257,8 +291,10 @@ fn survey(program: &Program, id: RoutineId, trace: &Trace, coverage: &Coverage) 
     // A block that does nothing is worth reaching only for where it leads.
     let first_idle = |mut block| {
         for _ in 0..cfg.size() {
-            let stmts = Some(cfg.stmts(block)).filter(|_| is_idle(block))?;
-            match stmts.iter().find(|&&stmt| !matches!(routine[stmt].instr, Instr::Goto(_) | Instr::Nop)) {
+            if !is_idle(block) {
+                return None;
+            }
+            match cfg.stmts(block).iter().find(|&&stmt| !matches!(routine[stmt].instr, Instr::Goto(_) | Instr::Nop)) {
                 Some(&stmt) => return Some(stmt),
                 None => block = cfg.succs(block).next()?,
             }

@@ -94,9 +94,12 @@ impl Generator {
             integer("s", Range::INTEGER, Role::Sum),
         ];
         let single = if kind == Kind::Bril { Ty::Double } else { Ty::Real };
-        let (reals, extremes, wraps) =
-            (u32::from(self.has_reals), u32::from(self.has_extremes), u32::from(kind != Kind::Fortran));
-        let (in_3ac, has_areas) = (u32::from(kind == Kind::Fragment), u32::from(kind != Kind::Bril));
+        // Each variable has its chance in a hundred. One of these factors makes that 0 where it is out of place.
+        let reals = u32::from(self.has_reals);
+        let extremes = u32::from(self.has_extremes);
+        let wraps = u32::from(kind != Kind::Fortran);
+        let in_3ac = u32::from(kind == Kind::Fragment);
+        let has_areas = u32::from(kind != Kind::Bril);
         let optional = [
             (70, integer("c", SMALL, Role::Private)),
             (40, integer("d", SMALL, Role::Private)),
@@ -116,7 +119,11 @@ impl Generator {
             (70 * extremes, Var::new("w", Ty::Wide, self.widest(), Role::Private)),
             (40 * extremes, Var::new("wfar", Ty::Wide, Range(Range::WIDE.0, 6), Role::Private)),
         ];
-        vars.extend(optional.into_iter().filter(|option| self.dice.chance(option.0)).map(|option| option.1));
+        for (chance, var) in optional {
+            if self.dice.chance(chance) {
+                vars.push(var);
+            }
+        }
         if self.has_common {
             vars.extend([integer("ga", SMALL, Role::Common(0)), integer("gb", SMALL, Role::Common(4))]);
         }
@@ -139,8 +146,13 @@ impl Generator {
             (50 * has_areas * reals, Array { name: "vr", ty: Ty::Real, bounds: &[Range(0, 7)] }),
             (50 * in_3ac, Array { name: "vc", ty: Ty::Integer, bounds: &[] }),
         ];
-        let arrays = optional.into_iter().filter(|option| self.dice.chance(option.0)).map(|option| option.1);
-        Scope { vars, arrays: [PASSED].into_iter().chain(arrays).collect() }
+        let mut arrays = vec![PASSED];
+        for (chance, array) in optional {
+            if self.dice.chance(chance) {
+                arrays.push(array);
+            }
+        }
+        Scope { vars, arrays }
     }
 
     pub(super) fn var(&mut self, suits: impl Fn(&Var) -> bool) -> Option<Var> {

@@ -55,13 +55,7 @@ pub fn untested(
         return Ok(counts);
     }
 
-    let mut reaching: FxHashMap<usize, Vec<&Trial>> = FxHashMap::default();
-    for (trial, run) in trials.iter().zip(0..) {
-        runner.traces.iter_mut().for_each(|trace| trace.keep_operands(run));
-        runner.run(trial);
-        runner.traces[OTHER].probed.iter().for_each(|&at| reaching.entry(at).or_default().push(trial));
-    }
-    let [ours, theirs] = runner.traces.each_mut().map(|trace| trace.operands.take().unwrap_or_default());
+    let reach::Replay { operands: [ours, theirs], reaching } = reach::replay(runner, trials, |trace| &trace.probed);
     let (none, factors) = (Operands::default(), runner.supply.constants.factors());
     let is_copy = |at: usize, of: &Operands| {
         let values = theirs.get(&site_of(at)).unwrap_or(&none);

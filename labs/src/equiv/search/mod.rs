@@ -267,25 +267,7 @@ impl Search<'_> {
         self.tried += 1;
         let finding = self.runner.run(trial);
         match &finding {
-            Finding::Same => {
-                self.valid += 1;
-                let touched = self.runner.supply.touched.iter();
-                let input = touched.fold(0_u64, |sum, touch| sum.wrapping_add(digest(&(touch.key, touch.value))));
-                if self.distinct.insert(input)
-                    && let Some(examples) = &mut self.examples
-                {
-                    examples.push(Example::last(&self.runner));
-                }
-                let news = [ORIGINAL, OTHER].map(|side| self.coverage[side].add(&self.runner.traces[side], input));
-                self.kept.extend(news.contains(&true).then(|| trial.clone()));
-                if (self.runner.pair.rules.is_answer || self.runner.pair.answer.is_some()) && self.doubt.is_none() {
-                    self.doubt = match &self.runner.pair.answer {
-                        Some(answer) => partial_access(&mut self.runner, answer)
-                            .or_else(|| unset::relied_on(&mut self.runner, answer, trial, self.valid)),
-                        None => unassigned::relied_on(&mut self.runner, trial),
-                    };
-                }
-            }
+            Finding::Same => self.note_agreement(trial),
             Finding::Void(failure) => {
                 match self.failures.iter_mut().find(|(_, example)| example.cause == failure.cause) {
                     Some((count, _)) => *count += 1,
@@ -297,23 +279,53 @@ impl Search<'_> {
                 }
                 if failure.cause == Cause::StepLimit && self.endless_checks > 0 && self.runner.other_ends(trial) {
                     self.endless_checks -= 1;
-                    endless::only_original_loops(&self.runner).map_or(Continue(()), Break)?;
+                    if let Some(difference) = endless::only_original_loops(&self.runner) {
+                        return Break(difference);
+                    }
                 }
             }
             Finding::Suspect if self.suspects == 0 => {}
             Finding::Suspect => {
                 self.suspects -= 1;
                 let simplest = shrink::shrink(&mut self.runner, trial.clone());
-                difference::confirm(&mut self.runner, &simplest).map_or(Continue(()), Break)?;
+                if let Some(difference) = difference::confirm(&mut self.runner, &simplest) {
+                    return Break(difference);
+                }
                 self.runner.run(trial);
             }
             Finding::Differs => {
-                difference::simplest(&mut self.runner, trial.clone()).map_or(Continue(()), Break)?;
+                if let Some(difference) = difference::simplest(&mut self.runner, trial.clone()) {
+                    return Break(difference);
+                }
                 self.doubt.get_or_insert(Obstacle::Unconfirmed);
                 self.runner.run(trial);
             }
         }
         Continue(finding)
+    }
+
+    /// Counts the trial that has just been run, and keeps it if it took either program somewhere new.
+    fn note_agreement(&mut self, trial: &Trial) {
+        self.valid += 1;
+        let touched = self.runner.supply.touched.iter();
+        let input = touched.fold(0_u64, |sum, touch| sum.wrapping_add(digest(&(touch.key, touch.value))));
+        if self.distinct.insert(input)
+            && let Some(examples) = &mut self.examples
+        {
+            examples.push(Example::last(&self.runner));
+        }
+        let news = [ORIGINAL, OTHER].map(|side| self.coverage[side].add(&self.runner.traces[side], input));
+        if news.contains(&true) {
+            self.kept.push(trial.clone());
+        }
+        if self.doubt.is_none() {
+            self.doubt = match &self.runner.pair.answer {
+                Some(answer) => partial_access(&mut self.runner, answer)
+                    .or_else(|| unset::relied_on(&mut self.runner, answer, trial, self.valid)),
+                None if self.runner.pair.rules.is_answer => unassigned::relied_on(&mut self.runner, trial),
+                None => None,
+            };
+        }
     }
 
     fn any_kept(&mut self) -> Trial {

@@ -149,9 +149,12 @@ impl Search<'_> {
         mut points: [(Value, f64); 2],
         is_wanted: bool,
     ) -> Step<Value> {
+        let (side, probe) = target;
+        let most_steps = if is_wanted { 12 } else { 3 };
         let mut reach = 1.0;
-        for _ in 0..if is_wanted { 12 } else { 3 } {
-            points.sort_by(|a, b| a.1.abs().total_cmp(&b.1.abs()));
+        for _ in 0..most_steps {
+            // The secant method, from the point that is nearer to the boundary.
+            points.sort_by(|(_, a), (_, b)| a.abs().total_cmp(&b.abs()));
             let [(x0, y0), (x1, y1)] = points;
             let step = -y0 * distance(x1, x0) / (y1 - y0) * reach;
             let x = shifted(x0, step, ty);
@@ -159,13 +162,14 @@ impl Search<'_> {
                 break;
             }
             self.attempt_far(&trial.with(key, x), is_wanted)?;
-            match self.runner.traces[target.0].nearest(target.1) {
+            match self.runner.traces[side].nearest(probe) {
                 Some(y) if y != y0 && y.abs() < y1.abs() => (points[1], reach) = ((x, y), 1.0),
                 // It overshot, or went where the comparison is not made.
                 _ => reach /= 4.0,
             }
         }
-        Continue(if points[1].1.abs() < points[0].1.abs() { points[1].0 } else { points[0].0 })
+        let [(x0, y0), (x1, y1)] = points;
+        Continue(if y1.abs() < y0.abs() { x1 } else { x0 })
     }
 
     /// Runs a trial, and if it is worth it lets the original run on well past the usual limit.

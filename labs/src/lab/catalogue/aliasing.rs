@@ -198,10 +198,11 @@ fn grid(s: &Subject) -> Grid<'_> {
     }
     let cell_of = |pointer: Operand| pointers.iter().position(|&other| Some(other) == pointer.var());
     let mut joined = pointers.iter().map(|&pointer| s.targets(pointer)).collect_vec();
-    for id in pointers.iter().flat_map(|_| s.stmts()) {
-        if let Instr::Assign { dest, value: Expr::Copy(source) } = *s.instr(id)
-            && let Some((a, b)) = cell_of(dest.into()).zip(cell_of(source))
-        {
+    // A target needs at most one round for each pointer that it passes through.
+    for _round in 0..pointers.len() {
+        for id in s.stmts() {
+            let Instr::Assign { dest, value: Expr::Copy(source) } = *s.instr(id) else { continue };
+            let (Some(a), Some(b)) = (cell_of(dest.into()), cell_of(source)) else { continue };
             joined[a] = &joined[a] | &joined[b];
             joined[b] = joined[a].clone();
         }
@@ -258,15 +259,15 @@ fn add_sources<'a>(s: &'a Subject, grid: &mut Grid<'a>, stores: &[(StmtId, usize
     let aliases = s.facts().aliases(s.routine());
     let column = Column::new("sources", "from", Vocabulary::lines(s, &[]));
     let mut killing = Vec::new();
-    for chain in chains(s.routine(), s.facts())
-        .into_iter()
-        .filter(|chain| !chain.from_entry && s.computed(chain.user).is_none_or(|value| value.base().is_none()))
-    {
-        let Some(var) =
-            aliases.variable(chain.place).filter(|&var| !aliases.is_register(var) && s.routine()[var].is_scalar())
-        else {
+    for chain in chains(s.routine(), s.facts()) {
+        // Only a use by name is asked about, of a scalar that a store could change.
+        if chain.from_entry || s.computed(chain.user).is_some_and(|value| value.base().is_some()) {
             continue;
-        };
+        }
+        let Some(var) = aliases.variable(chain.place) else { continue };
+        if aliases.is_register(var) || !s.routine()[var].is_scalar() {
+            continue;
+        }
         let (user, ids) = (chain.user, stores.iter().map(|(id, _)| *id).collect_vec());
         let sources = move |chis: &[&Set], stores_kill: bool| {
             let has_chi = |id| ids.iter().zip(chis).any(|(&store, chi)| store == id && chi.contains(&s.name(var)));

@@ -149,17 +149,14 @@ const PLANS: [Plan; 2] = [EXAM, Plan { extras: &[SIDE_ENTRY, RETURN], branches: 
 static PHRASES: Phrases = Phrases {
     question: GEN_KILL,
     columns: ["gen", "kill"],
-    generated: [
-        "{line} computes it, and no operand changes after that",
-        "{line} changes an operand afterwards",
-        "the block does not compute it",
-    ],
-    killed: ["{line} changes an operand", "the block changes none of its operands"],
-    witness: [
-        "{route}, {line} changes an operand and nothing computes it again",
-        "nothing computes it {route}",
-        "every path to there computes it after the last change to its operands",
-    ],
+    generated: "{line} computes it, and no operand changes after that",
+    spoilt: "{line} changes an operand afterwards",
+    not_generated: "the block does not compute it",
+    killed: "{line} changes an operand",
+    not_killed: "the block changes none of its operands",
+    path_to_line: "{route}, {line} changes an operand and nothing computes it again",
+    path_to_boundary: "nothing computes it {route}",
+    no_path: "every path to there computes it after the last change to its operands",
 };
 
 fn grid(s: &Subject) -> Grid<'_> {

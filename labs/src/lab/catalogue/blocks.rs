@@ -164,7 +164,7 @@ fn partition(s: &Subject) -> Grid<'_> {
     let labels = s.text.lines().filter_map(|line| line.split_once(':')?.0.split_whitespace().collect_tuple());
     let idle = labels.map(|(number, label)| (number.trim_end_matches('.').to_owned(), label));
     let idle = idle.filter(|(line, _)| s.at_line(line).is_some() && !key.contains(line)).collect_vec();
-    // A seed must keep its program, and seeds have always passed over those whose only idle label is this one.
+    // A program whose only idle label is this one does not count as setting the trap. What a seed gives depends on that.
     if idle.iter().any(|(_, label)| *label != "compare") {
         grid.mistake(EveryLabel, [(cell, idle.into_iter().map(|(line, _)| line).chain(key.clone()).collect())]);
     }
@@ -240,6 +240,14 @@ fn names_of_runs(s: &Subject, sheet: &Sheet) -> Set {
     runs.into_iter().filter(|_| !is_recounted).map(|(name, _)| name).collect()
 }
 
+/// A block's place names it too, as `B3` or `3`, unless the student has given that name to another.
+fn by_place(name: &str, names: &[String], spoken_for: &Set) -> Vec<String> {
+    let Some(nth) = names.iter().position(|other| other == name) else { return Vec::new() };
+    let is_entry_or_exit = nth == 0 || nth == names.len() - 1;
+    let usual = format!("B{nth}");
+    if is_entry_or_exit || spoken_for.contains(&usual) { Vec::new() } else { vec![usual, nth.to_string()] }
+}
+
 fn edges<'a>(s: &'a Subject, sheet: &Sheet) -> Grid<'a> {
     let (blocks, spoken_for) = named_blocks(s, sheet);
     let own = blocks.iter().map(|(name, _)| name.as_str());
@@ -247,25 +255,40 @@ fn edges<'a>(s: &'a Subject, sheet: &Sheet) -> Grid<'a> {
     let holding = |id: Option<StmtId>| {
         blocks.iter().find(|(_, run)| id.is_some_and(|id| run.contains(&id))).map_or("Exit", |(name, _)| name)
     };
-    let [mut jumps, mut falls, mut plain_falls, mut barred]: [Set; 4] = Default::default();
+    // The edges that a statement makes by jumping, or by ending the routine.
+    let jumps_from = |name: &str, instr: &Instr| {
+        let mut edges = Set::new();
+        for label in instr.targets() {
+            edges.insert(edge(name, holding(s.routine().target(label))));
+        }
+        if matches!(instr, Instr::Return(_) | Instr::Stop) {
+            edges.insert(edge(name, "Exit"));
+        }
+        edges
+    };
+    let [mut jumps, mut inner, mut falls, mut plain_falls, mut barred]: [Set; 5] = Default::default();
     for (nth, (name, run)) in blocks.iter().enumerate() {
         let last = s.instr(run[run.len() - 1]);
-        jumps.extend(last.targets().into_iter().map(|label| edge(name, holding(s.routine().target(label)))));
-        jumps.extend(matches!(last, Instr::Return(_) | Instr::Stop).then(|| edge(name, "Exit")));
+        jumps.extend(jumps_from(name, last));
+        // A block that has swallowed a leader has a jump inside it. Its edge is real, but does not leave from its end.
+        for &id in &run[..run.len() - 1] {
+            inner.extend(jumps_from(name, s.instr(id)));
+        }
+        // `names` starts with Entry, so this is the edge to the next block.
         let fall = edge(name, &names[nth + 2]);
-        plain_falls.extend((!last.is_jump() && nth + 1 < blocks.len()).then(|| fall.clone()));
-        if last.falls_through() { &mut falls } else { &mut barred }.insert(fall);
-    }
-    // A block that has swallowed a leader has a jump inside it. Its edge is real, but does not leave from the block's end.
-    let mut inner = Set::new();
-    for (name, run) in &blocks {
-        for instr in run[..run.len() - 1].iter().map(|&id| s.instr(id)) {
-            inner.extend(instr.targets().into_iter().map(|label| edge(name, holding(s.routine().target(label)))));
-            inner.extend(matches!(instr, Instr::Return(_) | Instr::Stop).then(|| edge(name, "Exit")));
+        if !last.is_jump() && nth + 1 < blocks.len() {
+            plain_falls.insert(fall.clone());
+        }
+        if last.falls_through() {
+            falls.insert(fall);
+        } else {
+            barred.insert(fall);
         }
     }
-    let ends: Set =
-        [edge("Entry", &names[1])].into_iter().chain(s.conventions.entry_exit.then(|| edge("Entry", "Exit"))).collect();
+    let mut ends = Set::from([edge("Entry", &names[1])]);
+    if s.conventions.entry_exit {
+        ends.insert(edge("Entry", "Exit"));
+    }
     let key = &(&jumps | &falls) | &ends;
     let mistakes =
         [(FallsAfterGoto, &key | &barred), (NoFallThrough, &jumps | &ends), (NoFallThrough, &key - &plain_falls)];
@@ -286,13 +309,7 @@ fn edges<'a>(s: &'a Subject, sheet: &Sheet) -> Grid<'a> {
         };
         format!("{from} ends with {}, which {how} {to}", s.cite(run[run.len() - 1]))
     };
-    // A block's place names it too, as `B3` or `3`, unless the student has given that name to another.
-    let place =
-        |name: &str| names.iter().position(|other| other == name).filter(|nth| (1..names.len() - 1).contains(nth));
-    let free_place = |name: &str| place(name).filter(|nth| !spoken_for.contains(&format!("B{nth}")));
-    let by_place =
-        |name: &str| free_place(name).into_iter().flat_map(|nth| [format!("B{nth}"), nth.to_string()]).collect();
-    let vocabulary = Vocabulary::block_names(names.clone()).also(by_place).edges();
+    let vocabulary = Vocabulary::block_names(names.clone()).also(|name| by_place(name, &names, &spoken_for)).edges();
     let mut grid = Grid::default();
     let cell = grid.add(&Column::new("edges", "edges", vocabulary), "", key, why);
     grid.allow(cell, &inner - grid.key(cell));

@@ -152,17 +152,14 @@ const PLANS: [Plan; 2] = [
 static PHRASES: Phrases = Phrases {
     question: GEN_KILL,
     columns: ["gen", "kill"],
-    generated: [
-        "{line} computes it before any operand changes",
-        "{line} changes an operand first",
-        "the block does not compute it",
-    ],
-    killed: ["{line} changes an operand", "the block changes none of its operands"],
-    witness: [
-        "{route}, {line} changes an operand before anything computes it",
-        "nothing computes it {route}",
-        "every path from there computes it before changing an operand",
-    ],
+    generated: "{line} computes it before any operand changes",
+    spoilt: "{line} changes an operand first",
+    not_generated: "the block does not compute it",
+    killed: "{line} changes an operand",
+    not_killed: "the block changes none of its operands",
+    path_to_line: "{route}, {line} changes an operand before anything computes it",
+    path_to_boundary: "nothing computes it {route}",
+    no_path: "every path from there computes it before changing an operand",
 };
 
 fn grid(s: &Subject) -> Grid<'_> {

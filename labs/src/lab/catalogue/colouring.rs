@@ -212,8 +212,8 @@ fn simplifying(cx: &Context, too_few: usize) -> Sheet {
 
 fn interference(s: &Subject) -> Grid<'_> {
     let (mut grid, conflicts) = (Grid::default(), Conflicts::of(s));
-    let (nodes, names) =
-        (conflicts.nodes(), conflicts.nodes().into_iter().map(|node| conflicts.name(node)).collect_vec());
+    let nodes = conflicts.nodes();
+    let names = nodes.iter().map(|&node| conflicts.name(node)).collect_vec();
     let column =
         Column::new("interference", "neighbours", Vocabulary::variables(names.iter().map(|&name| name.into())));
     for (cell, &node) in nodes.iter().enumerate() {
@@ -227,14 +227,13 @@ fn interference(s: &Subject) -> Grid<'_> {
         // An edge is in two rows, so a wrong one is charged only in the first.
         let (name, above) = (names[cell], names[..cell].to_vec());
         grid.rule(cell, (0..cell).collect(), move |rows| {
-            let below = key.iter().filter(|other| !above.contains(&other.as_str())).cloned();
-            above
-                .iter()
-                .zip(rows)
-                .filter(|(_, row)| row.contains(name))
-                .map(|(&other, _)| other.into())
-                .chain(below)
-                .collect()
+            let mut neighbours: Set = key.iter().filter(|other| !above.contains(&other.as_str())).cloned().collect();
+            for (&other, row) in above.iter().zip(rows) {
+                if row.contains(name) {
+                    neighbours.insert(other.into());
+                }
+            }
+            neighbours
         });
     }
     grid.accept_edges("interference");
@@ -288,10 +287,8 @@ fn costs(s: &Subject) -> Grid<'_> {
         } else {
             format!("it is named {}", tally.format(", and "))
         };
-        let cell =
-            grid.add(&column, conflicts.name(node), Set::from([conflicts.cost(node).to_string()]), move |_, _| {
-                why.clone()
-            });
+        let key = Set::from([conflicts.cost(node).to_string()]);
+        let cell = grid.add(&column, conflicts.name(node), key, move |_, _| why.clone());
         unweighted.push((cell, Set::from([depths.len().to_string()])));
     }
     grid.mistake(LoopsUnweighted, unweighted);

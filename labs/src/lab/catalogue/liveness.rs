@@ -155,17 +155,14 @@ const PLANS: [Plan; 2] = [EXAM, Plan { extras: &[SIDE_ENTRY, RETURN], branches: 
 static PHRASES: Phrases = Phrases {
     question: USE_DEF,
     columns: ["use", "def"],
-    generated: [
-        "{line} reads it before the block assigns it",
-        "{line} assigns it before anything reads it",
-        "the block does not read it",
-    ],
-    killed: ["{line} assigns it", "the block does not assign it"],
-    witness: [
-        "{route}, {line} reads it before anything assigns it",
-        "it is a result, and nothing assigns it {route}",
-        "no path from there reads it before assigning it",
-    ],
+    generated: "{line} reads it before the block assigns it",
+    spoilt: "{line} assigns it before anything reads it",
+    not_generated: "the block does not read it",
+    killed: "{line} assigns it",
+    not_killed: "the block does not assign it",
+    path_to_line: "{route}, {line} reads it before anything assigns it",
+    path_to_boundary: "it is a result, and nothing assigns it {route}",
+    no_path: "no path from there reads it before assigning it",
 };
 
 fn grid(s: &Subject) -> Grid<'_> {

@@ -1,9 +1,10 @@
 //! Reaching definitions, and the chains that they give.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use do10_ir::{StmtId, VarId};
-use do10_passes::analysis::{self, Definition, Reaching};
+use do10_passes::analysis::{self, Chain, Definition, Reaching};
 
 use super::prelude::*;
 use crate::lab::marking::tables::flow::{Flow, GEN_KILL, IN_OUT, Phrases};
@@ -134,17 +135,14 @@ const PLANS: [Plan; 2] = [EXAM, Plan { extras: &[SIDE_ENTRY, RETURN], branches: 
 static PHRASES: Phrases = Phrases {
     question: GEN_KILL,
     columns: ["gen", "kill"],
-    generated: [
-        "nothing after {line} in the block assigns its variable",
-        "{line} overwrites it",
-        "it is not a definition in the block",
-    ],
-    killed: ["{line} assigns its variable", "the block has no other assignment to its variable"],
-    witness: [
-        "{line} reaches here {route}",
-        "its variable is still unassigned {route}",
-        "no path from it gets here without assigning its variable again",
-    ],
+    generated: "nothing after {line} in the block assigns its variable",
+    spoilt: "{line} overwrites it",
+    not_generated: "it is not a definition in the block",
+    killed: "{line} assigns its variable",
+    not_killed: "the block has no other assignment to its variable",
+    path_to_line: "{line} reaches here {route}",
+    path_to_boundary: "its variable is still unassigned {route}",
+    no_path: "no path from it gets here without assigning its variable again",
 };
 
 fn grid(s: &Subject) -> Grid<'_> {
@@ -172,56 +170,79 @@ fn grid(s: &Subject) -> Grid<'_> {
     flow.grid
 }
 
+/// The most use-def chains, and the most def-use chains, that are asked for.
+const MOST_USES: usize = 4;
+const MOST_DEFINITIONS: usize = 2;
+
+/// A use of a variable, with what it takes to work out its chain from the table.
+#[derive(Clone, Copy)]
+struct Use {
+    user: StmtId,
+    var: VarId,
+    /// The cell that holds the IN set of its block.
+    input: usize,
+    /// The last assignment to the variable above it in that block.
+    above: Option<StmtId>,
+}
+
+impl Use {
+    fn new(s: &Subject, flow: &Flow, user: StmtId, var: VarId) -> Use {
+        let (node, input) = flow.around(user);
+        let earlier = node.iter().copied().take_while(|&id| id != user);
+        Use { user, var, input, above: earlier.filter(|&id| s.instr(id).dest() == Some(var)).last() }
+    }
+
+    /// Its use-def chain, given the definitions that reach its block.
+    fn chain(self, s: &Subject, reaching: &Set) -> Set {
+        match self.above {
+            Some(id) => s.lines([id]),
+            None => &s.lines(s.assignments(self.var)) & reaching,
+        }
+    }
+}
+
 fn add_chains<'a>(s: &'a Subject, flow: &mut Flow<'a>, lines: Vocabulary) {
     let aliases = s.facts().aliases(s.routine());
-    let register = |chain: &analysis::Chain| aliases.variable(chain.place).filter(|&var| aliases.is_register(var));
-    let chains = analysis::chains(s.routine(), s.facts())
-        .into_iter()
-        .filter_map(|chain| Some((register(&chain)?, chain)))
-        .collect_vec();
-    // A use's chain, given the IN set of its block.
-    let reader = |user: StmtId, var: VarId| {
-        let (node, cell) = flow.around(user);
-        let above =
-            node.iter().copied().take_while(|&id| id != user).filter(|&id| s.instr(id).dest() == Some(var)).last();
-        (cell, move |reaching: &Set| above.map_or(&s.lines(s.assignments(var)) & reaching, |id| s.lines([id])))
-    };
+    let mut chains = Vec::new();
+    for chain in analysis::chains(s.routine(), s.facts()) {
+        if let Some(var) = aliases.variable(chain.place).filter(|&var| aliases.is_register(var)) {
+            chains.push((Use::new(s, flow, chain.user, var), chain));
+        }
+    }
+    add_use_def(s, &mut flow.grid, &Column::new("chains", "ud", lines.clone()), &chains);
+    add_def_use(s, &mut flow.grid, &Column::new("chains", "du", lines), &chains);
+}
 
+/// Asks for the longest chains that differ, in the order of their uses.
+fn add_use_def<'a>(s: &'a Subject, grid: &mut Grid<'a>, column: &Column, chains: &[(Use, Chain)]) {
     let asked = chains
         .iter()
         .filter(|(_, chain)| !chain.from_entry)
-        .sorted_by_key(|(_, chain)| usize::MAX - chain.definitions.len());
-    let asked = asked
-        .unique_by(|(var, chain)| (*var, chain.definitions.clone()))
-        .take(4)
-        .sorted_by_key(|(_, chain)| s.cfg().position(chain.user));
-    let uses = asked.map(|(var, chain)| (*var, chain, reader(chain.user, *var))).collect_vec();
-    let users = |definition: StmtId| chains.iter().filter(move |(_, chain)| chain.definitions.contains(&definition));
-    let asked = s.stmts().filter(|&id| users(id).count() > 1).unique_by(|&id| s.instr(id).dest()).take(2);
-    let definitions = asked.filter_map(|id| {
-        let var = s.instr(id).dest()?;
-        let readers = chains
-            .iter()
-            .filter(|(used, _)| *used == var)
-            .map(|(_, chain)| (s.line(chain.user), reader(chain.user, var)));
-        Some((id, var, readers.collect_vec()))
-    });
-    let definitions = definitions.collect_vec();
-
-    let (ud, du) = (Column::new("chains", "ud", lines.clone()), Column::new("chains", "du", lines));
-    for (var, chain, (input, derive)) in uses {
-        let (user, row) = (chain.user, format!("{}, {}", s.name(var), s.line(chain.user)));
-        let cell = flow.grid.add(&ud, row, s.lines(chain.definitions.iter().copied()), move |line, _| {
-            why(s, s.at_line(line), Some(user), var)
-        });
-        flow.grid.rule(cell, vec![input], move |sets| derive(sets[0]));
+        .sorted_by_key(|(_, chain)| Reverse(chain.definitions.len()))
+        .unique_by(|(it, chain)| (it.var, chain.definitions.clone()))
+        .take(MOST_USES)
+        .sorted_by_key(|(it, _)| s.cfg().position(it.user));
+    for &(it, ref chain) in asked {
+        let row = format!("{}, {}", s.name(it.var), s.line(it.user));
+        let key = s.lines(chain.definitions.iter().copied());
+        let cell = grid.add(column, row, key, move |line, _| why(s, s.at_line(line), Some(it.user), it.var));
+        grid.rule(cell, vec![it.input], move |sets| it.chain(s, sets[0]));
     }
-    for (id, var, readers) in definitions {
-        let key = s.lines(users(id).map(|(_, chain)| chain.user));
-        let cell = flow.grid.add(&du, s.line(id), key, move |line, _| why(s, Some(id), s.at_line(line), var));
-        flow.grid.rule(cell, readers.iter().map(|(_, (input, _))| *input).collect(), move |sets| {
-            let reached = readers.iter().zip(sets).filter(|((_, (_, derive)), set)| derive(set).contains(&s.line(id)));
-            reached.map(|((line, _), _)| line.clone()).collect()
+}
+
+/// Asks about the first definitions, of different variables, that have several uses.
+fn add_def_use<'a>(s: &'a Subject, grid: &mut Grid<'a>, column: &Column, chains: &[(Use, Chain)]) {
+    let reached = |definition: StmtId| chains.iter().filter(move |(_, chain)| chain.definitions.contains(&definition));
+    let asked = s.stmts().filter(|&id| reached(id).count() > 1).unique_by(|&id| s.instr(id).dest());
+    for id in asked.take(MOST_DEFINITIONS) {
+        let Some(var) = s.instr(id).dest() else { continue };
+        let key = s.lines(reached(id).map(|(it, _)| it.user));
+        let cell = grid.add(column, s.line(id), key, move |line, _| why(s, Some(id), s.at_line(line), var));
+
+        let uses = chains.iter().map(|&(it, _)| it).filter(|it| it.var == var).collect_vec();
+        grid.rule(cell, uses.iter().map(|it| it.input).collect(), move |sets| {
+            let reached = uses.iter().zip(sets).filter(|(it, reaching)| it.chain(s, reaching).contains(&s.line(id)));
+            reached.map(|(it, _)| s.line(it.user)).collect()
         });
     }
 }

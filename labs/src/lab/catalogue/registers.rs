@@ -145,10 +145,8 @@ fn grid(s: &Subject) -> Grid<'_> {
         let (first, last) = mentions.minmax().into_option().unwrap_or_default();
         let ending = if last == end / 2 { "is last needed at" } else { "is still live, for another trip, at" };
         let why = format!("`{}` starts at line {}, and {ending} {}", s.name(var), s.line(ends[0]), s.cite(ends[1]));
-        mentioned.push((
-            grid.add(&column, s.name(var), spelt(ends), move |_, _| why.clone()),
-            spelt([first, last].map(|position| s.cfg().listing()[position])),
-        ));
+        let cell = grid.add(&column, s.name(var), spelt(ends), move |_, _| why.clone());
+        mentioned.push((cell, spelt([first, last].map(|position| s.cfg().listing()[position]))));
     }
     grid.mistake(LoopIgnored, mentioned);
     grid.offer("intervals", Offer::Runs(s.routine().shown().map(|id| s.line(id)).collect()));

@@ -207,9 +207,11 @@ fn without_word(piece: &str) -> &str {
 }
 
 fn add_priorities<'a>(grid: &mut Grid<'a>, s: &'a Subject, block: &Block, edges: usize) {
-    let (column, priorities) =
-        (Column::new("priorities", "priority", Vocabulary::sum()), block.list_schedule().priorities);
-    let (first, written) = (edges + 1, |priority: u64| Set::from([priority.to_string()]));
+    let column = Column::new("priorities", "priority", Vocabulary::sum());
+    let priorities = block.list_schedule().priorities;
+    let written = |priority: u64| Set::from([priority.to_string()]);
+    // The cells of the priorities follow that of the edges.
+    let first = edges + 1;
     for (from, &id) in block.graph.stmts.iter().enumerate() {
         let (latency, why) = (block.graph.latency(from), why_priority(s, block, &priorities, from));
         let cell = grid.add(&column, s.line(id), written(priorities[from].into()), move |_, _| why.clone());
@@ -218,13 +220,16 @@ fn add_priorities<'a>(grid: &mut Grid<'a>, s: &'a Subject, block: &Block, edges:
         let optional: Set = block.optional_edges().into_iter().map(|pair| spelt(s, pair)).collect();
         let inputs = [edges].into_iter().chain(cell + 1..first + block.len()).collect();
         grid.rule(cell, inputs, move |sets| {
-            let drawn = possible
-                .iter()
-                .zip(&sets[1..])
-                .filter(|((edge, _), _)| sets[0].contains(edge) && !optional.contains(edge));
-            let paths =
-                drawn.filter_map(|((_, delay), below)| Some(delay + u64::from(below.first()?.parse::<u32>().ok()?)));
-            written(paths.fold(latency.into(), u64::max))
+            // The longest path by the student's own edges, and own priorities for the lines below.
+            let (drawn, priorities_below) = (sets[0], &sets[1..]);
+            let mut longest = u64::from(latency);
+            for ((edge, delay), below) in possible.iter().zip(priorities_below) {
+                let Some(below) = below.first().and_then(|text| text.parse::<u32>().ok()) else { continue };
+                if drawn.contains(edge) && !optional.contains(edge) {
+                    longest = longest.max(delay + u64::from(below));
+                }
+            }
+            written(longest)
         });
     }
     let mut in_statements = vec![1; block.len()];

@@ -246,6 +246,8 @@ fn add_phis<'a>(s: &'a Subject, grid: &mut Grid<'a>) {
         )
     };
     let [minimal, pruned] = ["minimal", "pruned"].map(|name| Column::new("phis", name, Vocabulary::blocks(s)));
+    // The grid opens with a frontier for each block but Entry and Exit.
+    let frontier_cells = (0..cfg.size() - 2).collect_vec();
     let (mut once, mut all_minimal, mut all_pruned) = (Vec::new(), Vec::new(), Vec::new());
     let vars = routine
         .instrs()
@@ -258,28 +260,35 @@ fn add_phis<'a>(s: &'a Subject, grid: &mut Grid<'a>) {
             s.blocks(cfg.blocks().filter(|&block| s.facts().liveness(routine).is_live_in(block, aliases.place(var))));
         let (all, kept) = (sites(&minimal_form, var), sites(pruned_form, var));
         let (sources, needed) = (&assigning | &all, all.clone());
-        let first = grid.add(&minimal, s.name(var), all.clone(), move |join, _| why_phi(s, var, &sources, join));
-        let second =
-            grid.add(&pruned, s.name(var), kept.clone(), move |join, belongs| match (needed.contains(join), belongs) {
-                (false, _) => "even minimal form has no phi there".into(),
-                (true, true) => {
-                    format!("minimal form has it, and some path from there reads `{}` before assigning it", s.name(var))
-                }
-                (true, false) => format!("no path from there reads `{}` before assigning it", s.name(var)),
-            });
+        let minimal_cell = grid.add(&minimal, s.name(var), all.clone(), move |join, _| why_phi(s, var, &sources, join));
+        let why = move |join: &str, belongs| why_pruned(&s.name(var), needed.contains(join), belongs);
+        let pruned_cell = grid.add(&pruned, s.name(var), kept.clone(), why);
 
-        let frontiers = (0..cfg.size() - 2).map(|cell| grid.key(cell)).collect_vec();
-        once.push((first, frontier(s, &frontiers, &assigning)));
-        all_minimal.push((second, all));
-        all_pruned.extend([(first, kept.clone()), (second, kept)]);
-        grid.rule(first, (0..cfg.size() - 2).collect(), move |frontiers| {
-            cfg.blocks().fold(Set::new(), |phis, _| frontier(s, frontiers, &(&assigning | &phis)))
+        let frontiers = frontier_cells.iter().map(|&cell| grid.key(cell)).collect_vec();
+        once.push((minimal_cell, frontier(s, &frontiers, &assigning)));
+        all_minimal.push((pruned_cell, all));
+        all_pruned.extend([(minimal_cell, kept.clone()), (pruned_cell, kept)]);
+        grid.rule(minimal_cell, frontier_cells.clone(), move |frontiers| {
+            // The iterated frontier. A round that changes anything adds a block, so this many are enough.
+            let mut phis = Set::new();
+            for _round in cfg.blocks() {
+                phis = frontier(s, frontiers, &(&assigning | &phis));
+            }
+            phis
         });
-        grid.rule(second, vec![first], move |sets| sets[0] & &live);
+        grid.rule(pruned_cell, vec![minimal_cell], move |sets| sets[0] & &live);
     }
     grid.mistake(NotIterated, once);
     grid.mistake(MinimalOrPruned, all_minimal);
     grid.mistake(MinimalOrPruned, all_pruned);
+}
+
+fn why_pruned(name: &str, is_in_minimal: bool, is_in_pruned: bool) -> String {
+    match (is_in_minimal, is_in_pruned) {
+        (false, _) => "even minimal form has no phi there".into(),
+        (true, true) => format!("minimal form has it, and some path from there reads `{name}` before assigning it"),
+        (true, false) => format!("no path from there reads `{name}` before assigning it"),
+    }
 }
 
 /// The union of some blocks' frontiers. Exit needs no phi.

@@ -140,15 +140,25 @@ pub fn puzzle(subject: &Subject) -> Puzzle<'_> {
 }
 
 fn judge(nest: &Nest, lines: &[Line]) -> Verdict {
-    let (all, (given, notes)) = (Transformation::all(nest), read(nest, lines));
-    let (mut faults, mut forbidden, mut missing, mut wrong) = (Vec::new(), 0, 0, 0);
+    let all = Transformation::all(nest);
+    let (given, notes) = read(nest, lines);
+    let mut faults = Vec::new();
+    let (mut forbidden, mut missing, mut wrong, mut accused) = (0, 0, 0, 0);
     for (nth, (name, it)) in all.iter().enumerate() {
         let own = given.get(&(nth + 1)).map_or(&[][..], Vec::as_slice);
         let fault = own.iter().find_map(|(claim, line)| Some((fault(nest, *it, claim)?, *line)));
         let is_forbidden = it.obstacle(nest).is_some();
-        forbidden += usize::from(is_forbidden);
-        missing += usize::from(is_forbidden && (own.is_empty() || fault.is_some()));
-        wrong += usize::from(fault.is_some());
+        if is_forbidden {
+            forbidden += 1;
+            if own.is_empty() || fault.is_some() {
+                missing += 1;
+            }
+        } else if given.contains_key(&(nth + 1)) {
+            accused += 1;
+        }
+        if fault.is_some() {
+            wrong += 1;
+        }
         match fault {
             Some((why, line)) => faults.push(Feedback::new(Some(line), format!("That does not forbid {name}: {why}."))),
             None if is_forbidden && own.is_empty() => {
@@ -158,8 +168,6 @@ fn judge(nest: &Nest, lines: &[Line]) -> Verdict {
         }
     }
     // Calling everything illegal must not pay.
-    let is_accused = |nth: usize| all[nth].1.obstacle(nest).is_none() && given.contains_key(&(nth + 1));
-    let accused = (0..all.len()).filter(|&nth| is_accused(nth)).count();
     let lost = if accused > 0 && accused + forbidden == all.len() { forbidden } else { missing.max(wrong) };
     Verdict { share: (1.0 - lost as f64 / forbidden.max(1) as f64).max(0.0), faults, notes }
 }

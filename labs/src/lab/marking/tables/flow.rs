@@ -19,19 +19,49 @@ pub struct Phrases {
     /// The question that asks for the two `columns`.
     pub question: &'static str,
     pub columns: [&'static str; 2],
-    /// Why a member is in gen; why it is not, though the block mentions it; and why else it is not.
-    pub generated: [&'static str; 3],
-    /// Why a member is in kill, and why not.
-    pub killed: [&'static str; 2],
-    /// The path that decides the matter ends at a statement, or at Entry or Exit; or there is no such path.
-    pub witness: [&'static str; 3],
+    /// Why a member is in gen.
+    pub generated: &'static str,
+    /// Why it is not, though the block mentions it.
+    pub spoilt: &'static str,
+    /// Why else it is not.
+    pub not_generated: &'static str,
+    /// Why a member is in kill.
+    pub killed: &'static str,
+    pub not_killed: &'static str,
+    /// The path that decides whether a member is in IN or OUT ends at a statement.
+    pub path_to_line: &'static str,
+    /// It ends at Entry or Exit.
+    pub path_to_boundary: &'static str,
+    /// There is no such path.
+    pub no_path: &'static str,
 }
 
 pub struct Flow<'a> {
     pub grid: Grid<'a>,
     model: Rc<Model<'a>>,
-    /// For each node, the cells of gen, kill, in and out.
-    cells: Vec<[usize; 4]>,
+    /// For each node.
+    cells: Vec<Cells>,
+}
+
+/// The grid's cells for a node's gen, kill, IN and OUT.
+#[derive(Clone, Copy, Default)]
+struct Cells {
+    generated: usize,
+    killed: usize,
+    top: usize,
+    bottom: usize,
+}
+
+impl Cells {
+    /// The set that the meet gives.
+    fn met(self, direction: Direction) -> usize {
+        if direction == Direction::Forward { self.top } else { self.bottom }
+    }
+
+    /// The set that the transfer function gives.
+    fn transferred(self, direction: Direction) -> usize {
+        if direction == Direction::Forward { self.bottom } else { self.top }
+    }
 }
 
 struct Model<'a> {
@@ -86,7 +116,7 @@ impl<'a> Flow<'a> {
             transfers: rows.iter().map(|row| row.transfer.clone()).collect(),
             steps: subject.stmts().map(|id| analysis.transfer(routine, facts, &[id])).collect(),
         });
-        let mut flow = Flow { grid: Grid::default(), cells: vec![[0; 4]; rows.len()], model };
+        let mut flow = Flow { grid: Grid::default(), cells: vec![Cells::default(); rows.len()], model };
         let vocabulary = Rc::new(vocabulary);
         flow.add_transfers(&vocabulary);
         flow.add_solution(&vocabulary, &rows);
@@ -109,7 +139,7 @@ impl<'a> Flow<'a> {
     /// The node that holds a statement: its statements, and the cell of its IN set.
     pub fn around(&self, id: StmtId) -> (&'a [StmtId], usize) {
         let node = self.model.node_of(id);
-        (self.model.nodes[node], self.cells[node][2])
+        (self.model.nodes[node], self.cells[node].top)
     }
 
     /// Adds the mistake of putting into gen whatever this gives for any one statement.
@@ -123,11 +153,16 @@ impl<'a> Flow<'a> {
         for (node, transfer) in model.nodes.iter().zip(&mut transfers) {
             let steps = &model.steps[model.subject.cfg().position(node[0])..][..node.len()];
             for (nth, &id) in node.iter().enumerate() {
-                of(id, &steps[nth], &steps[nth + 1..]).map(|more| transfer.generated.union_with(&more));
+                if let Some(more) = of(id, &steps[nth], &steps[nth + 1..]) {
+                    transfer.generated.union_with(&more);
+                }
             }
         }
-        let generated =
-            self.cells.iter().zip(&transfers).map(|(cells, transfer)| (cells[0], model.spelt(&transfer.generated)));
+        let generated = self
+            .cells
+            .iter()
+            .zip(&transfers)
+            .map(|(cells, transfer)| (cells.generated, model.spelt(&transfer.generated)));
         let cells = generated.chain(self.placed(model.solve(model.method(), &transfers))).collect_vec();
         self.grid.mistake(misconception, cells);
     }
@@ -136,12 +171,13 @@ impl<'a> Flow<'a> {
         let [generated, killed] =
             self.model.phrases.columns.map(|name| Column::new(self.model.phrases.question, name, vocabulary.clone()));
         for (node, transfer) in self.model.transfers.iter().enumerate() {
-            let (name, [a, b]) = (self.model.name(node), [self.model.clone(), self.model.clone()]);
-            let [gen_key, kill_key] = [&transfer.generated, &transfer.killed].map(|set| self.model.spelt(set));
-            self.cells[node][0] =
-                self.grid.add(&generated, &name, gen_key, move |member, yes| a.why_generated(node, member, yes));
-            self.cells[node][1] =
-                self.grid.add(&killed, &name, kill_key, move |member, yes| b.why_killed(node, member, yes));
+            let name = self.model.name(node);
+            let model = self.model.clone();
+            let why = move |member: &str, belongs| model.why_generated(node, member, belongs);
+            self.cells[node].generated = self.grid.add(&generated, &name, self.model.spelt(&transfer.generated), why);
+            let model = self.model.clone();
+            let why = move |member: &str, belongs| model.why_killed(node, member, belongs);
+            self.cells[node].killed = self.grid.add(&killed, &name, self.model.spelt(&transfer.killed), why);
 
             // Textbooks differ on what a block both kills and generates, and no solution depends on it.
             let [mut born, mut dies] = [BitSet::new(), BitSet::new()];
@@ -152,19 +188,20 @@ impl<'a> Flow<'a> {
             // Only a reaching definition is killed by its own kind, which one edition leaves out of kill.
             let is_own = self.model.meet == Meet::Union && self.model.direction == Direction::Forward;
             dies.intersect_with(if is_own { &born } else { &transfer.generated });
-            self.grid.allow(self.cells[node][1], self.model.spelt(&dies));
+            self.grid.allow(self.cells[node].killed, self.model.spelt(&dies));
         }
     }
 
     fn add_solution(&mut self, vocabulary: &Rc<Vocabulary>, rows: &[SetRow]) {
-        let columns = ["in", "out"].map(|name| Column::new(IN_OUT, name, vocabulary.clone()));
+        let [ins, outs] = ["in", "out"].map(|name| Column::new(IN_OUT, name, vocabulary.clone()));
         for (node, row) in rows.iter().enumerate() {
-            for (side, key) in [&row.entry, &row.exit].into_iter().enumerate() {
+            let mut add = |column: &Column, key: &BitSet, at_top: bool| {
                 let model = self.model.clone();
-                let why = move |member: &str, _| model.witness(node, side == 0, member);
-                self.cells[node][2 + side] =
-                    self.grid.add(&columns[side], self.model.name(node), self.model.spelt(key), why);
-            }
+                let why = move |member: &str, _| model.witness(node, at_top, member);
+                self.grid.add(column, self.model.name(node), self.model.spelt(key), why)
+            };
+            self.cells[node].top = add(&ins, &row.entry, true);
+            self.cells[node].bottom = add(&outs, &row.exit, false);
         }
     }
 
@@ -172,14 +209,16 @@ impl<'a> Flow<'a> {
         let Model { direction, meet, .. } = *self.model;
         let start = if meet == Meet::Union { Set::new() } else { self.model.members.iter().cloned().collect() };
         self.grid.iterate(IN_OUT, start);
-        let (met, transferred) = if direction == Direction::Forward { (2, 3) } else { (3, 2) };
         for (node, cells) in self.cells.iter().enumerate() {
-            self.grid
-                .rule(cells[transferred], vec![cells[0], cells[1], cells[met]], |sets| sets[0] | &(sets[2] - sets[1]));
+            // The transfer function: gen ∪ (x − kill).
+            let inputs = vec![cells.generated, cells.killed, cells.met(direction)];
+            self.grid.rule(cells.transferred(direction), inputs, |sets| sets[0] | &(sets[2] - sets[1]));
+
+            // The meet, over the neighbours that facts come from.
             let upstream = self.model.upstream(node, direction);
             let boundary = upstream.contains(&None).then(|| self.model.spelt(&self.model.boundary));
-            let inputs = upstream.into_iter().flatten().map(|other| self.cells[other][transferred]).collect();
-            self.grid.rule(cells[met], inputs, move |sets| {
+            let inputs = upstream.into_iter().flatten().map(|other| self.cells[other].transferred(direction)).collect();
+            self.grid.rule(cells.met(direction), inputs, move |sets| {
                 let all = sets.iter().copied().chain(&boundary).cloned();
                 all.reduce(|a, b| if meet == Meet::Union { &a | &b } else { &a & &b }).unwrap_or_default()
             });
@@ -206,7 +245,7 @@ impl<'a> Flow<'a> {
     }
 
     fn placed(&self, solution: Vec<[BitSet; 2]>) -> Vec<(usize, Set)> {
-        let cells = self.cells.iter().flat_map(|cells| [cells[2], cells[3]]);
+        let cells = self.cells.iter().flat_map(|cells| [cells.top, cells.bottom]);
         cells.zip(solution.iter().flatten().map(|set| self.model.spelt(set))).collect()
     }
 }
@@ -261,29 +300,30 @@ impl Model<'_> {
 
     /// IN and OUT for each node, found as one does by hand.
     fn solve(&self, method: Method, transfers: &[GenKill]) -> Vec<[BitSet; 2]> {
+        const IN: usize = 0;
+        const OUT: usize = 1;
         let initial = if method.starts_empty { BitSet::new() } else { BitSet::full(self.members.len()) };
         let mut table = vec![[initial.clone(), initial]; self.nodes.len()];
         let mut order = (0..table.len()).map(|node| (node, self.upstream(node, method.direction))).collect_vec();
-        let (mut met, mut transferred) = (0, 1);
         if method.direction == Direction::Backward {
             order.reverse();
-            (met, transferred) = (1, 0);
         }
+        let (met, transferred) = if method.direction == Direction::Backward { (OUT, IN) } else { (IN, OUT) };
         for _ in 0..method.rounds {
             let before = table.clone();
             for (node, upstream) in &order {
-                let facts = upstream
-                    .iter()
-                    .map(|other| other.map_or(&self.boundary, |other| &table[other][transferred]).clone());
-                let meet = |mut all: BitSet, fact: BitSet| {
+                let mut facts = upstream.iter().map(|other| match other {
+                    Some(other) => &table[*other][transferred],
+                    None => &self.boundary,
+                });
+                let mut fact = facts.next().cloned().unwrap_or_default();
+                for other in facts {
                     if method.meet == Meet::Union {
-                        _ = all.union_with(&fact)
+                        fact.union_with(other);
                     } else {
-                        all.intersect_with(&fact)
+                        fact.intersect_with(other);
                     }
-                    all
-                };
-                let mut fact = facts.reduce(meet).unwrap_or_default();
+                }
                 table[*node][met] = fact.clone();
                 if method.kills {
                     fact.subtract(&transfers[*node].killed);
@@ -311,15 +351,20 @@ impl Model<'_> {
                 || self.subject.computed(id).is_some_and(|value| self.subject.expr(value) == member)
         });
         let decisive = stmts.into_iter().rfind(|&id| self.effect(id, member).is_some()).filter(|_| is_mentioned);
-        let nth = if belongs { 0 } else { 1 + usize::from(decisive.is_none()) };
-        self.phrase(self.phrases.generated[nth], decisive, "")
+        let phrase = match (belongs, decisive) {
+            (true, _) => self.phrases.generated,
+            (false, Some(_)) => self.phrases.spoilt,
+            (false, None) => self.phrases.not_generated,
+        };
+        self.phrase(phrase, decisive, "")
     }
 
     fn why_killed(&self, node: usize, member: &str, belongs: bool) -> String {
         let index = self.members.iter().position(|other| other == member);
         let killer =
             self.nodes[node].iter().find(|&&id| index.is_some_and(|index| self.step(id).killed.contains(index)));
-        self.phrase(self.phrases.killed[usize::from(!belongs)], killer.copied(), "")
+        let phrase = if belongs { self.phrases.killed } else { self.phrases.not_killed };
+        self.phrase(phrase, killer.copied(), "")
     }
 
     /// One path settles it that a fact about some path holds, or that a fact about every path does not.
@@ -331,12 +376,14 @@ impl Model<'_> {
             vec![stmts.last().copied()]
         };
         let at_boundary = self.spelt(&self.boundary).contains(member);
+        // On a path, `None` is Entry or Exit. The path goes on only past statements that leave the member alone.
         let effect = |id: Option<StmtId>| id.map_or(Some(at_boundary), |id| self.effect(id, member));
-        let onward = |id: Option<StmtId>| {
-            id.filter(|_| effect(id).is_none()).map_or(Vec::new(), |id| self.subject.upstream(id, self.direction))
+        let onward = |id: Option<StmtId>| match id {
+            Some(id) if self.effect(id, member).is_none() => self.subject.upstream(id, self.direction),
+            _ => Vec::new(),
         };
         let Some(found) = path(starts, onward, |id| effect(id) == Some(self.meet == Meet::Union)) else {
-            return self.phrases.witness[2].into();
+            return self.phrases.no_path.into();
         };
         let cfg = self.subject.cfg();
         let boundary = if is_forward { do10_ir::Cfg::ENTRY } else { cfg.exit() };
@@ -350,7 +397,8 @@ impl Model<'_> {
         }
         let route = self.subject.route(&blocks);
         let end = found.last().copied().flatten();
-        self.phrase(self.phrases.witness[usize::from(end.is_none())], end, &route)
+        let phrase = if end.is_some() { self.phrases.path_to_line } else { self.phrases.path_to_boundary };
+        self.phrase(phrase, end, &route)
     }
 
     fn phrase(&self, phrase: &str, id: Option<StmtId>, route: &str) -> String {
