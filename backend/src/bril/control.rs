@@ -50,7 +50,9 @@ fn landings(routine: &Routine, cfg: &Cfg) -> Vec<BlockId> {
             }
         }
         let landing = landings[block.index()];
-        passed.iter().for_each(|block| landings[block.index()] = landing);
+        for block in &passed {
+            landings[block.index()] = landing;
+        }
     }
     landings.into_iter().flatten().collect()
 }

@@ -209,7 +209,9 @@ impl Display for Instruction {
         }
         f.write_str(&self.op)?;
         for (sign, names) in [("@", &self.funcs), ("", &self.args), (".", &self.labels)] {
-            names.iter().try_for_each(|name| write!(f, " {sign}{name}"))?;
+            for name in names {
+                write!(f, " {sign}{name}")?;
+            }
         }
         match &self.value {
             Some(serde_json::Value::String(c)) => match "\0\x07\x08\t\n\x0b\x0c\r".find(c) {

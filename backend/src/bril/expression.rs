@@ -104,7 +104,9 @@ impl Emitter<'_> {
         let (mut square, mut factors) = (Expr::Copy(self.read(base)), Vec::new());
         for bit in 0..exponent.ilog2() {
             let known = self.settled(square);
-            factors.extend((exponent >> bit & 1 == 1).then_some(known));
+            if exponent >> bit & 1 == 1 {
+                factors.push(known);
+            }
             square = Expr::Binary(Mul, known, known);
         }
         match factors.into_iter().reduce(|product, factor| self.binary(Mul, product, factor)) {

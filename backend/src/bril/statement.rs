@@ -82,7 +82,9 @@ impl Emitter<'_> {
                 self.push(called(ignored));
             }
         }
-        cells.into_iter().for_each(|cell| self.push(Instr::Free(cell)));
+        for cell in cells {
+            self.push(Instr::Free(cell));
+        }
         Ok(())
     }
 

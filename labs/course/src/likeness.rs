@@ -44,7 +44,9 @@ impl<'a> Keys<'a> {
     pub fn answered(&self, sheet: &str, score: f64, members: &[usize], marker: &Marker) -> Option<usize> {
         let mut shared = vec![0; self.problems.len()];
         for students in lines(sheet).iter().filter_map(|line| self.students_by_line.get(line)) {
-            students.iter().for_each(|&student| shared[student] += 1);
+            for &student in students {
+                shared[student] += 1;
+            }
         }
         let own = members.iter().map(|&member| shared[member]).max()?;
         let likelier = (0..shared.len()).filter(|&student| shared[student] > own);

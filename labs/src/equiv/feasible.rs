@@ -44,10 +44,9 @@ pub fn feasible_edges(routine: &Routine, cfg: &Cfg) -> Option<FxHashSet<(BlockId
     let places = followed.iter().enumerate().map(|(place, &var)| (var, Some(place))).collect();
     let mut explorer = Explorer { routine, places, symbols: 0 };
     let is_given = |var: &VarId| routine.kind == RoutineKind::Fragment || routine.params.contains(var);
-    let start = followed.iter().map(|var| match is_given(var) {
-        true => explorer.unknown(*var),
-        false => Fact::Constant(Value::zero(routine[*var].ty)),
-    });
+    let start = followed
+        .iter()
+        .map(|var| if is_given(var) { explorer.unknown(*var) } else { Fact::Constant(Value::zero(routine[*var].ty)) });
     let mut waiting = vec![(Cfg::ENTRY, start.collect_vec())];
     let mut entered: SecondaryMap<BlockId, Entered> = SecondaryMap::new();
     let (mut edges, mut work) = (FxHashSet::default(), 0);

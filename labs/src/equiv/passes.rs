@@ -93,7 +93,9 @@ fn check_span(original: &Program, passes: &[(usize, &PassRecord)]) -> Result<Pas
 
 fn after(original: &Program, passes: &[(usize, &PassRecord)]) -> Program {
     let mut program = original.clone();
-    passes.iter().for_each(|(_, pass)| pass.apply(&mut program));
+    for (_, pass) in passes {
+        pass.apply(&mut program);
+    }
     program
 }
 
@@ -126,7 +128,9 @@ impl Judge<'_> {
         let edits = (0..pass.steps.len()).filter(|&step| !pass.steps[step].edits().is_empty());
         let was_right = |&step: &usize| {
             let mut program = before.clone();
-            pass.steps[..step].iter().for_each(|step| step.apply(&mut program));
+            for step in &pass.steps[..step] {
+                step.apply(&mut program);
+            }
             self.judge(&program, true).is_ok()
         };
         edits.rev().find(was_right).unwrap_or(0)

@@ -103,8 +103,12 @@ impl Trace {
     }
 
     pub fn clear(&mut self) {
-        self.entered.drain(..).for_each(|block| (self.hits[block], self.next[block]) = (0, Next::Nothing));
-        self.probed.drain(..).for_each(|probe| (self.probes[probe].sides, self.probes[probe].range) = (0, None));
+        for block in self.entered.drain(..) {
+            (self.hits[block], self.next[block]) = (0, Next::Nothing);
+        }
+        for probe in self.probed.drain(..) {
+            (self.probes[probe].sides, self.probes[probe].range) = (0, None);
+        }
         (self.recent, self.farthest) = Default::default();
     }
 
@@ -131,7 +135,9 @@ impl Trace {
     }
 
     pub fn finish(&mut self) {
-        self.latest.values_mut().filter_map(Option::take).for_each(|block| self.next[block].merge(Next::End));
+        for block in self.latest.values_mut().filter_map(Option::take) {
+            self.next[block].merge(Next::End);
+        }
     }
 
     pub fn compare(&mut self, probe: usize, site: Site, left: Value, right: Value) {

@@ -242,7 +242,9 @@ pub fn digest(value: &impl Hash) -> u64 {
             self.0
         }
         fn write(&mut self, bytes: &[u8]) {
-            bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
+            for &byte in bytes {
+                self.write_u64(byte.into());
+            }
         }
         fn write_u32(&mut self, n: u32) {
             self.write_u64(n.into());

@@ -238,11 +238,14 @@ impl Display for Input {
 
 impl Display for Statement {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        match self.number.is_hidden() {
-            true => write!(f, "`{}`", self.text)?,
-            false => write!(f, "`{}{} {}`", self.number, self.number.stop(), self.text)?,
+        if self.number.is_hidden() {
+            write!(f, "`{}`", self.text)?
+        } else {
+            write!(f, "`{}{} {}`", self.number, self.number.stop(), self.text)?
         }
-        self.line.iter().try_for_each(|line| write!(f, " on line {line}"))?;
+        if let Some(line) = &self.line {
+            write!(f, " on line {line}")?;
+        }
         self.routine.iter().try_for_each(|routine| write!(f, " in {routine}"))
     }
 }

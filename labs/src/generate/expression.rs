@@ -153,7 +153,9 @@ impl Generator {
             2 => self.identity(left),
             _ => self.intrinsic(left),
         };
-        self.body.seen.extend((term.text.len() < 60).then(|| term.clone()));
+        if term.text.len() < 60 {
+            self.body.seen.push(term.clone());
+        }
         term
     }
 

@@ -137,9 +137,10 @@ impl Generator {
             _ => [">=", "<", "<=", ">"],
         };
         let to = &to.text;
-        match self.dice.chance(80) {
-            true => (format!("{index} {} {to}", tests[0]), format!("{index} {} {to}", tests[1])),
-            false => (format!("{to} {} {index}", tests[2]), format!("{to} {} {index}", tests[3])),
+        if self.dice.chance(80) {
+            (format!("{index} {} {to}", tests[0]), format!("{index} {} {to}", tests[1]))
+        } else {
+            (format!("{to} {} {index}", tests[2]), format!("{to} {} {index}", tests[3]))
         }
     }
 

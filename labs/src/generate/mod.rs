@@ -62,7 +62,9 @@ impl Sample {
             for (&n, index) in values.zip(0..) {
                 let place = if fragment[var].is_scalar() { Selector::Whole } else { Selector::Nth(index) };
                 let value = if fragment[var].ty == Type::Real { Value::Real(n as f32) } else { Value::Int(n) };
-                given.extend((value.ty() == fragment[var].ty.widened()).then_some(Datum { var, place, value }));
+                if value.ty() == fragment[var].ty.widened() {
+                    given.push(Datum { var, place, value });
+                }
             }
         }
         given

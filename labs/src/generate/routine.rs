@@ -25,7 +25,9 @@ impl Generator {
     pub(super) fn program(&mut self) -> String {
         let routines = (0..self.dice.pick(&[0, 0, 0, 1, 1, 2, 3])).map(|_| self.subprogram()).collect_vec();
         let mut lines = Vec::from_iter((self.kind == Kind::Bril).then(|| "dialect bril".to_owned()));
-        lines.extend((self.kind == Kind::Fragment && self.has_common).then(|| "common shared size 8".to_owned()));
+        if self.kind == Kind::Fragment && self.has_common {
+            lines.push("common shared size 8".to_owned());
+        }
         lines.extend(self.main().into_iter().chain(routines.into_iter().flatten()));
         lines.into_iter().map(|line| line + "\n").collect()
     }
@@ -57,15 +59,21 @@ impl Generator {
         match self.kind {
             Kind::Fortran => {
                 lines.push(format!("program p{}", self.seed));
-                results.chunks(6).for_each(|vars| self.print_vars(vars));
-                arrays.iter().for_each(|array| self.line(format!("print *, {array}")));
+                for vars in results.chunks(6) {
+                    self.print_vars(vars);
+                }
+                for array in &arrays {
+                    self.line(format!("print *, {array}"));
+                }
             }
             Kind::Fragment => {
                 lines.push(listed("results", results.iter().map(|var| &*var.name).chain(arrays)));
             }
             Kind::Bril => {
                 lines.push("program main".into());
-                results.chunks(6).for_each(|vars| self.print_vars(vars));
+                for vars in results.chunks(6) {
+                    self.print_vars(vars);
+                }
                 self.line("at = 0; Show: print va[at]; at = at + 1; if at < 12 goto Show");
                 self.line("free va");
             }
@@ -285,10 +293,18 @@ impl Generator {
         let mut lines = functions.map(|callee| format!("integer {}", callee.name)).collect_vec();
         lines.extend(vars.iter().map(|var| format!("{} {}", var.ty.name(), var.name)));
         lines.extend(arrays.iter().map(array_declaration));
-        lines.extend(used.contains("again").then(|| "integer :: again = 0".into()));
-        lines.extend(self.has_common.then(|| format!("common /c{}/ ga, gb", self.seed)));
-        lines.extend(self.has("bits").then(|| "equivalence (ea, eb), (er, bits)".into()));
-        lines.extend(used.contains("kept").then(|| "data kept /3/".into()));
+        if used.contains("again") {
+            lines.push("integer :: again = 0".into());
+        }
+        if self.has_common {
+            lines.push(format!("common /c{}/ ga, gb", self.seed));
+        }
+        if self.has("bits") {
+            lines.push("equivalence (ea, eb), (er, bits)".into());
+        }
+        if used.contains("kept") {
+            lines.push("data kept /3/".into());
+        }
         for array in arrays.iter().filter(|array| owns_array || array.name != PASSED.name) {
             let values = (0..4).map(|_| format!("{}*{}", array.elements() / 4, self.constant(array.ty, SMALL).text));
             lines.push(format!("data {} /{}/", array.name, values.collect_vec().join(", ")));

@@ -135,9 +135,9 @@ impl Generator {
         }
         if kind != Kind::Fortran && self.dice.chance(40) {
             vars.extend(["*p", "*q"].map(|name| integer(name, SMALL, Role::Pointee)));
-            vars.extend(
-                (kind == Kind::Fragment && self.dice.chance(30)).then(|| integer("**pp", SMALL, Role::Pointee)),
-            );
+            if kind == Kind::Fragment && self.dice.chance(30) {
+                vars.push(integer("**pp", SMALL, Role::Pointee));
+            }
         }
 
         let optional = [

@@ -151,9 +151,10 @@ impl Linker<'_> {
                 let may_leave = !matches!(form, Form::Branch | Form::BranchOnZero);
                 let is_code =
                     self.image.code_index(number).is_some() || may_leave && self.image.external_index(number).is_some();
-                return match is_code && value.section.is_some() {
-                    true => Ok(()),
-                    false => Err(error(format!("`{}` must go to the label of an instruction", op.name()))),
+                return if is_code && value.section.is_some() {
+                    Ok(())
+                } else {
+                    Err(error(format!("`{}` must go to the label of an instruction", op.name())))
                 };
             }
         };

@@ -69,9 +69,10 @@ fn foreign_word(word: Text) -> Option<Diagnostic> {
 
 /// Other assemblers start a comment with `;`.
 pub(super) fn after_semicolon(error: Diagnostic, before: &str) -> Diagnostic {
-    match before.trim_end().ends_with(';') {
-        true => error.help("`;` separates statements; a comment starts with `#`"),
-        false => error,
+    if before.trim_end().ends_with(';') {
+        error.help("`;` separates statements; a comment starts with `#`")
+    } else {
+        error
     }
 }
 

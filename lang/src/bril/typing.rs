@@ -163,7 +163,9 @@ impl Analysis for Reaching<'_> {
 
     fn transfer(&self, block: BlockId, fact: &mut BitSet) {
         if self.cfg.is_reachable(block) {
-            self.cfg.stmts(block).iter().for_each(|&id| self.typing.step(self.cfg.position(id), fact));
+            for &id in self.cfg.stmts(block) {
+                self.typing.step(self.cfg.position(id), fact);
+            }
         }
     }
 }

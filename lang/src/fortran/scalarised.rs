@@ -17,7 +17,9 @@ pub fn statements(program: &Program, body: &Body, text: &str) -> Option<Arc<[Sca
     while let Some(block) = waiting.pop() {
         for run in block.chunk_by(|one, next| one.span == next.span) {
             let (span, routine) = (run[0].span, &program[body.routine]);
-            run.iter().for_each(|stmt| inner_blocks(stmt, &mut waiting));
+            for stmt in run {
+                inner_blocks(stmt, &mut waiting);
+            }
             let Some(reasons) = body.scalarised.get(&span) else { continue };
             let mut writer = Writer { program, routine, body, span, lines: Vec::new(), depth: 0, is_whole: true };
             writer.block(run);
@@ -67,9 +69,10 @@ impl Writer<'_> {
     }
 
     fn block(&mut self, block: &[Stmt]) {
-        match block.iter().any(|stmt| stmt.span != self.span) {
-            true => self.line("..."),
-            false => block.iter().for_each(|stmt| self.stmt(&stmt.kind)),
+        if block.iter().any(|stmt| stmt.span != self.span) {
+            self.line("...")
+        } else {
+            block.iter().for_each(|stmt| self.stmt(&stmt.kind))
         }
     }
 
@@ -174,7 +177,9 @@ impl Writer<'_> {
             }
             Primary::Bound(var) => self.routine[*var].name.to_string(),
             Primary::After(block, var) => {
-                block.iter().for_each(|stmt| self.stmt(&stmt.kind));
+                for stmt in block {
+                    self.stmt(&stmt.kind);
+                }
                 self.routine[*var].name.to_string()
             }
             Primary::Formal(_) | Primary::Index(_) | Primary::Text(_) => unreachable!("no statement has these"),

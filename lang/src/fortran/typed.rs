@@ -258,7 +258,9 @@ impl Expr {
         visit(&self.first);
         match &self.first {
             Primary::Designator(Designator { subscripts: inner, .. }) | Primary::Inline(_, inner) => {
-                inner.iter().for_each(|expr| expr.each_primary(visit));
+                for expr in inner {
+                    expr.each_primary(visit);
+                }
             }
             Primary::Call(call, _) => call.operands().for_each(|expr| expr.each_primary(visit)),
             _ => {}

@@ -88,7 +88,9 @@ impl Builder<'_> {
                     let parts = [self.expr(&arm.condition), node("then", self.block(&arm.block))];
                     if children.is_empty() { children.extend(parts) } else { children.push(node("else if", parts)) }
                 }
-                children.extend((!otherwise.is_empty()).then(|| node("else", self.block(otherwise))));
+                if !otherwise.is_empty() {
+                    children.push(node("else", self.block(otherwise)));
+                }
                 node("if", children)
             }
             Kind::ArithmeticIf(value, [a, b, c]) => node(format!("if {a}, {b}, {c}"), [self.expr(value)]),

@@ -35,13 +35,17 @@ pub fn block(block: &mut [Stmt], visit: Visit) {
             }
             Kind::Select(value, cases) => {
                 expr(value, visit);
-                cases.iter_mut().for_each(|case| self::block(&mut case.block, visit));
+                for case in cases.iter_mut() {
+                    self::block(&mut case.block, visit);
+                }
             }
             Kind::ArithmeticIf(value, _) | Kind::ComputedGoto(value, _) => expr(value, visit),
             Kind::Call(it) => call(it, visit),
             Kind::Input(target, _, operand) => {
                 assigned(target, visit);
-                operand.iter_mut().for_each(|operand| expr(operand, visit));
+                if let Some(operand) = operand {
+                    expr(operand, visit);
+                }
             }
             Kind::Read { items: list, .. } | Kind::Print(_, list) | Kind::Transfer(list) | Kind::Signal(_, list) => {
                 items(list, visit)
@@ -81,12 +85,16 @@ fn piece(piece: &mut Piece, visit: Visit) {
 }
 
 fn read(place: &mut Designator, visit: Visit) {
-    place.subscripts.iter_mut().for_each(|subscript| expr(subscript, visit));
+    for subscript in &mut place.subscripts {
+        expr(subscript, visit);
+    }
     visit(Part::Read(place));
 }
 
 fn assigned(place: &mut Designator, visit: Visit) {
-    place.subscripts.iter_mut().for_each(|subscript| expr(subscript, visit));
+    for subscript in &mut place.subscripts {
+        expr(subscript, visit);
+    }
     visit(Part::Assigned(place));
 }
 
@@ -101,7 +109,9 @@ fn call(call: &mut Call, visit: Visit) {
 }
 
 fn counter(counter: &mut Counter, visit: Visit) {
-    [&mut counter.first, &mut counter.last].into_iter().chain(&mut counter.step).for_each(|limit| expr(limit, visit));
+    for limit in [&mut counter.first, &mut counter.last].into_iter().chain(&mut counter.step) {
+        expr(limit, visit);
+    }
 }
 
 fn items(list: &mut [Item], visit: Visit) {

@@ -146,11 +146,19 @@ impl Translator<'_> {
     /// Everything from the copy's place upwards moves up, from the top down. Then the copy fills the gap.
     fn duplicate(&mut self, count: usize, under: usize) -> Result<(), Failure> {
         let (bottom, top) = (self.depth_below(count + under)?, self.frame.stack.len());
-        (0..count).try_for_each(|_| self.grow(None))?;
-        (top - count..top).for_each(|slot| self.copy_slot(slot, slot + count));
+        for _ in 0..count {
+            self.grow(None)?;
+        }
+        for slot in top - count..top {
+            self.copy_slot(slot, slot + count);
+        }
         if under > 0 {
-            (bottom..top - count).rev().for_each(|slot| self.copy_slot(slot, slot + count));
-            (0..count).for_each(|n| self.copy_slot(top + n, bottom + n));
+            for slot in (bottom..top - count).rev() {
+                self.copy_slot(slot, slot + count);
+            }
+            for n in 0..count {
+                self.copy_slot(top + n, bottom + n);
+            }
         }
         Ok(())
     }

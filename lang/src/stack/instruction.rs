@@ -128,9 +128,10 @@ pub(super) fn decode<'a>(line: &Line<'a>, class: &str, callees: &'a Callees) -> 
         ("iconst" | "bipush" | "sipush", &[value], _) => Instruction::Const(integer(value)?),
         ("ldc", &[value], _) => {
             let meant = meaning(line, value, "int ")?;
-            match meant.trim_start_matches(['-', '+']).bytes().all(|byte| byte.is_ascii_digit()) {
-                true => Instruction::Const(integer(Word { text: meant, ..value })?),
-                false => return Err(outside(meant)),
+            if meant.trim_start_matches(['-', '+']).bytes().all(|byte| byte.is_ascii_digit()) {
+                Instruction::Const(integer(Word { text: meant, ..value })?)
+            } else {
+                return Err(outside(meant));
             }
         }
         ("iload" | "aload", &[index], _) => Instruction::Load(kind, local(index)?),

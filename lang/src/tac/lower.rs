@@ -64,7 +64,9 @@ pub fn lower(
         }
         let is_phi = instr.is_phi();
         let id = routine.push_numbered(numbering.numbers[index], instr, statement.span);
-        phis.extend(is_phi.then(|| (id, &statement.operands[1])));
+        if is_phi {
+            phis.push((id, &statement.operands[1]));
+        }
         line = numbering.numbers[index].line;
         Ok(())
     })?;

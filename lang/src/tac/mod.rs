@@ -48,7 +48,9 @@ pub(crate) fn read(source: &Source, options: &Options) -> Result<Reading, Vec<Di
     let torn = infer::infer(&mut program, &units);
     if !torn.is_empty() {
         for unit in &mut units {
-            torn.get(&unit.id).into_iter().for_each(|torn| reuse::split(unit, &mut program.routines[unit.id], torn));
+            if let Some(torn) = torn.get(&unit.id) {
+                reuse::split(unit, &mut program.routines[unit.id], torn);
+            }
         }
         infer::infer(&mut program, &units);
     }

@@ -74,7 +74,9 @@ impl Scope<'_, '_> {
             let shape = if *cells || !dimensions.is_empty() { Shape::Cells } else { Shape::Scalar };
             let scalar = Variable::scalar(name.text.clone(), ty.unwrap_or(Type::Integer));
             let var = self.routine().declare(Variable { shape, temporary: *temporary, ..scalar });
-            unit.untyped.extend(ty.is_none().then_some(var));
+            if ty.is_none() {
+                unit.untyped.push(var);
+            }
             Ok(())
         })?;
         if let Some(lent) = self.lent {
@@ -120,7 +122,7 @@ impl Scope<'_, '_> {
         let needed: FxHashSet<_> = bounds.chain(lent.results.iter().chain(&lent.params).copied()).collect();
         let routine = self.routine();
         let mut arrays = Vec::new();
-        for (var, variable) in lent.vars().iter() {
+        for (var, variable) in lent.vars() {
             if (!variable.temporary || needed.contains(&var)) && routine.lookup(&variable.name).is_none() {
                 let storage = if variable.storage == Storage::Reference { Storage::Local } else { variable.storage };
                 arrays.push(routine.declare(Variable { storage, version_of: None, ..variable.clone() }));
@@ -130,7 +132,9 @@ impl Scope<'_, '_> {
             let mut shape = routine[array].shape.clone();
             if let Shape::Array(dimensions) = &mut shape {
                 let bounds = dimensions.iter_mut().flat_map(|d| d.upper.iter_mut().chain([&mut d.lower]));
-                bounds.for_each(|bound| rebind(bound, lent, routine));
+                for bound in bounds {
+                    rebind(bound, lent, routine);
+                }
             }
             routine.var_mut(array).shape = shape;
         }
@@ -197,7 +201,9 @@ impl Scope<'_, '_> {
     }
 
     fn resolve(&mut self, tree: &mut Tree) -> Outcome<()> {
-        tree.args.iter_mut().try_for_each(|arg| self.resolve(arg))?;
+        for arg in &mut tree.args {
+            self.resolve(arg)?;
+        }
         tree.node = match &tree.node {
             Node::Name(name) => match keyword(&name.text) {
                 Some(meaning) if !name.quoted && !self.usage.uses[&name.text].claimed => meaning,

@@ -44,7 +44,9 @@ pub fn split(unit: &mut Unit, routine: &mut Routine, torn: &FxHashSet<VarId>) {
         let Some(var) = dest.filter(|var| torn.contains(var) && !addressed.contains(var)) else { continue };
         let keeps_name = if crossing.contains(&var) { last_in_block[&(var, blocks[index])] } else { last[&var] };
         let name = if index == keeps_name { var } else { routine.declare(routine.next_temporary(Type::Integer)) };
-        unit.untyped.extend((name != var).then_some(name));
+        if name != var {
+            unit.untyped.push(name);
+        }
         current.insert((var, blocks[index]), name);
         statement.operands[0].node = Node::Var(name);
     }
@@ -81,5 +83,7 @@ fn rename(tree: &mut Tree, name: &impl Fn(VarId) -> Option<VarId>) {
     if let Some(var) = tree.var().and_then(name) {
         tree.node = Node::Var(var);
     }
-    tree.args.iter_mut().for_each(|arg| rename(arg, name));
+    for arg in &mut tree.args {
+        rename(arg, name);
+    }
 }

@@ -215,7 +215,9 @@ impl Tree {
 
     pub fn walk(&self, visit: &mut impl FnMut(&Tree)) {
         visit(self);
-        self.args.iter().for_each(|arg| arg.walk(visit));
+        for arg in &self.args {
+            arg.walk(visit);
+        }
     }
 
     pub fn var(&self) -> Option<VarId> {

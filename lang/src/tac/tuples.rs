@@ -95,9 +95,10 @@ pub fn translate(mut items: Vec<Item>, text: &str, warnings: &mut Vec<Diagnostic
     let is_end = |item: &Item| matches!(item, Item::Header(_) | Item::Statement(Statement { action: Action::End, .. }));
     let first_temporary = triples::first_temporary(text);
     for routine in items.split_mut(is_end) {
-        match has_results {
-            true => stores::put_in_order(routine, warnings),
-            false => triples::add_results(routine, first_temporary)?,
+        if has_results {
+            stores::put_in_order(routine, warnings)
+        } else {
+            triples::add_results(routine, first_temporary)?
         }
     }
     let translated = |item| if let Item::Row(row) = item { statement::translate(row) } else { Ok(item) };

@@ -34,7 +34,9 @@ impl Usage {
         for declarator in &unit.declarators {
             usage.claim(&declarator.name);
             let bounds = declarator.dimensions.iter().flat_map(|(lower, upper)| lower.iter().chain(upper));
-            bounds.for_each(|bound| usage.scan(bound));
+            for bound in bounds {
+                usage.scan(bound);
+            }
         }
         for statement in &unit.statements {
             if let (Action::Assign, [Tree { node: Node::Name(name), .. }, ..]) =
@@ -42,7 +44,9 @@ impl Usage {
             {
                 usage.claim(name).assigned = true;
             }
-            statement.operands.iter().for_each(|tree| usage.scan(tree));
+            for tree in &statement.operands {
+                usage.scan(tree);
+            }
         }
         for name in unit.inputs.iter().chain(&unit.results).flatten() {
             usage.claim(name);

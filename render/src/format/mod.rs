@@ -43,7 +43,9 @@ fn is_plain(text: &str) -> bool {
 fn narrow(widths: &mut [usize], room: usize, least: usize) {
     let fits = |cap: &usize| widths.iter().map(|width| width.min(cap)).sum::<usize>() <= room;
     let cap = (least..=room).rev().find(fits).unwrap_or(least);
-    widths.iter_mut().for_each(|width| *width = cap.min(*width));
+    for width in widths.iter_mut() {
+        *width = cap.min(*width);
+    }
 }
 
 /// What stands before a statement: its sign, if any line has one, and its number, aligned with the others.

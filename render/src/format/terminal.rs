@@ -66,7 +66,9 @@ impl Terminal {
 
     fn paragraph(self, text: &Text, width: usize) -> Vec<String> {
         let mut lines = wrap(&self.inline(text, true, width), width, "");
-        lines.iter_mut().filter(|line| !line.is_ascii()).for_each(|line| *line = line.replace(GLUE, " "));
+        for line in lines.iter_mut().filter(|line| !line.is_ascii()) {
+            *line = line.replace(GLUE, " ");
+        }
         lines
     }
 

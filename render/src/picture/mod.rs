@@ -199,7 +199,9 @@ impl Picture {
 
     /// Its items, with its top left corner moved to a point.
     pub(crate) fn at(mut self, corner: Point) -> Vec<Item> {
-        self.items.iter_mut().for_each(|item| item.shift(corner));
+        for item in &mut self.items {
+            item.shift(corner);
+        }
         self.items
     }
 

@@ -75,9 +75,10 @@ impl Span {
     }
 
     pub fn width(&self) -> f32 {
-        match self.font.code && self.text.is_ascii() {
-            true => self.text.len() as f32 * CODE_WIDTH * self.size,
-            false => self.text.chars().map(|c| self.font.advance(c)).sum::<f32>() * self.size,
+        if self.font.code && self.text.is_ascii() {
+            self.text.len() as f32 * CODE_WIDTH * self.size
+        } else {
+            self.text.chars().map(|c| self.font.advance(c)).sum::<f32>() * self.size
         }
     }
 }

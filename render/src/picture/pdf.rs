@@ -72,11 +72,15 @@ impl Writer {
         let mut content = Content::new();
         content.transform([scale, 0.0, 0.0, -scale, 0.0, size.y * scale]);
         for primitive in &page.primitives {
-            primitive.paths().iter().for_each(|path| self.draw(&mut content, path));
+            for path in &primitive.paths() {
+                self.draw(&mut content, path);
+            }
             if let Primitive::Text { at, align, spans } = primitive {
                 let start = text_start(*at, *align, spans);
                 content.begin_text().set_text_matrix([1.0, 0.0, 0.0, -1.0, start.x, start.y]);
-                spans.iter().for_each(|span| self.write(&mut content, span));
+                for span in spans {
+                    self.write(&mut content, span);
+                }
                 content.end_text();
             }
         }
@@ -175,7 +179,9 @@ impl Writer {
         let ids = [0].into_iter().chain(chars.iter().map(|&c| font.glyph_or_stand_in(c).1.0));
         self.pdf.stream(glyphs, &ids.flat_map(u16::to_be_bytes).collect_vec());
         let mut map = UnicodeCmap::new(Name(b"do10"), IDENTITY);
-        (1..=u16::MAX).zip(chars).for_each(|(code, &c)| map.pair(code, c));
+        for (code, &c) in (1..=u16::MAX).zip(chars) {
+            map.pair(code, c);
+        }
         self.pdf.cmap(unicode, &map.finish());
         id
     }

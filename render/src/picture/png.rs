@@ -23,7 +23,9 @@ pub fn png(size: Point, primitives: &[Primitive]) -> Result<Vec<u8>, TooLarge> {
     let pixmap = Pixmap::new((size.x * scale).ceil() as u32, (size.y * scale).ceil() as u32).ok_or(TooLarge::Pixels)?;
     let mut canvas = Canvas { pixmap, transform: Transform::from_scale(scale, scale) };
     for primitive in primitives {
-        primitive.paths().iter().for_each(|path| canvas.draw(path));
+        for path in &primitive.paths() {
+            canvas.draw(path);
+        }
         if let Primitive::Text { at, align, spans } = primitive {
             let mut start = text_start(*at, *align, spans);
             for span in spans {

@@ -73,7 +73,9 @@ impl Picture {
                 at = point(0.0, at.y + 22.0);
             }
             sample.push(label.into());
-            sample.iter_mut().for_each(|item| item.shift(at));
+            for item in &mut sample {
+                item.shift(at);
+            }
             items.extend(sample);
             at.x += length + 18.0;
         }

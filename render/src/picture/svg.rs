@@ -28,7 +28,9 @@ impl Display for Svg<'_> {
         let (width, height) = (rounded(self.size.x), rounded(self.size.y));
         write!(f, r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" "#)?;
         writeln!(f, r#"viewBox="0 0 {width} {height}" font-family="{CODE_FONTS}">"#)?;
-        self.primitives.iter().try_for_each(|primitive| self.write_primitive(f, primitive))?;
+        for primitive in self.primitives {
+            self.write_primitive(f, primitive)?;
+        }
         f.write_str("</svg>\n")
     }
 }

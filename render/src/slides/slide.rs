@@ -89,7 +89,9 @@ impl Slide {
         let width = aspect.body().width;
         let title = largest(&[TITLE_SIZE, 24.0, 20.0], width, 1, |size| {
             let mut title = Paragraph::styled(title, size, Ink::Text);
-            title.spans.iter_mut().for_each(|span| span.font.bold = span.ink == Ink::Text);
+            for span in &mut title.spans {
+                span.font.bold = span.ink == Ink::Text;
+            }
             title
         });
         let title =

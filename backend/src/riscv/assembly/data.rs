@@ -75,9 +75,10 @@ fn write_values(text: &mut String, ty: Type, value: Value, count: u64) {
     if value.bits() == 0 {
         return skip(text, count * ty.size());
     }
-    let (number, comment) = match ty.is_real() {
-        true => (format!("{:#x}", value.bits()), format!("    # {value}")),
-        false => ((value.bits() as i64).to_string(), String::new()),
+    let (number, comment) = if ty.is_real() {
+        (format!("{:#x}", value.bits()), format!("    # {value}"))
+    } else {
+        ((value.bits() as i64).to_string(), String::new())
     };
     for done in (0..count).step_by(PER_LINE as usize) {
         let numbers = std::iter::repeat_n(&number, PER_LINE.min(count - done) as usize);

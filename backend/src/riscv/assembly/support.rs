@@ -37,7 +37,9 @@ pub(super) fn write(text: &mut String, entry: Option<&Routine>, called: &BTreeSe
     if let Some(entry) = entry {
         let main = paragraph("main", &start::main(entry, &finish));
         _ = write!(text, "\n    .globl main\n{main}");
-        start::results(entry).into_iter().for_each(|label| data::reserve(text, label, 8));
+        for label in start::results(entry) {
+            data::reserve(text, label, 8);
+        }
         wanted.extend(names_in(&main).map(String::from));
     }
     let mut paragraphs: Vec<String> = paragraphs().collect();

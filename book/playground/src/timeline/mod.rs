@@ -110,9 +110,10 @@ impl Request {
     fn timeline<'a>(&'a self, loaded: &'a Loaded, record: &'a Record) -> Timeline<'a> {
         let routine = optimised::on_show(loaded, &record.original);
         // A routine that a pass adds comes too late for the passes on nests.
-        let nests = match record.nests.is_empty() || routine != loaded.routine {
-            true => None,
-            false => NestSteps::new(loaded, record, &self.recipe, self.declined),
+        let nests = if record.nests.is_empty() || routine != loaded.routine {
+            None
+        } else {
+            NestSteps::new(loaded, record, &self.recipe, self.declined)
         };
         let is_lowered = nests.is_some() && !record.passes.is_empty();
         Timeline { nests, tac: TacSteps { loaded, record, routine, with_declined: self.declined }, is_lowered }
@@ -141,7 +142,9 @@ impl Timeline<'_> {
 
     fn edits(&self) -> Vec<usize> {
         let mut is_edit = self.nests.as_ref().map(NestSteps::which_edit).unwrap_or_default();
-        is_edit.extend(self.is_lowered.then_some(false));
+        if self.is_lowered {
+            is_edit.push(false);
+        }
         is_edit.extend(self.tac.which_edit());
         (1..).zip(is_edit).filter(|(_, is_edit)| *is_edit).map(|(at, _)| at).collect()
     }

@@ -51,11 +51,12 @@ impl TacSteps<'_> {
     /// The 3AC of what the passes on loop nests left.
     pub fn lowering(&self, has_changes: bool) -> Scene {
         let size = self.statements(&self.record.original);
-        let note = match has_changes {
-            true => format!(
+        let note = if has_changes {
+            format!(
                 "{size}, with the changed loops in place of those that were written. The other passes start from these."
-            ),
-            false => format!("{size}, of the program as written. The other passes start from these."),
+            )
+        } else {
+            format!("{size}, of the program as written. The other passes start from these.")
         };
         self.still("Lowered to three-address code", note, &self.record.original)
     }

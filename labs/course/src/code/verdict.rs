@@ -73,7 +73,9 @@ impl Verdict {
     /// What a student's program wrote must not drive the terminal of whoever reads it.
     pub(super) fn tidied(mut self) -> Verdict {
         self.feedback.retain(|paragraph| !paragraph.trim().is_empty());
-        self.feedback.iter_mut().for_each(|paragraph| paragraph.retain(|c| c == '\n' || c == '\t' || !c.is_control()));
+        for paragraph in &mut self.feedback {
+            paragraph.retain(|c| c == '\n' || c == '\t' || !c.is_control());
+        }
         self
     }
 }

@@ -44,9 +44,8 @@ pub fn page(class: &Class, readers: &[&Grade]) -> String {
 /// The pages of those who have a score. Where the system takes such an archive, each is named as it wants.
 pub fn archive(class: &Class) -> Vec<u8> {
     let is_for_a_system = class.grades.iter().any(|grade| grade.receipt.feedback_name.is_some());
-    let name = |grade: &Grade| match is_for_a_system {
-        true => grade.receipt.feedback_name.clone(),
-        false => Some(grade.student.folder() + ".md"),
+    let name = |grade: &Grade| {
+        if is_for_a_system { grade.receipt.feedback_name.clone() } else { Some(grade.student.folder() + ".md") }
     };
     let scored = class.grades.iter().filter(|grade| grade.score().is_some());
     let readers = scored.filter_map(|grade| Some((name(grade)?, grade))).into_group_map();

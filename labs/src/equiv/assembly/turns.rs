@@ -79,9 +79,10 @@ pub fn untested(
         };
         if !is_let_off {
             let statement = assembly.statement(site_of(at));
-            return Err(match divides(assembly.image.code[at].op) {
-                true => Obstacle::NewDivisor { statement, runs },
-                false => Obstacle::OneSided { statement, runs },
+            return Err(if divides(assembly.image.code[at].op) {
+                Obstacle::NewDivisor { statement, runs }
+            } else {
+                Obstacle::OneSided { statement, runs }
             });
         }
     }

@@ -320,7 +320,9 @@ impl<'p> Pair<'p> {
             return Ok(Some(twin));
         }
         let mut mentioned = other[twin].is_scalar() || original[var].is_scalar();
-        other.instrs().for_each(|instr| instr.each_operand(|operand| mentioned |= operand == Operand::Addr(twin)));
+        for instr in other.instrs() {
+            instr.each_operand(|operand| mentioned |= operand == Operand::Addr(twin));
+        }
         if mentioned { Err(format!("the two programs do not give `{name}` the same type and shape")) } else { Ok(None) }
     }
 

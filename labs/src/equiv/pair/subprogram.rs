@@ -134,7 +134,9 @@ impl<'p> Subprogram<'p> {
             let [ours, theirs] = self.programs.each_ref().map(|p| p.areas.values().find(|area| area.name == *name));
             ours.filter(|_| ours == theirs)?;
             let areas = programs.iter_mut().chain([model.to_mut()]).flat_map(|program| program.areas.values_mut());
-            areas.filter(|area| area.name == *name).for_each(|area| area.kind = AreaKind::Common);
+            for area in areas.filter(|area| area.name == *name) {
+                area.kind = AreaKind::Common;
+            }
         }
         Some(Subprogram { programs, model, ..*self })
     }
@@ -214,9 +216,8 @@ pub fn reachable(program: &Program, id: RoutineId) -> SecondaryMap<RoutineId, bo
 
 fn needed_by(program: &Program, id: RoutineId) -> Program {
     let is_needed = reachable(program, id);
-    let routines = program.routines.iter().map(|(id, routine)| match is_needed[id] {
-        true => routine.clone(),
-        false => Routine::new(routine.name.clone(), RoutineKind::External),
+    let routines = program.routines.iter().map(|(id, routine)| {
+        if is_needed[id] { routine.clone() } else { Routine::new(routine.name.clone(), RoutineKind::External) }
     });
     Program {
         routines: routines.collect(),

@@ -108,7 +108,9 @@ impl Search<'_> {
                 self.lengthen_loops()?;
             }
             self.budget = self.runner.work + LONGER_LOOK * self.budget;
-            self.attempts.iter_mut().for_each(|attempts| attempts.fill(0));
+            for attempts in &mut self.attempts {
+                attempts.fill(0);
+            }
             verdict = self.spend_effort()?;
         }
         Continue(verdict)

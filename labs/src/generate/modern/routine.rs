@@ -130,7 +130,9 @@ impl Generator {
     fn routine(&mut self, callee: &mut Callee, may_contain: bool) -> Vec<String> {
         let host = (self.scope.clone(), mem::replace(&mut self.body, Body { trips: 1, ..Body::default() }));
         self.scope.is_pure = callee.is_pure();
-        self.scope.variables.iter_mut().for_each(|variable| variable.is_writable &= !callee.is_pure());
+        for variable in &mut self.scope.variables {
+            variable.is_writable &= !callee.is_pure();
+        }
         self.scope.counters.extend(callee.extents.clone());
         if let Some((name, passed)) = callee.routine.clone() {
             self.scope.callees.retain(|other| other.names != passed.names);

@@ -44,10 +44,14 @@ pub fn sample(seed: u64) -> Sample {
         lines.push(listed("results", if has_results { &results } else { &[] }));
     }
     if !has_results {
-        results.iter().for_each(|var| main.print(main.graph.last(), var));
+        for var in &results {
+            main.print(main.graph.last(), var);
+        }
     }
     lines.extend(main.finish());
-    lines.extend((!is_fragment).then(|| "end".to_owned()));
+    if !is_fragment {
+        lines.push("end".to_owned());
+    }
 
     if has_callee {
         let size = dice.between(2, 5) as usize;
@@ -113,7 +117,9 @@ impl<'a> Writer<'a> {
         let [has_pointers, has_arrays, has_reals, has_phis] =
             [35, 35, 15, 30].map(|percent| !style.is_ssa && dice.chance(percent));
         vars.extend(["x", "y", "t1", "t2"].into_iter().filter(|_| !style.is_ssa && dice.chance(50)));
-        vars.extend(style.has_common.then_some("g"));
+        if style.has_common {
+            vars.push("g");
+        }
         Writer {
             counters: (0..size).filter(is_counted).map(counter).collect(),
             blocks: vec![Vec::new(); size],
@@ -198,22 +204,36 @@ impl<'a> Writer<'a> {
     /// The declarations, and then the blocks under their labels.
     fn finish(mut self) -> Vec<String> {
         let mut names = self.vars.iter().map(|var| var.to_string()).chain(self.counters.clone()).collect_vec();
-        names.extend(self.graph.endings.contains(&Ending::Fuel).then(|| "fuel".to_owned()));
+        if self.graph.endings.contains(&Ending::Fuel) {
+            names.push("fuel".to_owned());
+        }
         if self.style.is_ssa {
             let versions = ssa::rename(self.dice, &self.graph, &mut self.blocks, &names);
             names.extend(versions);
         }
         let ty = self.style.ty;
         let (temporaries, mut names): (Vec<_>, Vec<_>) = names.into_iter().partition(|name| name.starts_with('t'));
-        names.iter_mut().filter(|name| *name == "g").for_each(|name| *name += " at shared+0");
-        names.extend(self.has_arrays.then(|| "u[], v(4)".to_owned()));
+        for name in names.iter_mut().filter(|name| *name == "g") {
+            *name += " at shared+0";
+        }
+        if self.has_arrays {
+            names.push("u[], v(4)".to_owned());
+        }
         let mut lines = vec![format!("{ty} {}", names.join(", "))];
-        lines.extend((!temporaries.is_empty()).then(|| format!("temporary {ty} {}", temporaries.join(", "))));
-        lines.extend(self.has_reals.then(|| "real r".to_owned()));
+        if !temporaries.is_empty() {
+            lines.push(format!("temporary {ty} {}", temporaries.join(", ")));
+        }
+        if self.has_reals {
+            lines.push("real r".to_owned());
+        }
         for (block, statements) in self.blocks.into_iter().enumerate() {
-            lines.extend(self.graph.is_target(block).then(|| format!("{}:", label(block))));
+            if self.graph.is_target(block) {
+                lines.push(format!("{}:", label(block)));
+            }
             // An empty block would be one with the next, and a phi there would miscount its predecessors.
-            lines.extend(statements.is_empty().then(|| "  nop".to_owned()));
+            if statements.is_empty() {
+                lines.push("  nop".to_owned());
+            }
             lines.extend(statements.iter().map(|statement| format!("  {statement}")));
         }
         lines

@@ -221,7 +221,9 @@ fn grid(s: &Subject) -> Grid<'_> {
         let why = move |_: &str, belongs| format!("`{name}` {} point to it", if belongs { "may" } else { "cannot" });
         let cell = grid.add(column, s.line(id), grid.key(source).clone(), why);
         grid.rule(cell, vec![source], |sets| sets[0].clone());
-        stores.extend(s.computed(id).is_none().then_some((id, cell)));
+        if s.computed(id).is_none() {
+            stores.push((id, cell));
+        }
     }
     add_sources(s, &mut grid, &stores);
     grid

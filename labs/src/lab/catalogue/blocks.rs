@@ -313,7 +313,9 @@ fn edges<'a>(s: &'a Subject, sheet: &Sheet) -> Grid<'a> {
     let mut grid = Grid::default();
     let cell = grid.add(&Column::new("edges", "edges", vocabulary), "", key, why);
     grid.allow(cell, &inner - grid.key(cell));
-    mistakes.into_iter().for_each(|(misconception, edges)| grid.mistake(misconception, [(cell, edges)]));
+    for (misconception, edges) in mistakes {
+        grid.mistake(misconception, [(cell, edges)]);
+    }
     grid.offer("edges", Offer::Prompt(format!("Where do the edges from each block lead? By their lines, {spans}.")));
     if s.conventions.entry_exit {
         grid.detail("edges", SHORTCUT.into());

@@ -244,7 +244,9 @@ fn interference(s: &Subject) -> Grid<'_> {
     grid.mistake(CopyInterferes, with_edges(&conflicts, outliving.collect()));
     let operands = others.iter().flat_map(|it| it.operands.iter().map(|&operand| (it.dest, operand)));
     grid.mistake(DyingOperand, with_edges(&conflicts, operands.collect()));
-    left_out(s, &conflicts).into_iter().for_each(|words| grid.detail("interference", words));
+    if let Some(words) = left_out(s, &conflicts) {
+        grid.detail("interference", words);
+    }
     grid
 }
 

@@ -249,9 +249,12 @@ fn written(nest: &Nest, order: &[usize]) -> String {
 
 fn cost(nest: &Nest, depth: usize) -> i64 {
     const IN_A_LINE: i64 = 8;
-    let lines = |access: &Access| match access.subscripts[1..].iter().any(|it| it.coefficients[depth] != 0) {
-        true => IN_A_LINE,
-        false => access.subscripts[0].coefficients[depth].abs().min(IN_A_LINE),
+    let lines = |access: &Access| {
+        if access.subscripts[1..].iter().any(|it| it.coefficients[depth] != 0) {
+            IN_A_LINE
+        } else {
+            access.subscripts[0].coefficients[depth].abs().min(IN_A_LINE)
+        }
     };
     nest.accesses.iter().map(lines).sum()
 }

@@ -157,7 +157,9 @@ fn grid(s: &Subject) -> Grid<'_> {
         format!("There are {registers} registers to give out, and none is set aside for spill code."),
     );
     for question in ["intervals", "spills"] {
-        left_out.iter().for_each(|words| grid.detail(question, words.clone()));
+        if let Some(words) = &left_out {
+            grid.detail(question, words.clone());
+        }
     }
     let (right, held) = (spilled(s, found.clone(), registers), found.clone());
     let why = move |name: &str, belongs| match held.iter().find(|interval| s.name(interval.var) == name) {

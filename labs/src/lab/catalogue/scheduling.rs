@@ -194,7 +194,9 @@ fn without_kinds(text: &str) -> String {
         // A remark runs up to the start of the next edge.
         let is_edge = piece == "->" || is_line(piece) && pieces.get(nth + 1) == Some(&"->");
         is_remark = !is_edge && (is_remark || !is_line(piece.trim_start_matches('{')));
-        kept.extend((!is_remark).then_some(piece));
+        if !is_remark {
+            kept.push(piece);
+        }
     }
     kept.join(" ")
 }

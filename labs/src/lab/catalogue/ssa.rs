@@ -470,8 +470,9 @@ fn ssa_fault(original: &Subject, s: &Subject) -> Option<String> {
     let counts = |breach: &Breach| breach.assigns || s.cfg().is_reachable(s.cfg().block_of(breach.at));
     let Breach { var, definition, at, assigns } = s.breaches().into_iter().find(counts)?;
     let (name, from, to) = (s.name(var), facts::line(s, definition), facts::line(s, at));
-    Some(match assigns {
-        true => format!("`{name}` is assigned at both {from} and {to}"),
-        false => format!("the definition of `{name}` at {from} does not dominate its use at {to}"),
+    Some(if assigns {
+        format!("`{name}` is assigned at both {from} and {to}")
+    } else {
+        format!("the definition of `{name}` at {from} does not dominate its use at {to}")
     })
 }

@@ -57,7 +57,9 @@ impl Method {
         }
         let mut parts = steps.excerpt(|phase| self.has(phase).then_some(!phase.is_round));
         let has_rounds = steps.phases.iter().any(|phase| self.has(phase) && phase.is_round && phase.board.is_none());
-        parts.extend(has_rounds.then(|| Part::prose(STAR)));
+        if has_rounds {
+            parts.push(Part::prose(STAR));
+        }
         parts
     }
 

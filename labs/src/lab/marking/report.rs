@@ -122,9 +122,10 @@ impl Marked {
             true => "not right yet",
         };
         let (score, most) = (rounded(self.score), rounded(self.max_score));
-        let heading = match self.is_pending() {
-            true => format!("[{}] for your instructor to mark, out of {most}", self.id),
-            false => format!("[{}] {state}: {score} of {most}", self.id),
+        let heading = if self.is_pending() {
+            format!("[{}] for your instructor to mark, out of {most}", self.id)
+        } else {
+            format!("[{}] {state}: {score} of {most}", self.id)
         };
         [vec![Part::Heading(heading.into())], self.feedback_parts()].concat()
     }
@@ -140,7 +141,9 @@ impl Marked {
                 _ => parts.push(Part::Points(vec![point])),
             }
             let listing: Vec<_> = lines.map(do10_render::Line::plain).collect();
-            parts.extend((!listing.is_empty()).then_some(Part::Listing(listing)));
+            if !listing.is_empty() {
+                parts.push(Part::Listing(listing));
+            }
         }
         parts
     }

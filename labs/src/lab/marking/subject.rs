@@ -277,7 +277,9 @@ impl Subject {
         let (mut definitions, mut breaches) = (FxHashMap::default(), Vec::new());
         for (at, var) in self.stmts().filter_map(|id| Some((id, self.instr(id).dest()?))) {
             let definition = *definitions.entry(var).or_insert(at);
-            breaches.extend((definition != at).then_some(Breach { var, definition, at, assigns: true }));
+            if definition != at {
+                breaches.push(Breach { var, definition, at, assigns: true });
+            }
         }
         for at in self.stmts() {
             let mut read = |var, is_reached: &dyn Fn(StmtId) -> bool| {

@@ -299,9 +299,10 @@ fn read(source: &Source, language: Language) -> Result<Program, BadProblem> {
     }
     let cfg = Cfg::new(routine);
     if let Some(block) = cfg.blocks().find(|&block| !cfg.is_reachable(block)) {
-        let place = match routine.figure.has_names() {
-            true => cfg.name(block).to_string(),
-            false => format!("statement {}", routine[cfg.stmts(block)[0]].number),
+        let place = if routine.figure.has_names() {
+            cfg.name(block).to_string()
+        } else {
+            format!("statement {}", routine[cfg.stmts(block)[0]].number)
         };
         return unfit(format!("has no path to {place}, and textbooks disagree about such code; remove it"));
     }

@@ -72,7 +72,9 @@ impl Opened<'_> {
         let mut graph = matches!(self.exercise.style, Style::Listing | Style::Ssa | Style::Claim)
             .then(|| Graph::flow(program, *id))?;
         // Finding the back edges may be a question.
-        graph.edges.iter_mut().for_each(|edge| edge.back = false);
+        for edge in &mut graph.edges {
+            edge.back = false;
+        }
         if conventions.entry_exit {
             graph.edges.push(do10_render::Edge { from: 0, to: graph.nodes.len() - 1, ..Default::default() });
         }

@@ -48,10 +48,9 @@ fn every_seed(lab: &Lab, difficulty: Difficulty) {
             }
             let posed = opened.posed().collect_vec();
             key_is_right(&posed);
-            posed
-                .iter()
-                .filter(|_| conventions(seed) == Conventions::default())
-                .for_each(|posed| traps_are_named(posed, text, difficulty));
+            for posed in posed.iter().filter(|_| conventions(seed) == Conventions::default()) {
+                traps_are_named(posed, text, difficulty);
+            }
             texts.push(text.clone());
         }
         assert!(programs.insert(texts), "seed {seed} repeats another");

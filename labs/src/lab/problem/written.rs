@@ -47,10 +47,8 @@ impl Question {
     /// It waits even if it is blank, since the answer may have been drawn, or handed in on paper.
     pub(super) fn pending(&self, sheet: &Sheet) -> Marked {
         let answer = self.words_on(sheet);
-        let message = match answer.is_empty() {
-            true => "Not answered on this sheet.".into(),
-            false => format!("Your answer:\n{answer}"),
-        };
+        let message =
+            if answer.is_empty() { "Not answered on this sheet.".into() } else { format!("Your answer:\n{answer}") };
         Marked {
             id: self.id.clone(),
             kind: Kind::Pending,

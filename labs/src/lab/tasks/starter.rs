@@ -119,9 +119,10 @@ fn guide(offered: &[Toolchain]) -> String {
     );
     let opening = if offered.is_empty() { usual.into() } else { wrapped(&own, "", "") };
     let commands: String = starters_of(offered).map(|each| format!("{} < {SAMPLE}\n", each.command)).collect();
-    let by_hand = match commands.is_empty() {
-        true => format!("`{SAMPLE}` holds one program, to try your code on by hand."),
-        false => format!("`{SAMPLE}` holds one program. To try your code on it by hand:\n\n```text\n{commands}```"),
+    let by_hand = if commands.is_empty() {
+        format!("`{SAMPLE}` holds one program, to try your code on by hand.")
+    } else {
+        format!("`{SAMPLE}` holds one program. To try your code on it by hand:\n\n```text\n{commands}```")
     };
     [title, &opening, &by_hand, rest].join("\n\n")
 }

@@ -66,9 +66,10 @@ fn unit(heading: &str, argument: &str, calls: &[(&str, Option<&str>)]) -> String
     );
     for (callee, passed) in calls.iter().unique() {
         let passed = passed.map_or(String::new(), |name| format!("{name}, "));
-        lines.push(match heading.starts_with("program") {
-            true => format!("call {callee}({passed}3)"),
-            false => format!("if (n > 0) call {callee}({passed}n - 1)"),
+        lines.push(if heading.starts_with("program") {
+            format!("call {callee}({passed}3)")
+        } else {
+            format!("if (n > 0) call {callee}({passed}n - 1)")
         });
     }
     if calls.is_empty() {
@@ -130,9 +131,10 @@ pub fn with_constant_arguments(calls: usize, dice: &mut Dice) -> String {
         let mut body = format!("t1 = n {operator} {number}\nreturn t1");
         if nth >= 2 {
             let callee = dice.pick(&names[..if is_hard { nth } else { 2 }]);
-            body = match dice.chance(50) {
-                true => format!("t1 = n {operator} {number}\nt2 = call {callee}(t1)\nreturn t2"),
-                false => format!("t1 = call {callee}(n)\nt2 = t1 {operator} {number}\nreturn t2"),
+            body = if dice.chance(50) {
+                format!("t1 = n {operator} {number}\nt2 = call {callee}(t1)\nreturn t2")
+            } else {
+                format!("t1 = call {callee}(n)\nt2 = t1 {operator} {number}\nreturn t2")
             };
         }
         text += &format!("function {name}(n)\n{body}\nend\n");

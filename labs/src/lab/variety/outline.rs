@@ -186,7 +186,9 @@ impl Outline {
         let mut found = Vec::from_iter(will_do(&gap).then(|| gap.clone()));
         for item in &self.items {
             gap.pass(item);
-            found.extend(will_do(&gap).then(|| gap.clone()));
+            if will_do(&gap) {
+                found.push(gap.clone());
+            }
         }
         dice.among(found.iter())
     }

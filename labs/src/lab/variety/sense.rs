@@ -53,7 +53,9 @@ fn takes_every_branch(subject: &Subject) -> bool {
     let cfg = subject.cfg();
     let mut visits = vec![0; cfg.size()];
     for run in samples::runs(&subject.program, &subject.samples) {
-        visits.iter_mut().zip(run.visits).for_each(|(total, times)| *total += times);
+        for (total, times) in visits.iter_mut().zip(run.visits) {
+            *total += times;
+        }
     }
     let times = |block: BlockId| visits[block.index()];
     cfg.blocks().all(|block| {

@@ -105,6 +105,8 @@ pub fn with_labels_in_order(text: &str) -> String {
             lines.push(format!("{label}{}\n", statement.trim()));
         }
     }
-    lines.extend(is_waiting.then(|| format!("L{count}:\n")));
+    if is_waiting {
+        lines.push(format!("L{count}:\n"));
+    }
     renamed(&lines.concat(), |word| names.iter().find(|(old, _)| *old == word).map(|(_, new)| format!("L{new}")))
 }

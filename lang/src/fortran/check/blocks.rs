@@ -29,7 +29,9 @@ impl<'s> Checker<'_, 's> {
         }
         // After a fault in the nesting, every later END would be reported too.
         let nested = self.attempt(|this| {
-            executable.iter().try_for_each(|statement| this.statement(statement, &mut nest))?;
+            for statement in executable {
+                this.statement(statement, &mut nest)?;
+            }
             nest.open.last().map_or(Ok(()), |open| Err(open.never_closed()))?;
             unit.end.as_ref().map_or(Ok(()), |end| nest.define(end, true))
         });
@@ -273,9 +275,12 @@ impl<'s> Checker<'_, 's> {
     }
 
     fn case_range(&mut self, range: &syntax::Expr, ty: Type) -> Result<(i64, i64)> {
-        let mut value = |expr: &syntax::Expr| match ty.is_logical() {
-            true => self.constant(expr, ty).map(|truth| truth.bits() as i64),
-            false => self.constant_integer(expr),
+        let mut value = |expr: &syntax::Expr| {
+            if ty.is_logical() {
+                self.constant(expr, ty).map(|truth| truth.bits() as i64)
+            } else {
+                self.constant_integer(expr)
+            }
         };
         match &range.kind {
             ExprKind::Range(range) => Ok((

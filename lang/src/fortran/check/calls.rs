@@ -238,7 +238,9 @@ impl Checker<'_, '_> {
             }
         }
         let shape = self.conform(&mut values, span)?;
-        values.into_iter().for_each(|value| value.shape = Box::default());
+        for value in values {
+            value.shape = Box::default();
+        }
         Ok(shape)
     }
 

@@ -223,7 +223,9 @@ impl Checker<'_, '_> {
                 let (taken, size) = (next.count.min(count), self.element_size(var));
                 if ty == Type::Char {
                     let letters = self.letters_of(next.value, size / ty.size())?;
-                    (0..taken).for_each(|nth| give(given, var, ty, offset + nth * size, &letters, span));
+                    for nth in 0..taken {
+                        give(given, var, ty, offset + nth * size, &letters, span);
+                    }
                 } else {
                     let value = self.constant(next.value, ty)?;
                     self.note_assignment(var, Some(value));

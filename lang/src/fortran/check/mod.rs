@@ -100,7 +100,9 @@ pub fn check(
     nests: Option<(&Text, &mut Found)>,
 ) -> Result<Checked, Vec<Diagnostic>> {
     let mut file = File::default();
-    parsed.messages.into_iter().for_each(|message| file.report(message));
+    for message in parsed.messages {
+        file.report(message);
+    }
     file.has_holes = parsed.has_holes;
     let units = match units::split(parsed.statements) {
         Ok(units) => units,

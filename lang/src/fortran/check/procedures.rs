@@ -211,7 +211,9 @@ impl Flows {
                 let passed = routines(pass.passed, &reaching);
                 for callee in routines(pass.callee, &reaching) {
                     let known = reaching.entry((callee, pass.position)).or_default();
-                    passed.iter().for_each(|&routine| changed |= known.insert(routine));
+                    for &routine in &passed {
+                        changed |= known.insert(routine);
+                    }
                 }
             }
         }

@@ -50,7 +50,9 @@ impl Checker<'_, '_> {
 
         let kind = self.scope.unit.kind();
         let mut initialised = SecondaryMap::<VarId, bool>::new();
-        given.iter().for_each(|given| initialised[given.var] = true);
+        for given in &given {
+            initialised[given.var] = true;
+        }
         for var in self.scope.routine.vars().keys() {
             let (variable, symbol) = (&self.scope.routine[var], self.scope.symbol_of(var));
             let can_be_saved =

@@ -86,12 +86,16 @@ impl<'a> Changes<'a> {
                 }
                 Kind::Select(value, cases) => {
                     self.expr(value);
-                    cases.iter().for_each(|case| self.block(&case.block));
+                    for case in cases {
+                        self.block(&case.block);
+                    }
                 }
                 Kind::ArithmeticIf(value, _) | Kind::ComputedGoto(value, _) => self.expr(value),
                 Kind::Call(call) => {
                     self.call(call);
-                    call.operands().for_each(|operand| self.expr(operand));
+                    for operand in call.operands() {
+                        self.expr(operand);
+                    }
                 }
                 Kind::Read { items, .. } => self.items(items, true),
                 Kind::Input(place, ..) => self.place(place),
@@ -135,12 +139,16 @@ impl<'a> Changes<'a> {
 
     fn place(&mut self, place: &Designator) {
         self.assign(place.var);
-        place.subscripts.iter().for_each(|subscript| self.expr(subscript));
+        for subscript in &place.subscripts {
+            self.expr(subscript);
+        }
     }
 
     fn counter(&mut self, counter: &Counter) {
         self.assign(counter.var);
-        counter.limits().for_each(|limit| self.expr(limit));
+        for limit in counter.limits() {
+            self.expr(limit);
+        }
     }
 
     fn call(&mut self, call: &Call) {

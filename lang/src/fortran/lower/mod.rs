@@ -84,7 +84,9 @@ pub fn lower(routine: &mut Routine, body: &Body, candidates: &[Vec<RoutineId>]) 
 
 impl Lowering<'_> {
     fn block(&mut self, block: &Block) {
-        block.iter().for_each(|stmt| self.stmt(stmt));
+        for stmt in block {
+            self.stmt(stmt);
+        }
     }
 
     fn stmt(&mut self, stmt: &Stmt) {

@@ -54,7 +54,9 @@ impl Found {
             last.body.append(&mut nest.body);
             return last.variables.append(&mut nest.variables);
         }
-        self.labelled.extend(is_labelled.then_some(nest.span.start));
+        if is_labelled {
+            self.labelled.insert(nest.span.start);
+        }
         self.nests.nests.push(nest);
     }
 }
@@ -112,7 +114,9 @@ impl nests::Origin for Origin {
         let mut program =
             super::lower_all(checked.map_err(|mut errors| errors.swap_remove(0).message)?, &source).program;
         crate::limits::check_program(&program).map_err(|error| error.message)?;
-        program.routines.values_mut().for_each(|routine| routine.move_spans(|span| places.original(span)));
+        for routine in program.routines.values_mut() {
+            routine.move_spans(|span| places.original(span));
+        }
         if let Some(entry) = program.entry().map(|id| &mut program.routines[id]) {
             [entry.inputs, entry.results] =
                 found.interface.each_ref().map(|names| names.iter().filter_map(|name| entry.lookup(name)).collect());

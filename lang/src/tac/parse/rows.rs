@@ -53,7 +53,9 @@ impl Line<'_> {
                 .help("a row is an operator, its operands and, in a quadruple, its result, as in `(+, a, b, t1)`");
             return self.read(Rule::line, items, warnings).map_err(|_| unknown);
         };
-        pairs.filter(is_mark).try_for_each(|mark| self.item(mark, items))?;
+        for mark in pairs.filter(is_mark) {
+            self.item(mark, items)?;
+        }
         let is_field =
             |piece: &Pair| piece.as_rule() != Rule::comma && !piece.as_str().trim().eq_ignore_ascii_case("goto");
         let fields = pieces(&row).skip(1).filter(is_field);

@@ -170,9 +170,10 @@ fn binary(op: &Pair) -> BinaryOp {
 }
 
 fn real(text: &str, span: Span) -> Outcome<Value> {
-    let value = match text.contains(['d', 'D']) {
-        true => text.replace(['d', 'D'], "e").parse().map(Value::Double),
-        false => text.parse().map(Value::Real),
+    let value = if text.contains(['d', 'D']) {
+        text.replace(['d', 'D'], "e").parse().map(Value::Double)
+    } else {
+        text.parse().map(Value::Real)
     };
     value.ok().filter(|value| value.is_finite()).ok_or_else(|| {
         Diagnostic::error(span, "this number is too large for a real")

@@ -23,10 +23,7 @@ pub(super) fn translate(Row { operator, mut fields, span, .. }: Row) -> Outcome<
         }
         (operator, _) => operator,
     };
-    let targets = match operator.jumps() {
-        true => vec![target(fields.pop().ok_or_else(misfit)?, span)?],
-        false => Vec::new(),
-    };
+    let targets = if operator.jumps() { vec![target(fields.pop().ok_or_else(misfit)?, span)?] } else { Vec::new() };
     let is_open = matches!((&operator, &fields[..]), (Operator::If(_), [Field::Open]));
     let mut args =
         fields.into_iter().filter(|_| !is_open).map(|field| value(field, span)).collect::<Outcome<Vec<_>>>()?;

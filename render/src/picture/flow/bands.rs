@@ -55,7 +55,9 @@ pub fn add_neighbours<'b>(bands: impl IntoIterator<Item = &'b Band>, pairs: &mut
     for band in bands {
         pairs.extend(above.into_iter().cartesian_product(band.heads()));
         if let Band::Fork(arms) = band {
-            arms.iter().for_each(|arm| add_neighbours(arm, pairs));
+            for arm in arms {
+                add_neighbours(arm, pairs);
+            }
         }
         above = band.tails();
     }
@@ -70,7 +72,9 @@ impl Plan {
     pub fn with_forks(graph: &Graph) -> Plan {
         let count = graph.nodes.len();
         let mut finder = Finder { graph, succs: vec![Vec::new(); count], is_barred: vec![false; count] };
-        graph.edges.iter().for_each(|edge| finder.succs[edge.from].push(edge.to));
+        for edge in &graph.edges {
+            finder.succs[edge.from].push(edge.to);
+        }
         loop {
             let plan = Plan::of(finder.bands(0..count), count);
             let mut neighbours = FxHashSet::default();
@@ -81,7 +85,9 @@ impl Plan {
             if branches.is_empty() {
                 return plan;
             }
-            branches.into_iter().for_each(|branch| finder.is_barred[branch] = true);
+            for branch in branches {
+                finder.is_barred[branch] = true;
+            }
         }
     }
 
@@ -105,7 +111,9 @@ impl Plan {
                 let branch = Some(band.heads()[0] - 1);
                 for (n, arm) in arms.iter().enumerate() {
                     let open = [open[0] && n == 0, open[1] && n + 1 == arms.len()];
-                    arm.iter().for_each(|band| self.note(band, index, open, branch));
+                    for band in arm {
+                        self.note(band, index, open, branch);
+                    }
                 }
             }
         }

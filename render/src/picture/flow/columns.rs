@@ -32,7 +32,9 @@ pub fn divisions(
     dearest: f32,
 ) -> Vec<(f32, Vec<usize>)> {
     let mut closing = vec![Vec::new(); sizes.len()];
-    graph.edges.iter().for_each(|edge| closing[plan.band_of[edge.from.max(edge.to)]].push(edge));
+    for edge in &graph.edges {
+        closing[plan.band_of[edge.from.max(edge.to)]].push(edge);
+    }
     let mut search = Search { plan, sizes, limit, dearest, closing, chosen: Vec::new(), found: Vec::new() };
     for column in 0..MOST_COLUMNS {
         search.place(column, [Point::default(); MOST_COLUMNS], cuts, 0.0);

@@ -267,7 +267,9 @@ impl<'a> Placer<'a> {
 
     fn courses(&self, columns: &[Vec<&Band>], column_of: &[usize]) -> Vec<Course> {
         let mut neighbours = FxHashSet::default();
-        columns.iter().for_each(|bands| add_neighbours(bands.iter().copied(), &mut neighbours));
+        for bands in columns {
+            add_neighbours(bands.iter().copied(), &mut neighbours);
+        }
         let course = |edge: &crate::Edge| match column_of[edge.from].cmp(&column_of[edge.to]) {
             std::cmp::Ordering::Less => Course::Across(Side::Right),
             std::cmp::Ordering::Greater => Course::Across(Side::Left),

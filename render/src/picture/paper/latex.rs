@@ -73,9 +73,12 @@ fn labelled_lines(blanks: &[(String, String)], length: usize) -> String {
     let widest = blanks.iter().map(|(label, _)| label).max_by_key(|label| label.chars().count());
     let mut text = format!("\\labelslike{{{}}}\n", escape(widest.map_or("", String::as_str)));
     let width = if columns == 1 { r"\linewidth" } else { r"\halfline" };
-    let blank = |(label, answer): &(String, String)| match answer.is_empty() {
-        true => format!("\\blank{{{width}}}{{{}}}", escape(label)),
-        false => format!("\\filled{{{width}}}{{{}}}{{{}}}", escape(label), escape(answer)),
+    let blank = |(label, answer): &(String, String)| {
+        if answer.is_empty() {
+            format!("\\blank{{{width}}}{{{}}}", escape(label))
+        } else {
+            format!("\\filled{{{width}}}{{{}}}{{{}}}", escape(label), escape(answer))
+        }
     };
     for row in blanks.chunks(columns) {
         text += &format!("{}\\par\n", row.iter().map(blank).join("\\hfill"));

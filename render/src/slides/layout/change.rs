@@ -99,9 +99,10 @@ impl Change {
         let pieces = pieces(&grid, 1, area.height - if is_beside { 0.0 } else { BELOW + GAP / 2.0 }, 1);
         let slide = |piece| {
             let picture = Picture::around(vec![Item::Grid(piece)]);
-            let room = match is_beside {
-                true => area.less_left(picture.size.x + GAP).less_top(HEADING),
-                false => area.less_top(picture.size.y + GAP / 2.0),
+            let room = if is_beside {
+                area.less_left(picture.size.x + GAP).less_top(HEADING)
+            } else {
+                area.less_top(picture.size.y + GAP / 2.0)
             };
             [picture.at(point(area.x, area.y)), vec![reasons::shortened(why, room).into()]].concat()
         };
@@ -134,7 +135,9 @@ fn merged(comparison: &Comparison, graphs: &[Graph; 2]) -> Option<Graph> {
         graph.nodes.iter().position(|node| node.lines.iter().any(|own| own.stmt == line.stmt))
     };
     let mut graph = after.clone();
-    graph.nodes.iter_mut().for_each(|node| node.lines.clear());
+    for node in &mut graph.nodes {
+        node.lines.clear();
+    }
     let mut add = |block: Option<usize>, line: Line| block.map(|block| graph.nodes[block].lines.push(line));
     for row in &comparison.rows {
         match (&row.before, &row.after) {

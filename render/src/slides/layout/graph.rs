@@ -184,7 +184,9 @@ pub fn in_preorder(forest: &Graph) -> Option<Graph> {
 /// `kept` has both ends of every edge.
 fn restricted(graph: &Graph, kept: &[usize], edges: Vec<&Edge>) -> Graph {
     let mut index = vec![0; graph.nodes.len()];
-    kept.iter().enumerate().for_each(|(new, &old)| index[old] = new);
+    for (new, &old) in kept.iter().enumerate() {
+        index[old] = new;
+    }
     let edges = edges.into_iter().map(|edge| Edge { from: index[edge.from], to: index[edge.to], ..edge.clone() });
     let nodes = kept.iter().map(|&n| graph.nodes[n].clone()).collect();
     Graph { name: graph.name.clone(), nodes, edges: edges.collect() }

@@ -146,9 +146,12 @@ impl Listing {
         let room = width - names - remarks.min(width * 0.3) - 2.0 * INSET - 2.0;
         let longest_line = self.entries.iter().map(|entry| entry.line.code.width()).max().unwrap_or(0);
         let columns = columns_in(room, size).saturating_sub(gutter.columns()).clamp(8, longest_line.max(8));
-        let code = |entry: &Entry| match entry.is_comment {
-            true => Gutter::default().statement(&entry.line, size, Ink::Accent, columns + gutter.columns()),
-            false => gutter.statement(&entry.line, size, Ink::Text, columns),
+        let code = |entry: &Entry| {
+            if entry.is_comment {
+                Gutter::default().statement(&entry.line, size, Ink::Accent, columns + gutter.columns())
+            } else {
+                gutter.statement(&entry.line, size, Ink::Text, columns)
+            }
         };
         let code = self.entries.iter().map(code).collect_vec();
         let code_width = padded(longest(code.iter().flatten().map(Paragraph::width)).max(1.0));

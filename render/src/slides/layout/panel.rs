@@ -227,7 +227,9 @@ impl Panel {
             return (None, area);
         }
         let mut words = Paragraph::styled(&self.heading, 18.0, Ink::Accent);
-        words.spans.iter_mut().for_each(|span| span.font.bold |= span.ink == Ink::Accent);
+        for span in &mut words.spans {
+            span.font.bold |= span.ink == Ink::Accent;
+        }
         let words = words.shortened(area.width, 3);
         let shape = Shape::text(point(area.x, area.y), area.width.min(words.width() + 2.0), vec![words]);
         let below = area.less_top(shape.rect.height + 4.0);

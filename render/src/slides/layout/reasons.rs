@@ -43,7 +43,9 @@ pub fn shortened(reason: &Reason, area: Rect) -> Shape {
 
 fn set(reasons: &[Reason], size: f32, area: Rect) -> Shape {
     let mut paragraphs: Vec<Paragraph> = reasons.iter().map(|reason| bullet(reason, size)).collect();
-    paragraphs.iter_mut().skip(1).for_each(|paragraph| paragraph.space_above = (size * 0.6).round());
+    for paragraph in paragraphs.iter_mut().skip(1) {
+        paragraph.space_above = (size * 0.6).round();
+    }
     Shape::text(point(area.x, area.y), area.width, paragraphs)
 }
 

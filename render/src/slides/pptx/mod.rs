@@ -53,7 +53,9 @@ pub fn pptx(deck: &Deck) -> Vec<u8> {
     let mut package = Package::default();
     package.presentation(deck);
     package.masters(deck);
-    (0..deck.slides.len()).for_each(|n| package.slide(deck, n));
+    for n in 0..deck.slides.len() {
+        package.slide(deck, n);
+    }
     package.finish(&deck.title)
 }
 

@@ -152,9 +152,10 @@ impl Tree {
                     &self.paragraph(&Paragraph { number: list[0].number, ..item.clone() }, item.band, f32::INFINITY);
             }
         }
-        let body = match paragraphs.is_empty() {
-            true => String::new(),
-            false => format!("<p:txBody>{}{paragraphs}</p:txBody>", body_properties(shape, !sites.is_empty())),
+        let body = if paragraphs.is_empty() {
+            String::new()
+        } else {
+            format!("<p:txBody>{}{paragraphs}</p:txBody>", body_properties(shape, !sites.is_empty()))
         };
         let look = self.look(&Shape { rect: with_slack(shape), ..shape.clone() }, sites);
         format!(
@@ -278,9 +279,10 @@ impl Tree {
             Some(start) => format!(r#"<a:buAutoNum type="arabicPeriod" startAt="{}"/>"#, start.clamp(1, 32_767)),
             None => r#"<a:buChar char="•"/>"#.into(),
         };
-        let bullet = match paragraph.bullet {
-            true => format!(r#"<a:buClr>{}</a:buClr><a:buFont typeface="Arial"/>{sign}"#, self.colour(Ink::Accent)),
-            false => "<a:buNone/>".into(),
+        let bullet = if paragraph.bullet {
+            format!(r#"<a:buClr>{}</a:buClr><a:buFont typeface="Arial"/>{sign}"#, self.colour(Ink::Accent))
+        } else {
+            "<a:buNone/>".into()
         };
         let (indent, leading, above) =
             (emu(paragraph.indent()), hundredths(paragraph.leading), hundredths(paragraph.space_above));
@@ -351,9 +353,10 @@ impl Placeholder {
 /// Consolas comes with Office on every system, and is a little narrower than the font that code is measured with.
 /// Prose names the theme's font, since LibreOffice would otherwise keep that of the code before it.
 fn typeface(span: &Span) -> &'static str {
-    match span.font.code {
-        true => r#"<a:latin typeface="Consolas" pitchFamily="49" charset="0"/>"#,
-        false => r#"<a:latin typeface="+mn-lt"/>"#,
+    if span.font.code {
+        r#"<a:latin typeface="Consolas" pitchFamily="49" charset="0"/>"#
+    } else {
+        r#"<a:latin typeface="+mn-lt"/>"#
     }
 }
 

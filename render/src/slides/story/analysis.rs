@@ -157,7 +157,9 @@ impl Story<'_> {
                 _ if n == 0 => is_wanted = self.wants("The answer"),
                 _ => {}
             }
-            parts.extend(is_wanted.then(|| part.clone()));
+            if is_wanted {
+                parts.push(part.clone());
+            }
         }
         if parts.is_empty() || bars.is_some_and(|bars| self.exhibit(&head, &[Companion::None], &[&[bars]])) {
             return;

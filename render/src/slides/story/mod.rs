@@ -250,7 +250,9 @@ impl<'a> Story<'a> {
         let mut tries = code.chunks(1).cartesian_product(&heads);
         let found = tries.find_map(|(code, head)| Some((head, exhibit(code, groups, self.area(head))?)));
         let Some((head, bodies)) = found else { return false };
-        bodies.into_iter().for_each(|body| self.add(head, body));
+        for body in bodies {
+            self.add(head, body);
+        }
         true
     }
 

@@ -49,7 +49,9 @@ impl Story<'_> {
             if steps.is_empty() && !record.passes.is_empty() || !self.wants(&title(pass).quoted()) {
                 // What is not told has happened all the same.
                 for [_, after] in pass.steps.iter().filter_map(NestStep::changed) {
-                    nests.iter_mut().filter(|it| it.now.span == after.span).for_each(|it| it.now = after.clone());
+                    for it in nests.iter_mut().filter(|it| it.now.span == after.span) {
+                        it.now = after.clone();
+                    }
                 }
                 continue;
             }
@@ -141,7 +143,9 @@ impl Story<'_> {
     /// Whether this is the first mention.
     fn introduce(&mut self, name: &'static str) -> bool {
         let is_first = !self.introduced.contains(&name);
-        self.introduced.extend(is_first.then_some(name));
+        if is_first {
+            self.introduced.push(name);
+        }
         is_first
     }
 

@@ -209,7 +209,9 @@ impl Pager<'_> {
     ) -> Vec<Page> {
         let mut wordings = word(points);
         // A statement may have come and gone within the pass.
-        wordings.iter_mut().flatten().for_each(|reason| reason.stmts.retain(|&id| self.change.has(id)));
+        for reason in wordings.iter_mut().flatten() {
+            reason.stmts.retain(|&id| self.change.has(id));
+        }
         let on = |ground| wordings.iter().find_map(|why| self.change.slides(ground, why, &self.asides, self.area));
         let is_same = self.change.comparison.rows.iter().all(Row::is_same);
         let usual = match self.change.nodes() {

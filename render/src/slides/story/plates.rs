@@ -104,7 +104,9 @@ fn ways(plate: &Plate, flow: &Graph, facts: &[Part]) -> Vec<(Companion, Vec<Pane
             ways.push((code.clone(), vec![drawing.clone().with_beside(facts.clone())]));
             ways.push((code.clone(), [vec![drawing.clone()], facts.clone()].concat()));
         }
-        ways.extend(is_enough.then(|| (code, vec![drawing])));
+        if is_enough {
+            ways.push((code, vec![drawing]));
+        }
     }
     ways
 }

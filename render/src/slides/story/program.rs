@@ -72,12 +72,13 @@ impl Story<'_> {
         }
 
         let size = crate::size(program, &[self.routine]);
-        let mut head = match program.is_machine_code() {
-            true => Head::new("Machine code", &format!("{}. ", counted(size, "instruction"))),
-            false => Head::new(
+        let mut head = if program.is_machine_code() {
+            Head::new("Machine code", &format!("{}. ", counted(size, "instruction")))
+        } else {
+            Head::new(
                 "Three-address code",
                 &format!("{}, with at most one operator in each. ", counted(size, "statement")),
-            ),
+            )
         };
         head.lead = head.lead.then(results(routine).capitalised());
         head.notes = listing::header(program, self.routine).iter().map(|line| Text::new().code(line)).collect();

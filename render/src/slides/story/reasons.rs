@@ -56,9 +56,10 @@ fn worded(told: &[Told], examples: usize) -> Vec<Reason> {
 /// The new code is beside it on the slide, so it gives only the statements' numbers.
 pub fn in_full(sentence: &Sentence) -> Reason {
     let deed = deeds(&[sentence]).capitalised();
-    let rest = match deed.is_empty() {
-        true => sentence.text.clone(),
-        false => Text::from(" because ").then(sentence.reason.clone()).prose("."),
+    let rest = if deed.is_empty() {
+        sentence.text.clone()
+    } else {
+        Text::from(" because ").then(sentence.reason.clone()).prose(".")
     };
     let stmts = [&sentence.subjects[..], &sentence.cited].concat();
     Reason { deed, rest, stmts, aside: sentence.kind == SentenceKind::Declined, is_explained: true }

@@ -52,11 +52,9 @@ impl Story<'_> {
             let (statements, multiplications) =
                 (costs.map(|cost| cost.statements), costs.map(|cost| cost.multiplications));
             measures.push(Measure { name: "Statements".into(), detail: detail.clone(), counts: statements });
-            measures.extend((multiplications != [0, 0]).then_some(Measure {
-                name: "Multiplications".into(),
-                detail,
-                counts: multiplications,
-            }));
+            if multiplications != [0, 0] {
+                measures.push(Measure { name: "Multiplications".into(), detail, counts: multiplications });
+            }
             if n == 0 {
                 lead = lead.prose(format_args!(". In the loop at {place}, {}", change(statements, "statement")));
             }

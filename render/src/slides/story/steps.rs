@@ -39,7 +39,9 @@ impl Story<'_> {
             let (mut board, mut frames) = (phases[0].board.clone().unwrap_or_default(), Vec::new());
             for phase in phases {
                 if !wanted.iter().any(|other| std::ptr::eq(*other, phase)) {
-                    phase.steps.iter().for_each(|step| board.apply(step));
+                    for step in &phase.steps {
+                        board.apply(step);
+                    }
                     continue;
                 }
                 let groups = grouped(phase, flow);

@@ -137,7 +137,9 @@ impl<'r> Witness<'r> {
             }
         }
         // Of arrays that share storage, the one with the least number is asked.
-        watched.values_mut().for_each(|all| all.sort_by_key(|placed| observer.input_number(placed.var)));
+        for all in watched.values_mut() {
+            all.sort_by_key(|placed| observer.input_number(placed.var));
+        }
         let mut assigned = FxHashSet::default();
         for datum in given {
             if let Some(placed) = &variables.placed[datum.var]

@@ -71,7 +71,9 @@ impl Cursor<'_> {
             conversion.flags.push(flag);
         }
         let width = self.number(core)?;
-        conversion.flags.extend((width < 0).then_some(b'-'));
+        if width < 0 {
+            conversion.flags.push(b'-');
+        }
         conversion.width = width.unsigned_abs() as usize;
         if self.eat(b".").is_some() {
             conversion.precision = usize::try_from(self.number(core)?).ok();
@@ -148,9 +150,12 @@ impl Conversion {
 
     /// `%g` is `%f` unless the exponent is far from zero, and drops the zeros at the end.
     fn general(&self, size: f64, significant: usize) -> String {
-        let trimmed = |digits: String| match digits.contains('.') && !self.has(b'#') {
-            true => digits.trim_end_matches('0').trim_end_matches('.').to_owned(),
-            false => digits,
+        let trimmed = |digits: String| {
+            if digits.contains('.') && !self.has(b'#') {
+                digits.trim_end_matches('0').trim_end_matches('.').to_owned()
+            } else {
+                digits
+            }
         };
         let (digits, exponent) = scientific(size, significant - 1);
         match usize::try_from(significant as i32 - 1 - exponent) {

@@ -87,11 +87,15 @@ fn without_joining_targets(s: &Subject, pointers: &[VarId]) -> BTreeMap<String, 
             };
             sides.insert(s.name(named));
             let joined: Set = sides.iter().filter_map(|side| before.get(side)).flatten().cloned().collect();
-            sets.values_mut().filter(|set| !set.is_disjoint(&joined)).for_each(|set| set.extend(joined.clone()));
+            for set in sets.values_mut().filter(|set| !set.is_disjoint(&joined)) {
+                set.extend(joined.clone());
+            }
         }
         // Sets that meet are one class.
         for class in before.values() {
-            sets.values_mut().filter(|set| !set.is_disjoint(class)).for_each(|set| set.extend(class.clone()));
+            for set in sets.values_mut().filter(|set| !set.is_disjoint(class)) {
+                set.extend(class.clone());
+            }
         }
         if sets == before {
             return sets;

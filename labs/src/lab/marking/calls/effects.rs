@@ -111,9 +111,10 @@ impl Equation {
         for call in &self.calls {
             let becomes_it = |member: &&String| call.bound(member).is_some_and(|it| it == name);
             if let Some(member) = keys[call.callee].iter().find(becomes_it) {
-                return match call.globals.contains(member) {
-                    true => format!("the callee of `{}` may {verb} `{name}`, which is shared", call.text),
-                    false => format!("`{}` passes `{name}` for `{member}`, which the callee may {verb}", call.text),
+                return if call.globals.contains(member) {
+                    format!("the callee of `{}` may {verb} `{name}`, which is shared", call.text)
+                } else {
+                    format!("`{}` passes `{name}` for `{member}`, which the callee may {verb}", call.text)
                 };
             }
         }

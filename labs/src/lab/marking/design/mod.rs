@@ -100,7 +100,9 @@ pub fn puzzle(subject: &Subject) -> Puzzle<'_> {
 impl Task {
     fn of(subject: &Subject) -> Option<Task> {
         let (claim, mut constants) = (Claim::of_program(&subject.text)?, Vec::new());
-        subject.routine().instrs().for_each(|instr| instr.each_operand(|operand| constants.extend(operand.int())));
+        for instr in subject.routine().instrs() {
+            instr.each_operand(|operand| constants.extend(operand.int()));
+        }
         if let Claim::Remainder { modulus, remainder } = claim
             && constants.iter().map(|it| it.rem_euclid(modulus)).chain([remainder]).unique().count() > MOST_SORTS
         {

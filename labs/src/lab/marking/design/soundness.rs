@@ -238,9 +238,10 @@ impl Falsehood {
             };
         }
         let (code, target) = (self.code(), self.target.name());
-        text += &match self.kind.is_of_edge() {
-            true => format!("if {code} goto yes\nreturn\nyes: print {target}\n"),
-            false => format!("{code}\nprint x\n"),
+        text += &if self.kind.is_of_edge() {
+            format!("if {code} goto yes\nreturn\nyes: print {target}\n")
+        } else {
+            format!("{code}\nprint x\n")
         };
         Trial::new(spec, trial::program(&text)?).ok().filter(|trial| trial.printed() == [self.target.value])
     }

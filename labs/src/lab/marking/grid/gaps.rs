@@ -43,7 +43,9 @@ pub fn of(table: &Table) -> Option<Gaps> {
             (_, Some(choices), _) => (Manner::Tick, vec![source.subset(choices)?]),
             (Shape::Set, ..) => {
                 let disputed = "A member on which textbooks disagree is not offered.";
-                gaps.advice.extend((!cell.optional.is_empty()).then(|| disputed.into()));
+                if !cell.optional.is_empty() {
+                    gaps.advice.push(disputed.into());
+                }
                 (Manner::Tick, vec![source.subset(cell.vocabulary.choices())?])
             }
             (Shape::Edges, ..) => (Manner::Tick, source.successors()),

@@ -101,7 +101,9 @@ impl Judged<'_> {
     fn charge_circles(&mut self, grid: &Grid, table: &[Set]) {
         let mut traced = grid.cells.iter().zip(table).map(|(cell, set)| !cell.same(set, &cell.key)).collect_vec();
         let mut open = self.rows.iter_mut().filter(|row| row.standing == Standing::Follows).collect_vec();
-        open.iter().for_each(|row| traced[row.index] = false);
+        for row in &open {
+            traced[row.index] = false;
+        }
         while !open.is_empty() {
             let has_cause =
                 |row: &&mut Row| row.cell.rule.iter().flat_map(|rule| &rule.inputs).any(|&input| traced[input]);

@@ -207,10 +207,14 @@ impl<'a> Grid<'a> {
     ) -> impl Iterator<Item = (Misconception, Vec<Set>)> {
         self.mistakes.iter().filter(move |(misconception, _)| wanted(*misconception)).map(|(misconception, changed)| {
             let mut table = self.keys();
-            changed.iter().for_each(|(&cell, set)| table[cell] = set.clone());
+            for (&cell, set) in changed {
+                table[cell] = set.clone();
+            }
             let first = changed.keys().next().map_or(table.len(), |&first| first);
             for cell in (first..table.len()).filter(|cell| !changed.contains_key(cell)) {
-                self.cells[cell].derived(&table).into_iter().for_each(|set| table[cell] = set);
+                if let Some(set) = self.cells[cell].derived(&table) {
+                    table[cell] = set;
+                }
             }
             (*misconception, table)
         })

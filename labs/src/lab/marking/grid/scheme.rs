@@ -48,9 +48,10 @@ fn also_right(cells: &[&Cell]) -> Option<String> {
     if matches!(first.vocabulary.shape, Shape::Groups(_)) {
         return Some("Pass over any group of one.".into());
     }
-    let places = match cells.len() > 1 && cells.iter().all(|cell| cell.optional == first.optional) {
-        true => format!("{} anywhere", members(first)),
-        false => lenient.iter().map(|cell| format!("{} in `{}`", members(cell), cell.label())).join("; "),
+    let places = if cells.len() > 1 && cells.iter().all(|cell| cell.optional == first.optional) {
+        format!("{} anywhere", members(first))
+    } else {
+        lenient.iter().map(|cell| format!("{} in `{}`", members(cell), cell.label())).join("; ")
     };
     Some(format!("Textbooks differ, so accept an answer with or without {places}."))
 }

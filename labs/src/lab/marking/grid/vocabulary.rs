@@ -156,9 +156,9 @@ impl Vocabulary {
     /// Adds spellings for each member, where they name no other.
     pub fn also(mut self, spellings: impl Fn(&str) -> Vec<String>) -> Vocabulary {
         for (index, member) in self.members.iter().enumerate() {
-            spellings(member)
-                .into_iter()
-                .for_each(|spelling| _ = self.spellings.entry(spelling.to_lowercase()).or_insert(index));
+            for spelling in spellings(member) {
+                self.spellings.entry(spelling.to_lowercase()).or_insert(index);
+            }
         }
         self
     }

@@ -227,9 +227,9 @@ impl Words<'_> {
             for line in lines.iter().filter(|line| line.text.starts_with('{')) {
                 for group in line.text.split_inclusive('}') {
                     let register = format!("r{}", pairs.names().count() + 1);
-                    tokens(group)
-                        .filter_map(|word| self.name(word))
-                        .for_each(|name| pairs.add(&name, &register, line.number));
+                    for name in tokens(group).filter_map(|word| self.name(word)) {
+                        pairs.add(&name, &register, line.number);
+                    }
                 }
             }
         }

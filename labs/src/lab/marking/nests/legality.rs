@@ -32,8 +32,12 @@ impl Transformation {
         let pairs = (0..nest.depth()).tuple_combinations();
         let mut all = pairs.map(|(outer, inner)| Transformation::Interchange(outer, inner)).collect_vec();
         all.extend((0..nest.depth()).map(Transformation::Reverse));
-        all.extend((nest.lines.len() > 1).then_some(Transformation::Distribute));
-        all.extend((nest.depth() > 1).then_some(Transformation::Tile));
+        if nest.lines.len() > 1 {
+            all.push(Transformation::Distribute);
+        }
+        if nest.depth() > 1 {
+            all.push(Transformation::Tile);
+        }
         all.into_iter().zip(1..).map(|(it, number)| (format!("T{number}"), it)).collect()
     }
 

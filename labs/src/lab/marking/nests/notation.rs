@@ -206,7 +206,9 @@ fn after_word<'t>(word: &str, after: &'t str, nest: &Nest, tokens: &mut Vec<Toke
         }
         _ => {
             tokens.extend(kind(word).map(Token::Kind));
-            tokens.extend((word == "depends").then_some(Token::SinkFirst));
+            if word == "depends" {
+                tokens.push(Token::SinkFirst);
+            }
             return after;
         }
     }

@@ -60,7 +60,9 @@ impl Pairs {
                 if !names.is_empty() && !values.is_empty() {
                     pairs.add_words(&words, line.number);
                 } else if values.len() > 1 && values.len() == names_above.len() {
-                    names_above.iter().zip(&values).for_each(|(name, value)| pairs.add(name, value, line.number));
+                    for (name, value) in names_above.iter().zip(&values) {
+                        pairs.add(name, value, line.number);
+                    }
                 } else if let Some(word) = unread.filter(|_| !words.is_empty() || piece.contains('=')) {
                     let message =
                         format!("{} is passed over, since {} means nothing here.", quoted(piece), quoted(&word));
@@ -80,7 +82,9 @@ impl Pairs {
             words.chunk_by(|a, b| matches!((a, b), (Word::Name(_), Word::Name(_)) | (Word::Value(_), Word::Value(_))));
         for (first, second) in runs.tuples() {
             let (names, values) = apart(&[first, second].concat());
-            names.iter().unique().cartesian_product(&values).for_each(|(name, value)| self.add(name, value, line));
+            for (name, value) in names.iter().unique().cartesian_product(&values) {
+                self.add(name, value, line);
+            }
         }
     }
 

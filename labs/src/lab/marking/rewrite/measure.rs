@@ -149,9 +149,10 @@ impl Measure {
             Measure::NotSingle => {
                 let s = &Subject::of(program.clone());
                 let Breach { var, at, assigns, .. } = not_single(s).min_by_key(|breach| s.cfg().position(breach.at))?;
-                let fault = match assigns {
-                    true => "is assigned a second time here",
-                    false => "is read here, but some path gets here without passing its assignment",
+                let fault = if assigns {
+                    "is assigned a second time here"
+                } else {
+                    "is read here, but some path gets here without passing its assignment"
                 };
                 (at, format!("`{}` {fault}.", s.name(var)))
             }
@@ -161,9 +162,10 @@ impl Measure {
                 match Work::Multiplications.busiest(program, samples).filter(|&(_, times)| times > extra.max(sums)) {
                     Some((id, times)) => (id, format!("This multiplication still runs {times} times.")),
                     None => {
-                        let fault = match sums > extra {
-                            true => format!("{sums} additions that build a product afresh, as `i + i` does"),
-                            false => format!("{extra} operations more than the original"),
+                        let fault = if sums > extra {
+                            format!("{sums} additions that build a product afresh, as `i + i` does")
+                        } else {
+                            format!("{extra} operations more than the original")
                         };
                         let message = format!(
                             "Your program executes {fault}. Keep each product in a variable from one trip to the next, \

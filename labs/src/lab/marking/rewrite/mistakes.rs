@@ -59,7 +59,9 @@ pub fn behind(subject: &Subject, suspects: &[Misconception], answer: &Program) -
             {
                 return vec![suspect];
             }
-            harmful.extend(is_harmful.then_some((suspect, blunder)));
+            if is_harmful {
+                harmful.push((suspect, blunder));
+            }
         }
     }
     let mut pairs = harmful.iter().take(MOST_PAIRED).tuple_combinations();
@@ -329,7 +331,9 @@ impl<'a> Stage<'a> {
                 None => {
                     ordered.push(Instr::copy(self.spare, first));
                     let readers = copies.iter_mut().filter(|(_, source)| *source == first.into());
-                    readers.for_each(|(_, source)| *source = self.spare.into());
+                    for (_, source) in readers {
+                        *source = self.spare.into();
+                    }
                 }
             }
         }

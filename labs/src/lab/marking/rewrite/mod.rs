@@ -154,17 +154,19 @@ impl Quiz for Rewrite<'_> {
         let ban = self.bans_new_tests().then(|| "No run may execute more conditional jumps than before.".into());
         let dead = self.goals.iter().any(|goal| self.dead_code_kept(goal.measure) > 0);
         let dead = dead.then(|| "Dead code still counts if you delete it.".into());
-        let names = match self.goals.iter().any(|goal| goal.measure == Measure::Names) {
-            true => renaming::assumptions(&self.subject.program, &self.recipe.key(self.subject)),
-            false => Vec::new(),
+        let names = if self.goals.iter().any(|goal| goal.measure == Measure::Names) {
+            renaming::assumptions(&self.subject.program, &self.recipe.key(self.subject))
+        } else {
+            Vec::new()
         };
         if self.goals.is_empty() { String::new() } else { chain!([aim], names, notes, dead, ban).join(" ") }
     }
 
     fn format(&self) -> String {
-        let how = match self.recipe.translates() {
-            true => "Write three-address code with labels such as `top:`. It needs no declarations.",
-            false => "Edit the copy of the program; you may add labels, and names such as `t9`.",
+        let how = if self.recipe.translates() {
+            "Write three-address code with labels such as `top:`. It needs no declarations."
+        } else {
+            "Edit the copy of the program; you may add labels, and names such as `t9`."
         };
         format!(
             "{how} To earn anything, it must print the same and leave the same results on every input; have only names \

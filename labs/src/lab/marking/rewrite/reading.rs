@@ -150,7 +150,9 @@ fn storage(routine: &Routine) -> Vec<String> {
     let in_memory = routine.vars().values().filter(|var| !var.is_scalar() || var.storage != Storage::Local);
     let mut names = in_memory.map(|var| var.name.to_string()).collect_vec();
     for instr in routine.instrs() {
-        names.extend(matches!(instr, Instr::Alloc { .. }).then(|| "alloc".into()));
+        if matches!(instr, Instr::Alloc { .. }) {
+            names.push("alloc".into());
+        }
         instr.each_operand(|operand| {
             if let Operand::Addr(var) = operand {
                 names.push(routine[var].name.to_string());

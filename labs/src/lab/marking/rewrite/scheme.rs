@@ -33,9 +33,10 @@ impl Rewrite<'_> {
     fn improvement(&self, points: f64) -> Scheme {
         // Nobody in an exam can count what runs on inputs that they have not seen.
         let (listed, run): (Vec<Goal>, Vec<Goal>) = self.goals.iter().partition(|goal| is_listed(goal.measure));
-        let aim = match run.is_empty() {
-            true => Rewrite { goals: &listed, ..*self }.detail(),
-            false => format!("Aim for the fewest {}.", run.iter().map(|goal| goal.measure.noun()).join(" and ")),
+        let aim = if run.is_empty() {
+            Rewrite { goals: &listed, ..*self }.detail()
+        } else {
+            format!("Aim for the fewest {}.", run.iter().map(|goal| goal.measure.noun()).join(" and "))
         };
         let how = "Write the new program, or only the lines that you change, add or delete; a new line after 4 is 4a.";
 
@@ -45,7 +46,9 @@ impl Rewrite<'_> {
         let deleted = deleted.filter_map(|line| line.number).join(", ");
 
         let mut marking = Vec::new();
-        marking.extend((!deleted.is_empty()).then(|| format!("Deleted: {deleted}.")));
+        if !deleted.is_empty() {
+            marking.push(format!("Deleted: {deleted}."));
+        }
         if self.subject.routine().has_phis() && after.iter().any(|line| line.code.contains("phi(")) {
             marking.push("The phis name this program's blocks, counted afresh. The old names are right too.".into());
         }

@@ -281,9 +281,10 @@ impl Model<'_> {
 
     fn upstream(&self, node: usize, direction: Direction) -> Vec<Option<usize>> {
         let (subject, first) = (self.subject, self.along(node, direction)[0]);
-        let neighbours = match subject.conventions.per_statement {
-            true => subject.shown_upstream(first, direction),
-            false => subject.upstream(first, direction),
+        let neighbours = if subject.conventions.per_statement {
+            subject.shown_upstream(first, direction)
+        } else {
+            subject.upstream(first, direction)
         };
         neighbours.into_iter().map(|id| Some(self.node_of(id?))).collect()
     }

@@ -37,9 +37,10 @@ pub fn grid(subject: &Subject, conditional: bool) -> Grid<'_> {
     let constants = Constants::new(subject.routine(), subject.facts(), conditional);
     let model = Rc::new(Model::new(subject, &constants, Method { conditional, meet }));
     let mut grid = Grid::default();
-    let format = match conditional {
-        true => "Write a number, `varies` (⊥), or `never` (⊤) if the assignment cannot run.",
-        false => "Write a number, or `varies` (⊥, the bottom of the lattice) if it is not a constant.",
+    let format = if conditional {
+        "Write a number, `varies` (⊥), or `never` (⊤) if the assignment cannot run."
+    } else {
+        "Write a number, or `varies` (⊥, the bottom of the lattice) if it is not a constant."
     };
     let column = Column::new(VALUES, "value", Vocabulary::single(read, format));
     for &id in &model.asked {
@@ -54,15 +55,16 @@ pub fn grid(subject: &Subject, conditional: bool) -> Grid<'_> {
     }
 
     let right = model.method;
-    let mistakes = match conditional {
-        true => [
+    let mistakes = if conditional {
+        [
             (Misconception::EveryBranch, Method { conditional: false, ..right }, Lattice::Top),
             (Misconception::Pessimistic, right, Lattice::Bottom),
-        ],
-        false => [
+        ]
+    } else {
+        [
             (Misconception::OnePath, Method { meet: first_constant, ..right }, Lattice::Top),
             (Misconception::JoinVaries, Method { meet: only_one, ..right }, Lattice::Top),
-        ],
+        ]
     };
     for (misconception, method, start) in mistakes {
         let values = model.solve(method, start);
@@ -119,10 +121,14 @@ impl<'a> Model<'a> {
     /// A mistaken meet may never settle, so the rounds are counted.
     fn solve(&self, method: Method, start: Lattice) -> Values {
         let mut values = self.key.clone();
-        self.asked.iter().for_each(|&id| _ = values.insert(id, start));
+        for &id in &self.asked {
+            values.insert(id, start);
+        }
         for _ in 0..8 {
             let before = values.clone();
-            self.asked.iter().for_each(|&id| _ = values.insert(id, self.evaluate(id, &values, method)));
+            for &id in &self.asked {
+                values.insert(id, self.evaluate(id, &values, method));
+            }
             if values == before {
                 break;
             }
@@ -193,7 +199,9 @@ impl<'a> Model<'a> {
             let barred = self.outcome(block, values, method).map(|outcome| EdgeKind::When(!outcome));
             for edge in self.subject.cfg().edges_from(block).filter(|edge| Some(edge.kind) != barred) {
                 edges.push(edge);
-                blocks.extend((!blocks.contains(&edge.to)).then_some(edge.to));
+                if !blocks.contains(&edge.to) {
+                    blocks.push(edge.to);
+                }
             }
             next += 1;
         }
@@ -217,13 +225,16 @@ impl<'a> Model<'a> {
             _ if ways.is_empty() => format!("{} never runs", s.block(block)),
             Instr::Phi(phi) => {
                 let args = s.cfg().edges_into(block).filter_map(|edge| Some((edge, phi.arg(edge.way)?)));
-                let args = args.map(|(edge, arg)| match ways.contains(&edge) {
-                    true => format!(
-                        "what comes from {} {}",
-                        s.block(edge.from),
-                        state(self.operand(id, arg, &self.key, self.method))
-                    ),
-                    false => format!("the edge from {} is never taken", s.block(edge.from)),
+                let args = args.map(|(edge, arg)| {
+                    if ways.contains(&edge) {
+                        format!(
+                            "what comes from {} {}",
+                            s.block(edge.from),
+                            state(self.operand(id, arg, &self.key, self.method))
+                        )
+                    } else {
+                        format!("the edge from {} is never taken", s.block(edge.from))
+                    }
                 });
                 args.format(", and ").to_string()
             }

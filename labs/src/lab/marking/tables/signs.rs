@@ -132,7 +132,9 @@ fn on_each_path<V: Domain + Into<Signs>>(s: &Subject) -> Option<ByPath> {
         }
         for (id, signs) in paths.brought(block).flat_map(|table| through(s, &analysis, block, table)) {
             let each = found.entry(id).or_default();
-            each.extend((!each.contains(&signs)).then_some(signs));
+            if !each.contains(&signs) {
+                each.push(signs);
+            }
         }
     }
     Some(found)

@@ -77,7 +77,9 @@ pub fn grid(subject: &Subject, by_name: bool) -> Grid<'_> {
     };
     let cell = grid.add(&Column::new(SAME_VALUE, "groups", vocabulary.clone()), "", key, why);
     grid.allow(cell, alone);
-    mistakes.into_iter().for_each(|(misconception, groups)| grid.mistake(misconception, [(cell, groups)]));
+    for (misconception, groups) in mistakes {
+        grid.mistake(misconception, [(cell, groups)]);
+    }
     grid
 }
 

@@ -25,7 +25,9 @@ impl Document {
             }
         }
         self.read_first_versions(&mut blocks);
-        blocks.iter_mut().flat_map(|block| &mut block.statements).zip(1..).for_each(|(each, line)| each.line = line);
+        for (each, line) in blocks.iter_mut().flat_map(|block| &mut block.statements).zip(1..) {
+            each.line = line;
+        }
 
         // Wide variables, since computing a value early is no mistake even if it would overflow.
         let names = blocks.iter().flat_map(|block| &block.statements).flat_map(Statement::names).chain(&self.inputs);

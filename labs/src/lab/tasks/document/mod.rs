@@ -206,9 +206,15 @@ impl Display for Document {
                 writeln!(f, "{:width$}{statement}", std::mem::take(&mut label))?;
             }
         }
-        self.routines.iter().try_for_each(|routine| routine.fmt(f))?;
-        self.nest.iter().try_for_each(|nest| nest.fmt(f))?;
-        self.statements.iter().try_for_each(|statement| writeln!(f, "{statement}"))?;
+        for routine in &self.routines {
+            routine.fmt(f)?;
+        }
+        if let Some(nest) = &self.nest {
+            nest.fmt(f)?;
+        }
+        for statement in &self.statements {
+            writeln!(f, "{statement}")?;
+        }
         self.assignments.iter().try_for_each(|Assignment { dest, tree }| writeln!(f, "{dest} = {tree}"))
     }
 }
@@ -216,7 +222,9 @@ impl Display for Document {
 impl Display for Statement {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         write!(f, " {:2}. ", self.line)?;
-        self.dest.iter().try_for_each(|dest| write!(f, "{dest} = "))?;
+        if let Some(dest) = &self.dest {
+            write!(f, "{dest} = ")?;
+        }
         let target = self.target.clone().or(self.target_line.map(|line| line.to_string())).unwrap_or_default();
         match (self.op.as_str(), &self.args[..]) {
             ("copy", [a]) => write!(f, "{a}"),

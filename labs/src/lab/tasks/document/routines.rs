@@ -53,7 +53,9 @@ impl Display for RoutineDocument {
             "main" => writeln!(f, "program main")?,
             name => writeln!(f, "subroutine {name}({})", self.params.iter().map(|it| format!("&{it}")).format(", "))?,
         }
-        self.statements.iter().try_for_each(|statement| writeln!(f, "{statement}"))?;
+        for statement in &self.statements {
+            writeln!(f, "{statement}")?;
+        }
         writeln!(f, "end")
     }
 }

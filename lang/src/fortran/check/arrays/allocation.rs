@@ -206,7 +206,9 @@ impl Checker<'_, '_> {
         self.release(to);
         self.when(self.is_allocated(from), |this| {
             this.emit(Kind::Assign(Designator::whole(to), this.current(from)));
-            ours.iter().zip(&theirs).for_each(|(&ours, &theirs)| this.set(ours, this.current(theirs)));
+            for (&ours, &theirs) in ours.iter().zip(&theirs) {
+                this.set(ours, this.current(theirs));
+            }
             this.set(theirs[0], truth(false));
         });
         Ok(())

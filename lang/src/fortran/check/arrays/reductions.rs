@@ -69,7 +69,9 @@ impl Checker<'_, '_> {
         let places: Vec<VarId> =
             (0..sweep.along.map_or(sweep.array.rank(), |_| 1)).map(|_| self.fresh("at", Type::Integer8)).collect();
         let search = |this: &mut Self| {
-            places.iter().for_each(|&place| this.set(place, int(0)));
+            for &place in &places {
+                this.set(place, int(0));
+            }
             this.set(best, Expr::literal(Value::zero(sweep.array.ty), sweep.array.ty));
             this.go_through(&sweep, |this, element, at| {
                 let (element, is_first) = (this.kept(element), this.current(places[0]).with(BinaryOp::Eq, int(0)));
@@ -83,7 +85,9 @@ impl Checker<'_, '_> {
                 };
                 this.when(is_better, |this| {
                     this.set(best, element);
-                    places.iter().zip(at).for_each(|(&place, at)| this.set(place, at.clone()));
+                    for (&place, at) in places.iter().zip(at) {
+                        this.set(place, at.clone());
+                    }
                 });
             });
             places[0]

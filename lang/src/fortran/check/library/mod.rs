@@ -120,7 +120,9 @@ impl<'a> Arguments<'a> {
     }
 
     pub fn rename(&mut self, old: &str, new: &'static str) {
-        self.given.iter_mut().filter(|it| it.0 == old).for_each(|it| it.0 = new);
+        for it in self.given.iter_mut().filter(|it| it.0 == old) {
+            it.0 = new;
+        }
     }
 }
 

@@ -145,10 +145,9 @@ impl Checker<'_, '_> {
             match &mut stmt.kind {
                 Kind::Do(_, body) => self.keep_time(body, true),
                 Kind::If(arms, otherwise) => {
-                    arms.iter_mut()
-                        .map(|arm| &mut arm.block)
-                        .chain([otherwise])
-                        .for_each(|it| self.keep_time(it, false));
+                    for it in arms.iter_mut().map(|arm| &mut arm.block).chain([otherwise]) {
+                        self.keep_time(it, false);
+                    }
                 }
                 Kind::Select(_, cases) => cases.iter_mut().for_each(|case| self.keep_time(&mut case.block, false)),
                 Kind::Label(_) => timed.extend(self.tick(clock, std::mem::take(&mut statements), stmt.span)),

@@ -124,7 +124,9 @@ impl Quiz for Tuning<'_> {
         let original = reading::original(self.subject, &source);
         let checked = Answer::read(source, &original).and_then(|answer| self.check(&original, &answer));
         let mut merit = checked.map_or_else(Merit::nothing, |counts| self.progress(&counts));
-        merit.feedback.iter_mut().for_each(|each| each.line = each.line.or(heading));
+        for each in &mut merit.feedback {
+            each.line = each.line.or(heading);
+        }
         merit
     }
 }

@@ -138,7 +138,9 @@ fn run(program: &Program, size: i64, salt: u64, steps: u64, comparisons: &mut Co
 
     let given = routine.lookup(SIZE).filter(|var| routine.inputs.contains(var));
     let given = Vec::from_iter(given.map(|var| Datum::scalar(var, Value::Int(size))));
-    given.iter().for_each(|datum| comparisons.note_value(size, datum));
+    for datum in &given {
+        comparisons.note_value(size, datum);
+    }
     let (mut world, mut printed) = (World { routine, size, salt, comparisons }, Vec::new());
     let outcome = machine.run_observed(&given, &mut io::empty(), &mut printed, &mut world);
     let result = |it: Datum| ((routine[it.var].name.to_string(), it.place), it.value.plain().to_string());
