@@ -57,7 +57,7 @@ pub use do10_render::picture::paper::PaperSize;
 pub use exam::{Exam, Papers};
 pub use grade::Grade;
 pub use handouts::Handouts;
-pub use quiz::{Bank, Quiz};
+pub use quiz::Bank;
 pub use results::{GRADEBOOK, TO_MARK};
 pub use roster::{Columns, Roster, Student, System};
 pub use status::Status;

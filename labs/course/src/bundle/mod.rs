@@ -77,18 +77,6 @@ pub struct Trial {
 }
 
 impl Course {
-    /// The archive alone, for the service's usual image.
-    pub fn bundle(
-        &self,
-        assignment: &Assignment,
-        service: Service,
-        binary: Option<&Path>,
-        pool: usize,
-        confined: bool,
-    ) -> Result<Vec<u8>> {
-        Ok(self.bundle_with(assignment, &Bundling { service, binary, pool, image: None, confined })?.zip)
-    }
-
     pub fn bundle_with(&self, assignment: &Assignment, how: &Bundling) -> Result<Bundle> {
         let sample = assignment.weighed(assignment.variant(0));
         let unmarked: Vec<String> = sample.written().map(|question| question.id.clone()).collect();

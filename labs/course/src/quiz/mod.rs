@@ -45,20 +45,7 @@ struct Variant {
     picture: Option<Vec<u8>>,
 }
 
-/// A bank for Moodle.
-pub struct Quiz {
-    pub xml: String,
-    pub questions: usize,
-    /// The ids of those that Moodle cannot mark.
-    pub left_out: Vec<String>,
-}
-
 impl Course {
-    pub fn quiz(&self, assignments: &[Assignment], variants: usize) -> Result<Quiz> {
-        let bank = self.bank(assignments, variants)?;
-        Ok(Quiz { xml: bank.moodle(), questions: bank.questions(), left_out: bank.left_out })
-    }
-
     /// Each question has programs of its own, so that what one tells the student does not answer another.
     pub fn bank(&self, assignments: &[Assignment], variants: usize) -> Result<Bank> {
         let secret = Secret::read(&self.dir)?;
