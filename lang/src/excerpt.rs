@@ -18,7 +18,7 @@ pub(crate) struct Excerpt<'a> {
 }
 
 impl<'a> Excerpt<'a> {
-    pub fn new(source: &'a Source, spans: impl Iterator<Item = Span>) -> Excerpt<'a> {
+    pub(crate) fn new(source: &'a Source, spans: impl Iterator<Item = Span>) -> Excerpt<'a> {
         let whole = source.text.as_str();
         let mut lines: Vec<_> =
             spans.map(|span| (source.line(span), whole.floor_char_boundary(span.start as usize))).collect();
@@ -42,14 +42,14 @@ impl<'a> Excerpt<'a> {
     }
 
     /// The column at which a span starts in the excerpt, and in the source.
-    pub fn columns(&self, span: Span) -> [usize; 2] {
+    pub(crate) fn columns(&self, span: Span) -> [usize; 2] {
         let shown = &self.text[..self.place(span).map_or(0, |place| place.start)];
         let real = &self.source[..self.source.floor_char_boundary(span.start as usize)];
         [shown, real].map(|before| 1 + before.chars().rev().take_while(|&c| c != '\n').count())
     }
 
     /// Where a span's first line lies in the excerpt.
-    pub fn place(&self, span: Span) -> Option<Range<usize>> {
+    pub(crate) fn place(&self, span: Span) -> Option<Range<usize>> {
         let [start, end] = [span.start, span.end].map(|at| self.source.floor_char_boundary(at as usize));
         let (piece, offset) = self.pieces.iter().find(|(piece, _)| (piece.start..=piece.end).contains(&start))?;
         let [start, end] = [start, end].map(|at| at.clamp(start, piece.end) - piece.start + offset);

@@ -7,33 +7,33 @@ use crate::Diagnostic;
 /// Bytes in a file.
 pub const FILE_BYTES: usize = 32 << 20;
 /// Three-address statements in one routine.
-pub const STATEMENTS: usize = 2_000_000;
+pub(crate) const STATEMENTS: usize = 2_000_000;
 /// A routine's calls times its variables in COMMON or SAVE. Analyses keep what each call may do to each.
-pub const CALL_EFFECTS: usize = 10_000_000;
+const CALL_EFFECTS: usize = 10_000_000;
 /// Levels of brackets, of operators or of blocks. Readers recurse this deep, so it must fit a browser's stack.
 pub const NESTING: usize = 100;
 /// Locals in a method of stack code, and values on its stack.
-pub const JVM_SLOTS: usize = 1_000;
+pub(crate) const JVM_SLOTS: usize = 1_000;
 /// Instructions in a file of assembly.
-pub const INSTRUCTIONS: usize = 4_000_000;
+pub(crate) const INSTRUCTIONS: usize = 4_000_000;
 /// Bytes of data in a file of assembly.
-pub const DATA_BYTES: u64 = 1 << 30;
+pub(crate) const DATA_BYTES: u64 = 1 << 30;
 /// Of those, the bytes that are given a value, and not just set aside.
-pub const GIVEN_BYTES: u64 = 64 << 20;
+pub(crate) const GIVEN_BYTES: u64 = 64 << 20;
 /// Sections and `.comm` objects. With the gaps between them they must lie within the 2 GiB that `%hi` reaches.
-pub const SECTIONS: usize = 50_000;
+pub(crate) const SECTIONS: usize = 50_000;
 /// Bytes in an analysis.
-pub const ANALYSIS_BYTES: usize = 32_000;
+pub(crate) const ANALYSIS_BYTES: usize = 32_000;
 /// In one of its rules, the depth of the brackets together with the number of `if`s and `not`s.
-pub const ANALYSIS_NESTING: usize = 50;
+pub(crate) const ANALYSIS_NESTING: usize = 50;
 /// Letters in its `name`, and in its `about`.
-pub const ANALYSIS_WORDS: usize = 300;
+pub(crate) const ANALYSIS_WORDS: usize = 300;
 /// Forms before one arrow.
-pub const RULE_FORMS: usize = 20;
+pub(crate) const RULE_FORMS: usize = 20;
 /// Values in its lattice.
-pub const LATTICE_VALUES: usize = 32;
+pub(crate) const LATTICE_VALUES: usize = 32;
 /// Letters in the name of one.
-pub const VALUE_LETTERS: usize = 24;
+pub(crate) const VALUE_LETTERS: usize = 24;
 /// Messages about one file. A reader may give up once it has more.
 pub const MESSAGES: usize = 20;
 

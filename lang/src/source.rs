@@ -18,7 +18,7 @@ pub struct Source {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct File {
-    pub name: String,
+    name: String,
     pub start: usize,
     pub language: Language,
 }

@@ -12,7 +12,7 @@ use do10_ir::machine::{Instruction, Names, Reg, Stage, Symbol, symbols};
 use do10_ir::{Cfg, EntityRef, Program, Routine, RoutineId, Span, VarId};
 use indexmap::IndexSet;
 
-pub use start::{RETURNED, RETURNED_VALUE};
+pub(crate) use start::{RETURNED, RETURNED_VALUE};
 pub use support::support_in;
 
 /// A jump reaches a megabyte either way. A routine with more instructions than this may need to go further.

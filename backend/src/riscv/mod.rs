@@ -4,4 +4,5 @@ mod assembly;
 pub mod refusal;
 pub mod simulator;
 
-pub use assembly::{Assembly, RETURNED, RETURNED_VALUE, support_in};
+pub use assembly::{Assembly, support_in};
+pub(crate) use assembly::{RETURNED, RETURNED_VALUE};

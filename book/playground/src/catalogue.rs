@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 const NEST_NUMBERS: [usize; 8] = [1, 2, 3, 4, 8, 16, 32, 64];
 
 #[inline(never)]
-pub fn catalogue() -> Value {
+pub(crate) fn catalogue() -> Value {
     let passes = PASSES.iter().map(|pass| {
         json!({
             "name": pass.name,

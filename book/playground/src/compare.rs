@@ -10,13 +10,13 @@ use crate::setup::{Recipe, Setup};
 use crate::{Reply, shown};
 
 #[derive(Deserialize)]
-pub struct Request {
+pub(crate) struct Request {
     setup: Setup,
     recipes: [Recipe; 2],
 }
 
 #[derive(Serialize)]
-pub struct Side {
+pub(crate) struct Side {
     lines: Vec<shown::Line>,
     costs: Vec<String>,
     routines: Routines,
@@ -24,7 +24,7 @@ pub struct Side {
 
 impl Request {
     #[inline(never)]
-    pub fn reply(&self) -> Reply<[Side; 2]> {
+    pub(crate) fn reply(&self) -> Reply<[Side; 2]> {
         let loaded = self.setup.load()?;
         let [first, second] = [&self.recipes[0], &self.recipes[1]].map(|it| Optimised::new(&loaded, it.pipeline()?));
         let (first, second) = (first?, second?);

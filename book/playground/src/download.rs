@@ -10,7 +10,7 @@ use crate::{Reply, analysis, timeline};
 /// Each holds the request for what is on show.
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Request {
+pub(crate) enum Request {
     Svg(timeline::Request),
     Dot(timeline::Request),
     Listing(timeline::Request),
@@ -21,7 +21,7 @@ pub enum Request {
 
 impl Request {
     #[inline(never)]
-    pub fn reply(&self) -> Reply {
+    pub(crate) fn reply(&self) -> Reply {
         const NO_GRAPH: &str = "this analysis has no graph";
         let text = match self {
             Request::Svg(step) => step.figure()?.picture().map_err(|why| why.to_string())?.svg(),

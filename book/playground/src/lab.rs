@@ -15,7 +15,7 @@ use crate::{Reply, shown};
 const ANALYSIS_OPENING: &str = "domain ";
 
 #[derive(Deserialize)]
-pub struct Variant {
+pub(crate) struct Variant {
     lab: u8,
     seed: u32,
     #[serde(default)]
@@ -24,7 +24,7 @@ pub struct Variant {
 }
 
 #[derive(Deserialize)]
-pub struct Answer {
+pub(crate) struct Answer {
     /// As [`Variant::pose`] gave it, since making a problem takes longer than marking it.
     problem: String,
     question: String,
@@ -34,7 +34,7 @@ pub struct Answer {
 
 /// All that the student has done, and the lab on show.
 #[derive(Deserialize)]
-pub struct Record {
+pub(crate) struct Record {
     lab: u8,
     attempts: Vec<Attempt>,
 }
@@ -45,7 +45,7 @@ fn lab(number: u8) -> Reply<&'static Lab> {
 
 impl Record {
     #[inline(never)]
-    pub fn progress(&self) -> Reply {
+    pub(crate) fn progress(&self) -> Reply {
         let mastered = LABS.iter().filter_map(|lab| Some((lab.number, progress::mastered(lab, &self.attempts)?)));
         let next = progress::next(lab(self.lab)?, &self.attempts);
         let lessons = next.iter().flat_map(|next| &next.mistakes).map(|mistake| shown::markup(mistake.explanation()));
@@ -55,7 +55,7 @@ impl Record {
 
 impl Variant {
     #[inline(never)]
-    pub fn pose(&self) -> Reply {
+    pub(crate) fn pose(&self) -> Reply {
         let problem = Problem::generate_at(self.difficulty, lab(self.lab)?, self.seed.into(), Conventions::default());
         let (printed, sheet) = (problem.printed(), problem.blank_sheet());
         let exercises = printed.chunk_by(|a, b| a.file == b.file).map(|questions| {
@@ -106,7 +106,7 @@ fn blank(sheet: &str, id: &str) -> String {
 
 impl Answer {
     #[inline(never)]
-    pub fn mark(&self) -> Reply {
+    pub(crate) fn mark(&self) -> Reply {
         let report = self.problem()?.grade(&self.sheet());
         let marked = report.questions.into_iter().find(|marked| marked.id == self.question);
         let mut marked = marked.ok_or_else(|| format!("there is no question `{}`", self.question))?;
@@ -126,7 +126,7 @@ impl Answer {
     }
 
     #[inline(never)]
-    pub fn hints(&self) -> Reply<Vec<shown::Text>> {
+    pub(crate) fn hints(&self) -> Reply<Vec<shown::Text>> {
         Ok(self.problem()?.hints(&self.question, &self.sheet()).iter().map(|hint| shown::markup(hint)).collect())
     }
 

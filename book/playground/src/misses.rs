@@ -4,7 +4,7 @@ use do10_ir::run::cache::{CacheCounts, CacheShape, Tally};
 use serde::Serialize;
 
 #[derive(Serialize)]
-pub struct Misses {
+pub(crate) struct Misses {
     /// The cache, in words.
     cache: String,
     arrays: Vec<Row>,
@@ -20,7 +20,7 @@ struct Row {
 }
 
 impl Misses {
-    pub fn new(shape: CacheShape, counts: &CacheCounts) -> Misses {
+    pub(crate) fn new(shape: CacheShape, counts: &CacheCounts) -> Misses {
         let arrays = counts.arrays.iter().map(|(name, tally)| Row::new(name, *tally)).collect();
         Misses { cache: shape.to_string(), arrays, total: Row::new("total", counts.total()) }
     }

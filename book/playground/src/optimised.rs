@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::Reply;
 use crate::setup::{Loaded, compilable};
 
-pub struct Optimised {
+pub(crate) struct Optimised {
     pub program: Program,
     pub routine: RoutineId,
     pub routines: Routines,
@@ -16,14 +16,14 @@ pub struct Optimised {
 
 /// What the menu of routines needs beyond those that are written.
 #[derive(Serialize)]
-pub struct Routines {
+pub(crate) struct Routines {
     added: Vec<String>,
     shown: String,
 }
 
 impl Optimised {
     /// The passes are kept from the routine on show only where they would leave nothing of it to see.
-    pub fn new(loaded: &Loaded, pipeline: Pipeline) -> Reply<Optimised> {
+    pub(crate) fn new(loaded: &Loaded, pipeline: Pipeline) -> Reply<Optimised> {
         let pipeline = compilable(pipeline, &loaded.program)?;
         // Inlining removes so many routines that a first try would seldom be worth its time.
         let is_worth_trying = pipeline.option_of("inline").is_none() || loaded.missing.is_some();
@@ -37,7 +37,7 @@ impl Optimised {
     }
 
     /// Turns to the routine that is called from most places, if any is called.
-    pub fn show_most_called(&mut self) {
+    pub(crate) fn show_most_called(&mut self) {
         let mut calls = vec![0; self.program.routines.len()];
         for (_, routine) in self.program.defined() {
             for site in CallSite::all_in(routine) {
@@ -61,24 +61,24 @@ impl Optimised {
 }
 
 impl Routines {
-    pub fn new(program: &Program, added: impl Iterator<Item = RoutineId>, shown: RoutineId) -> Routines {
+    pub(crate) fn new(program: &Program, added: impl Iterator<Item = RoutineId>, shown: RoutineId) -> Routines {
         let name = |id: RoutineId| program[id].name.to_string();
         Routines { added: added.map(name).collect(), shown: name(shown) }
     }
 }
 
 /// The routine that was asked for if a pass has added it, and otherwise the one that was read.
-pub fn on_show(loaded: &Loaded, program: &Program) -> RoutineId {
+pub(crate) fn on_show(loaded: &Loaded, program: &Program) -> RoutineId {
     let is_wanted = |&id: &RoutineId| loaded.missing.as_deref() == Some(program[id].name.as_str());
     added(loaded, program).find(is_wanted).unwrap_or(loaded.routine)
 }
 
 /// A pass adds routines after those that are written.
-pub fn added(loaded: &Loaded, program: &Program) -> impl Iterator<Item = RoutineId> + use<> {
+pub(crate) fn added(loaded: &Loaded, program: &Program) -> impl Iterator<Item = RoutineId> + use<> {
     program.routines.keys().skip(loaded.program.routines.len())
 }
 
 /// A routine that has been removed, or is yet to be added, is only a name.
-pub fn is_gone(program: &Program, routine: RoutineId) -> bool {
+pub(crate) fn is_gone(program: &Program, routine: RoutineId) -> bool {
     program[routine].kind == RoutineKind::External
 }

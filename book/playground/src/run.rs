@@ -26,14 +26,14 @@ const OUT_OF_STEPS: &str = "the program is still running";
 
 /// What `do10 asm` prints.
 #[inline(never)]
-pub fn assembly(setup: &Setup, recipe: &Recipe) -> Reply<String> {
+pub(crate) fn assembly(setup: &Setup, recipe: &Recipe) -> Reply<String> {
     let mut program = setup.load()?.program;
     compilable(recipe.with_levels(true)?.to_assembly(), &program)?.run(&mut program);
     Ok(Assembly::new(&program).text)
 }
 
 #[derive(Deserialize)]
-pub struct Runs {
+pub(crate) struct Runs {
     setup: Setup,
     recipes: Vec<Recipe>,
     /// Each input's value, or an array's first few, or settings of its elements. Those that are missing or empty are zero.
@@ -49,7 +49,7 @@ pub struct Runs {
 
 impl Runs {
     #[inline(never)]
-    pub fn reply(&self) -> Reply {
+    pub(crate) fn reply(&self) -> Reply {
         let loaded = self.setup.for_run(self.setup.load()?)?;
         let (source, run) = (loaded.source.clone(), loaded.into_run()?);
         let manner = Manner { is_counted: true, ..Manner::default() };
@@ -126,7 +126,7 @@ impl Runs {
 }
 
 /// The inputs that the page has a field for.
-pub fn fields(entry: &Routine) -> impl Iterator<Item = VarId> {
+pub(crate) fn fields(entry: &Routine) -> impl Iterator<Item = VarId> {
     given::inputs(entry).filter(|&var| !entry[var].ty.is_address())
 }
 

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use crate::{Reply, run};
 
 #[derive(Deserialize)]
-pub struct Setup {
+pub(crate) struct Setup {
     text: String,
     language: String,
     /// A fragment's results, as `--live` takes them, or `none`. Empty for the default.
@@ -24,7 +24,7 @@ pub struct Setup {
 
 /// A level with some passes switched off, or else a list of passes.
 #[derive(Deserialize)]
-pub struct Recipe {
+pub(crate) struct Recipe {
     level: Option<u8>,
     passes: Vec<Switch>,
     aliasing: String,
@@ -40,7 +40,7 @@ struct Switch {
 }
 
 /// A program that was read without errors.
-pub struct Loaded {
+pub(crate) struct Loaded {
     pub source: Source,
     pub language: Language,
     pub program: Program,
@@ -52,7 +52,7 @@ pub struct Loaded {
 
 impl Setup {
     /// The program's messages and, if it has no errors, what the page can offer for it.
-    pub fn describe(&self) -> Reply {
+    pub(crate) fn describe(&self) -> Reply {
         let language: Language = self.language.parse()?;
         let loaded = match self.read(language, None) {
             Ok(loaded) => loaded,
@@ -88,12 +88,12 @@ impl Setup {
         Ok(json!({ "diagnostics": warnings, "levels": levels, "program": described }))
     }
 
-    pub fn load(&self) -> Reply<Loaded> {
+    pub(crate) fn load(&self) -> Reply<Loaded> {
         self.load_from(None)
     }
 
     /// Stack code is read again if a run is to start at the method on show, as the command's `--routine` has it read.
-    pub fn for_run(&self, loaded: Loaded) -> Reply<Loaded> {
+    pub(crate) fn for_run(&self, loaded: Loaded) -> Reply<Loaded> {
         let (program, entry) = (&loaded.program, loaded.program.entry());
         let has_main = entry.is_some_and(|entry| program[entry].kind == RoutineKind::Main);
         let is_chosen = program.routine_named(&self.routine).is_some();
@@ -135,7 +135,7 @@ impl Setup {
 
 impl Loaded {
     /// The run of the main program or, if there is none, of the routine on show.
-    pub fn into_run(self) -> Reply<Run> {
+    pub(crate) fn into_run(self) -> Reply<Run> {
         let Loaded { program, language, routine, .. } = self;
         let name = program[routine].name.clone();
         let start = program.entry().is_none().then_some(Start { routine, calls: Calls::ONCE, like: None });
@@ -147,7 +147,7 @@ impl Loaded {
 }
 
 /// Refuses to take a program to machine code if it has no right translation.
-pub fn compilable(pipeline: Pipeline, program: &Program) -> Reply<Pipeline> {
+pub(crate) fn compilable(pipeline: Pipeline, program: &Program) -> Reply<Pipeline> {
     if pipeline.reaches_machine() {
         refusal::check(program).map_err(|why| format!("{}; {}", why.message, why.help))?;
     }
@@ -155,12 +155,12 @@ pub fn compilable(pipeline: Pipeline, program: &Program) -> Reply<Pipeline> {
 }
 
 impl Recipe {
-    pub fn pipeline(&self) -> Reply<Pipeline> {
+    pub(crate) fn pipeline(&self) -> Reply<Pipeline> {
         self.with_levels(self.machine)
     }
 
     /// With the machine's levels in place of those that end in 3AC, if `of_machine`.
-    pub fn with_levels(&self, of_machine: bool) -> Reply<Pipeline> {
+    pub(crate) fn with_levels(&self, of_machine: bool) -> Reply<Pipeline> {
         let names = |on| {
             let chosen = self.passes.iter().filter(|switch| switch.on == on);
             chosen.map(|switch| switch.name.as_str()).collect::<Vec<_>>().join(",")
@@ -175,13 +175,13 @@ impl Recipe {
     }
 
     /// Whether it asks for a pass on loop nests by name. A level does not.
-    pub fn names_a_nest_pass(&self) -> bool {
+    pub(crate) fn names_a_nest_pass(&self) -> bool {
         let is_for_nests = |switch: &Switch| Pass::named(&switch.name).is_some_and(Pass::is_for_nests);
         self.level.is_none() && self.passes.iter().any(|switch| switch.on && is_for_nests(switch))
     }
 
     /// The pipeline that a view is of. One that is of the machine takes a level to end there.
-    pub fn for_view(&self, view: &View) -> Reply<Pipeline> {
+    pub(crate) fn for_view(&self, view: &View) -> Reply<Pipeline> {
         self.with_levels(self.machine || view.is_of_machine())
     }
 }
@@ -191,7 +191,7 @@ fn levels(dialect: Dialect) -> [[Vec<String>; 4]; 2] {
     [Pipeline::level, Pipeline::machine_level].map(|level| [0, 1, 2, 3].map(|n| level(n).written(dialect)))
 }
 
-pub fn diagnostics(source: &Source, messages: &[Diagnostic]) -> Value {
+pub(crate) fn diagnostics(source: &Source, messages: &[Diagnostic]) -> Value {
     let places = Places::new(source);
     let diagnostic = |message: &Diagnostic| {
         json!({
@@ -206,10 +206,10 @@ pub fn diagnostics(source: &Source, messages: &[Diagnostic]) -> Value {
 }
 
 /// Turns offsets in bytes into JavaScript's, which count UTF-16 units.
-pub struct Places(Vec<usize>);
+pub(crate) struct Places(Vec<usize>);
 
 impl Places {
-    pub fn new(source: &Source) -> Places {
+    pub(crate) fn new(source: &Source) -> Places {
         let mut places = Vec::with_capacity(source.text.len() + 1);
         let mut units = 0;
         for c in source.text.chars() {
@@ -220,7 +220,7 @@ impl Places {
         Places(places)
     }
 
-    pub fn of(&self, span: Span) -> [usize; 2] {
+    pub(crate) fn of(&self, span: Span) -> [usize; 2] {
         [span.start, span.end].map(|at| self.0[(at as usize).min(self.0.len() - 1)])
     }
 }

@@ -8,10 +8,10 @@ use do10_render::{Cell, Comparison, Mark, Style};
 use serde::Serialize;
 
 /// Runs of words, each after its style.
-pub type Text = Vec<(&'static str, String)>;
+pub(crate) type Text = Vec<(&'static str, String)>;
 
 #[derive(Serialize)]
-pub struct Line {
+pub(crate) struct Line {
     pub stmt: Option<usize>,
     pub label: String,
     pub code: String,
@@ -20,7 +20,7 @@ pub struct Line {
 
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
-pub enum Part {
+pub(crate) enum Part {
     Heading { text: Text },
     Prose { text: Text },
     Points { points: Vec<Text> },
@@ -29,26 +29,26 @@ pub enum Part {
 }
 
 #[derive(Serialize)]
-pub struct Entry {
+pub(crate) struct Entry {
     text: Text,
     changed: bool,
 }
 
 #[derive(Serialize)]
 #[serde(untagged)]
-pub enum Picture {
+pub(crate) enum Picture {
     Drawn { frame: String, pieces: Vec<Piece> },
     Refused { refusal: String },
 }
 
 #[derive(Serialize)]
-pub struct Piece {
+pub(crate) struct Piece {
     r#box: [i32; 4],
     stmts: Vec<usize>,
     markup: String,
 }
 
-pub fn text(text: &render::Text) -> Text {
+pub(crate) fn text(text: &render::Text) -> Text {
     let style = |style| match style {
         Style::Prose => "prose",
         Style::Code => "code",
@@ -58,15 +58,15 @@ pub fn text(text: &render::Text) -> Text {
     text.runs.iter().map(|run| (style(run.style), run.text.clone())).collect()
 }
 
-pub fn markup(words: &str) -> Text {
+pub(crate) fn markup(words: &str) -> Text {
     text(&render::Text::markup(words))
 }
 
-pub fn ids(stmts: &[StmtId]) -> Vec<usize> {
+pub(crate) fn ids(stmts: &[StmtId]) -> Vec<usize> {
     stmts.iter().map(|id| id.index()).collect()
 }
 
-pub fn lines(lines: &[render::Line]) -> Vec<Line> {
+pub(crate) fn lines(lines: &[render::Line]) -> Vec<Line> {
     let line = |line: &render::Line| Line {
         stmt: line.stmt.map(EntityRef::index),
         label: line.label(),
@@ -77,7 +77,7 @@ pub fn lines(lines: &[render::Line]) -> Vec<Line> {
 }
 
 /// Both sides in one column. A statement's old text or place counts as removed.
-pub fn unified(comparison: &Comparison) -> Vec<render::Line> {
+pub(crate) fn unified(comparison: &Comparison) -> Vec<render::Line> {
     let sides = comparison.rows.iter().flat_map(|row| {
         let old = row.before.clone().filter(|_| !row.is_same());
         [old.map(|line| render::Line { mark: Mark::Removed, ..line }), row.after.clone()]
@@ -85,7 +85,7 @@ pub fn unified(comparison: &Comparison) -> Vec<render::Line> {
     sides.flatten().collect()
 }
 
-pub fn parts(parts: &[render::Part]) -> Vec<Part> {
+pub(crate) fn parts(parts: &[render::Part]) -> Vec<Part> {
     let entry = |cell: &Cell| Entry { text: text(&cell.text()), changed: matches!(cell, Cell::Changed(_)) };
     let part = |part: &render::Part| match part {
         render::Part::Title(words) | render::Part::Heading(words) => Part::Heading { text: text(words) },
@@ -101,7 +101,7 @@ pub fn parts(parts: &[render::Part]) -> Vec<Part> {
     parts.iter().map(part).collect()
 }
 
-pub fn picture(picture: Result<picture::Picture, TooLarge>, dark: bool) -> Picture {
+pub(crate) fn picture(picture: Result<picture::Picture, TooLarge>, dark: bool) -> Picture {
     let piece = |picture::Piece { bounds, stmts, markup }| Piece {
         r#box: bounds.map(|edge| edge as i32),
         stmts: ids(&stmts),

@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::{Reply, optimised, timeline};
 
 #[derive(Serialize)]
-pub struct Slides {
+pub(crate) struct Slides {
     html: String,
     /// What had to be left out.
     warning: Option<String>,
@@ -15,14 +15,14 @@ pub struct Slides {
 
 impl Slides {
     #[inline(never)]
-    pub fn new(title: &str, subject: &Subject, options: &Options) -> Reply<Slides> {
+    pub(crate) fn new(title: &str, subject: &Subject, options: &Options) -> Reply<Slides> {
         let deck = Deck::new(title, subject, options).map_err(|why| why.to_string())?;
         Ok(Slides { html: deck.html(), warning: deck.abridged() })
     }
 }
 
 #[inline(never)]
-pub fn of_passes(step: &timeline::Request) -> Reply<Slides> {
+pub(crate) fn of_passes(step: &timeline::Request) -> Reply<Slides> {
     let (loaded, record) = step.record()?;
     let routine = optimised::on_show(&loaded, &record.original);
     let title = format!("Optimising {}", record.original[routine].name);

@@ -19,14 +19,14 @@ const MEGABYTES: u64 = 192;
 const SECONDS: u64 = 60;
 
 /// The do10 to start.
-pub struct Apart<'a> {
+pub(crate) struct Apart<'a> {
     do10: &'a Path,
     /// The temporary folder of every process, so that one that is stopped leaves nothing behind.
     pub scratch: TempDir,
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum Job {
+pub(crate) enum Job {
     /// Gives a [`Report`].
     Sheet(Problem, String),
     /// With the lab's number. Gives what [`Runner::run`] does.
@@ -34,11 +34,11 @@ pub enum Job {
 }
 
 impl Apart<'_> {
-    pub fn new(do10: &Path) -> io::Result<Apart<'_>> {
+    pub(crate) fn new(do10: &Path) -> io::Result<Apart<'_>> {
         Ok(Apart { do10, scratch: TempDir::with_prefix("do10-")? })
     }
 
-    pub fn ask<T: DeserializeOwned>(&self, job: &Job) -> std::result::Result<T, String> {
+    pub(crate) fn ask<T: DeserializeOwned>(&self, job: &Job) -> std::result::Result<T, String> {
         let reply = self.reply(job).map_err(|why| format!("do10 could not be started to mark it: {why}"))?;
         serde_json::from_slice(&reply)
             .map_err(|_| format!("do10 could not mark it within {MEGABYTES} MB and {SECONDS} seconds"))

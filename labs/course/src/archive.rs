@@ -13,13 +13,13 @@ const MOST_FOLDERS: usize = 64;
 /// Characters in one part of a name, as on a disk.
 const LONGEST_NAME: usize = 255;
 
-pub struct Archive {
+pub(crate) struct Archive {
     zip: ZipArchive<FileReader>,
     /// In order of their names, so that what is in a folder lies together. Two may have one name.
     pub entries: Vec<Entry>,
 }
 
-pub struct Entry {
+pub(crate) struct Entry {
     /// With `/` between its parts, and at the end of a folder's.
     pub name: Box<str>,
     pub is_link: bool,
@@ -30,7 +30,7 @@ pub struct Entry {
 
 impl Archive {
     /// Reads the list of its files. `spend` is told how many bytes each will take, and may refuse.
-    pub fn new(file: File, mut spend: impl FnMut(usize) -> io::Result<()>) -> io::Result<Archive> {
+    pub(crate) fn new(file: File, mut spend: impl FnMut(usize) -> io::Result<()>) -> io::Result<Archive> {
         let damaged = |_| io::Error::other("it is not a zip archive, or is damaged");
         let mut buffer = vec![0; rawzip::MAX_CENTRAL_DIRECTORY_RECORD_SIZE];
         let zip = ZipArchive::from_file(file, &mut buffer).map_err(damaged)?;
@@ -48,7 +48,7 @@ impl Archive {
         Ok(Archive { zip, entries })
     }
 
-    pub fn reader(&self, index: usize) -> io::Result<Box<dyn Read + '_>> {
+    pub(crate) fn reader(&self, index: usize) -> io::Result<Box<dyn Read + '_>> {
         let entry = &self.entries[index];
         let file = self.zip.get_entry(entry.place).map_err(io::Error::other)?;
         match entry.method {

@@ -14,17 +14,17 @@ use super::{Error, Result};
 use crate::output;
 
 /// For `map_err`: "cannot read roster.csv: …".
-pub fn failed<E: Display>(verb: &str, path: &Path) -> impl FnOnce(E) -> Error {
+pub(crate) fn failed<E: Display>(verb: &str, path: &Path) -> impl FnOnce(E) -> Error {
     move |error| Error(format!("cannot {verb} {}: {error}", path.display()))
 }
 
-pub fn read_source(path: &Path) -> Result<Source> {
+pub(crate) fn read_source(path: &Path) -> Result<Source> {
     let bytes = fs::read(path).map_err(failed("read", path))?;
     Source::decode(path.display().to_string(), &bytes).map_err(|error| failed("read", path)(error.message))
 }
 
 /// Reads a document whose `version` is no later than `newest`.
-pub fn read_json<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<T> {
+pub(crate) fn read_json<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<T> {
     versioned::read(&fs::read(path).map_err(failed("read", path))?, newest).map_err(failed("use", path))
 }
 
@@ -35,7 +35,7 @@ impl From<output::Error> for Error {
 }
 
 /// An archive in which programs and scripts can be run.
-pub fn zipped(files: &[(String, Vec<u8>)]) -> Vec<u8> {
+pub(crate) fn zipped(files: &[(String, Vec<u8>)]) -> Vec<u8> {
     let write = || -> zip::result::ZipResult<_> {
         let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
         for (name, bytes) in files {

@@ -46,13 +46,13 @@ pub struct Grade {
 }
 
 #[derive(Clone, Default)]
-pub struct Adjustments {
+pub(crate) struct Adjustments {
     pub submitted: Option<String>,
     pub days_late: Option<u32>,
     /// A percentage of the score.
     pub penalty: f64,
     /// The instructor's own.
-    pub score: Option<f64>,
+    score: Option<f64>,
     /// What the student is told of these.
     pub remarks: Vec<String>,
 }

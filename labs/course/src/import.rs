@@ -11,7 +11,7 @@ use super::{Assignment, Grade, Roster, System};
 /// What follows an item's name in Brightspace's heading for it.
 const POINTS_GRADE: &str = " Points Grade";
 
-pub struct Import {
+pub(crate) struct Import {
     roster: Roster,
     /// The system's name for the assignment.
     item: String,
@@ -20,7 +20,7 @@ pub struct Import {
 }
 
 impl Import {
-    pub fn new(roster: Roster, assignment: &Assignment) -> Import {
+    pub(crate) fn new(roster: Roster, assignment: &Assignment) -> Import {
         let headings = &roster.table.headings.cells;
         let names = match &assignment.gradebook_column {
             Some(name) => vec![name.clone()],
@@ -39,7 +39,7 @@ impl Import {
     }
 
     /// What the system's own item is out of, if the roster says. Scores are scaled to that.
-    pub fn maximum(&self) -> Option<f64> {
+    pub(crate) fn maximum(&self) -> Option<f64> {
         let (table, column) = (&self.roster.table, self.column?);
         let after = |mark: &str| self.item.split_once(mark)?.1.split([' ', '>', ']']).next();
         let written = match self.roster.system? {
@@ -59,7 +59,7 @@ impl Import {
     }
 
     /// What the roster says against a zero for handing nothing in.
-    pub fn against_zero(&self, student: usize) -> Option<String> {
+    pub(crate) fn against_zero(&self, student: usize) -> Option<String> {
         match self.shown(student) {
             Some(cell) => Some(format!("the roster has `{cell}` under `{}`, which import.csv leaves alone", self.item)),
             None => self.roster.shows_submission(student).then(|| "the roster says that they submitted".into()),
@@ -67,7 +67,7 @@ impl Import {
     }
 
     /// A warning, if importing would lower a grade that the roster shows, or take back Canvas's excuse.
-    pub fn lowered(&self, grades: &[Grade], max_score: f64) -> Option<String> {
+    pub(crate) fn lowered(&self, grades: &[Grade], max_score: f64) -> Option<String> {
         let mut losers = Vec::new();
         for (student, grade) in grades.iter().enumerate() {
             let Some((shown, score)) = self.shown(student).zip(self.scaled(grade, max_score)) else { continue };
@@ -83,7 +83,7 @@ impl Import {
     }
 
     /// A score that is in doubt is empty. An empty cell may erase a grade, so one who has a grade then gets no row.
-    pub fn csv(&self, grades: &[Grade], max_score: f64) -> Vec<u8> {
+    pub(crate) fn csv(&self, grades: &[Grade], max_score: f64) -> Vec<u8> {
         let maximum = self.maximum().unwrap_or(max_score);
         let score = |grade: &Grade| self.scaled(grade, max_score).map(|score| score.to_string());
         let scores = grades.iter().map(|grade| score(grade).unwrap_or_default()).collect_vec();

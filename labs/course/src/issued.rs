@@ -13,11 +13,11 @@ use super::parallel::in_parallel;
 use super::{Assignment, Course, Error, Result, Secret, Student};
 use crate::output;
 
-pub const FOLDER: &str = "issued";
+pub(crate) const FOLDER: &str = "issued";
 const VERSION: u32 = 1;
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Issued {
+pub(crate) struct Issued {
     version: u32,
     pub programs: Vec<String>,
     /// By id, with all the lab's questions at their usual points.
@@ -82,16 +82,16 @@ impl Issued {
         }
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.problems.is_empty()
     }
 
-    pub fn has(&self, id: &str) -> bool {
+    pub(crate) fn has(&self, id: &str) -> bool {
         self.problems.contains_key(id)
     }
 
     /// A student's problem, at the points that the course gives now.
-    pub fn problem(&self, assignment: &Assignment, id: &str) -> Result<Problem> {
+    pub(crate) fn problem(&self, assignment: &Assignment, id: &str) -> Result<Problem> {
         match self.problems.get(id) {
             Some(problem) if problem.lab().number == assignment.lab.number => Ok(assignment.weighed(problem.clone())),
             Some(problem) => Err(Error(format!("{} was handed out as lab {}", assignment.name, problem.lab().number))),

@@ -14,7 +14,7 @@ const MINUTES_IN_A_DAY: u64 = 24 * 60;
 /// `[late]` in `course.toml`.
 #[derive(Clone, Deserialize)]
 #[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
-pub struct Late {
+pub(crate) struct Late {
     percent_per_day: f64,
     most_percent: f64,
     grace_minutes: u32,
@@ -22,7 +22,7 @@ pub struct Late {
 }
 
 /// The course's rule, with one assignment's deadline.
-pub struct Policy {
+pub(crate) struct Policy {
     late: Late,
     /// On the class's clocks.
     deadline: Option<DateTime>,
@@ -31,7 +31,7 @@ pub struct Policy {
 
 impl Policy {
     /// A deadline with no time of day is at the day's end.
-    pub fn new(late: &Late, deadline: Option<&str>) -> Result<Policy, String> {
+    pub(crate) fn new(late: &Late, deadline: Option<&str>) -> Result<Policy, String> {
         if ![late.percent_per_day, late.most_percent].iter().all(|percent| (0.0..=100.0).contains(percent)) {
             return Err("in [late], `percent-per-day` and `most-percent` run from 0 to 100".into());
         }
@@ -55,17 +55,17 @@ impl Policy {
         Ok(policy)
     }
 
-    pub fn has_deadline(&self) -> bool {
+    pub(crate) fn has_deadline(&self) -> bool {
         self.deadline.is_some()
     }
 
     /// Whether this time cannot be compared with the deadline until the course names its zone.
-    pub fn needs_zone(&self, time: Time) -> bool {
+    pub(crate) fn needs_zone(&self, time: Time) -> bool {
         self.has_deadline() && self.local(time).is_none()
     }
 
     /// Each day begun counts. `None` if nothing says whether it was late.
-    pub fn days_late(&self, receipt: &Receipt) -> Option<u32> {
+    pub(crate) fn days_late(&self, receipt: &Receipt) -> Option<u32> {
         let (Some(deadline), Some(time)) = (self.deadline, receipt.time.and_then(|time| self.local(time))) else {
             return receipt.is_late.map(u32::from);
         };
@@ -74,12 +74,12 @@ impl Policy {
     }
 
     /// The percentage of the score that is taken off.
-    pub fn penalty(&self, days: u32) -> f64 {
+    pub(crate) fn penalty(&self, days: u32) -> f64 {
         (f64::from(days) * self.late.percent_per_day).min(self.late.most_percent)
     }
 
     /// `2 days late, so 20% is taken off`
-    pub fn explain(&self, days: u32) -> String {
+    pub(crate) fn explain(&self, days: u32) -> String {
         let late = format!("{} late", counted(days as usize, "day"));
         match do10_labs::lab::rounded(self.penalty(days)) {
             0.0 => late,
@@ -87,7 +87,7 @@ impl Policy {
         }
     }
 
-    pub fn shown(&self, time: Time) -> String {
+    pub(crate) fn shown(&self, time: Time) -> String {
         match (self.local(time), time) {
             (None, Time::Universal(instant)) => instant.strftime("%Y-%m-%d %H:%M UTC").to_string(),
             (local, _) => local.unwrap_or_default().strftime("%Y-%m-%d %H:%M").to_string(),

@@ -17,14 +17,14 @@ const LEAST_SHARE: f64 = 0.5;
 const LEAST_GAIN: f64 = 0.2;
 
 /// Every student's key, by its lines. Marking each sheet against each variant would take a large class hours.
-pub struct Keys<'a> {
+pub(crate) struct Keys<'a> {
     problems: &'a [Option<Problem>],
     variants: Vec<Option<Variant>>,
     students_by_line: FxHashMap<u32, Vec<usize>>,
 }
 
 impl<'a> Keys<'a> {
-    pub fn new(problems: &'a [Option<Problem>]) -> Keys<'a> {
+    pub(crate) fn new(problems: &'a [Option<Problem>]) -> Keys<'a> {
         let keys = in_parallel(problems, |problem| problem.as_ref().map(|problem| lines(&problem.key_sheet())));
         let mut students_by_line: FxHashMap<u32, Vec<usize>> = FxHashMap::default();
         for (student, key) in keys.into_iter().enumerate() {
@@ -36,12 +36,12 @@ impl<'a> Keys<'a> {
         Keys { problems, variants, students_by_line }
     }
 
-    pub fn owner(&self, variant: Variant) -> Option<usize> {
+    pub(crate) fn owner(&self, variant: Variant) -> Option<usize> {
         self.variants.iter().position(|other| *other == Some(variant))
     }
 
     /// The student whose variant this sheet answers much better than its own, on which it earned `score`.
-    pub fn answered(&self, sheet: &str, score: f64, members: &[usize], marker: &Marker) -> Option<usize> {
+    pub(crate) fn answered(&self, sheet: &str, score: f64, members: &[usize], marker: &Marker) -> Option<usize> {
         let mut shared = vec![0; self.problems.len()];
         for students in lines(sheet).iter().filter_map(|line| self.students_by_line.get(line)) {
             for &student in students {
@@ -80,7 +80,7 @@ fn same_code(grades: &[Grade]) -> Vec<Vec<usize>> {
 }
 
 /// Notes who has the same code as another, and gives a line for each likeness of any sort.
-pub fn note_likeness(grades: &mut [Grade]) -> Vec<String> {
+pub(crate) fn note_likeness(grades: &mut [Grade]) -> Vec<String> {
     /// How many of the others a student's row names.
     const MOST_NAMED: usize = 10;
     let mut lines = Vec::new();

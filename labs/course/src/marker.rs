@@ -11,14 +11,14 @@ use super::tree::Item;
 use super::{Grade, Status};
 use crate::code::{Files, Verdict, unrunnable};
 
-pub struct Marker<'a> {
+pub(crate) struct Marker<'a> {
     pub runner: Runner,
     /// Without this, work is marked in this process.
     pub apart: Option<Apart<'a>>,
 }
 
 /// A grade, and what is needed to tell whether the work is another's.
-pub struct Marking {
+pub(crate) struct Marking {
     pub grade: Grade,
     /// The sheet that counted.
     pub sheet: Option<String>,
@@ -34,7 +34,7 @@ type Run = Version<(Result<Verdict, String>, Option<String>)>;
 
 impl Marker<'_> {
     /// A team may have worked on the problem of any of its members.
-    pub fn mark(&self, problems: &[&Problem], items: &[Item]) -> Result<Marking, Refusal> {
+    pub(crate) fn mark(&self, problems: &[&Problem], items: &[Item]) -> Result<Marking, Refusal> {
         let problem = problems[0];
         let submission = Submission::new(items, problem.lab().number)?;
         let (paper, seen) = self.paper(&submission, problems)?;
@@ -77,7 +77,7 @@ impl Marker<'_> {
         Ok(Marking { grade, sheet, attempt, foreign: submission.returned.first().copied().filter(|_| !has_own) })
     }
 
-    pub fn mark_sheet(&self, problem: &Problem, sheet: &str) -> Result<Report, String> {
+    pub(crate) fn mark_sheet(&self, problem: &Problem, sheet: &str) -> Result<Report, String> {
         match &self.apart {
             Some(apart) => apart.ask(&Job::Sheet(problem.clone(), sheet.into())),
             None => Ok(problem.grade(sheet)),

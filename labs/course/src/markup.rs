@@ -5,14 +5,14 @@ use std::fmt::Display;
 use do10_render::format::printable;
 use itertools::Itertools;
 
-pub const XML: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
+pub(crate) const XML: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
 
-pub fn xml(text: impl Display) -> String {
+pub(crate) fn xml(text: impl Display) -> String {
     text.to_string().split('\n').map(|line| quick_xml::escape::escape(printable(line)).into_owned()).join("\n")
 }
 
 /// HTML for words in which `backticks` mark code.
-pub fn html(words: &str) -> String {
+pub(crate) fn html(words: &str) -> String {
     words
         .split('`')
         .enumerate()

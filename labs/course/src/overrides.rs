@@ -4,12 +4,12 @@ use super::roster::{Directory, headings};
 use super::table::{Row, Table, number, squashed};
 use super::{Assignment, Roster};
 
-pub const FILE: &str = "overrides.csv";
-pub const HEADINGS: [&str; 6] = ["lab", "id", "question", "score", "days-late", "comment"];
+pub(crate) const FILE: &str = "overrides.csv";
+pub(crate) const HEADINGS: [&str; 6] = ["lab", "id", "question", "score", "days-late", "comment"];
 /// What the file of answers to mark has besides.
-pub const TO_READ: [&str; 2] = ["out-of", "answer"];
+pub(crate) const TO_READ: [&str; 2] = ["out-of", "answer"];
 
-pub struct Override {
+pub(crate) struct Override {
     /// By their places in the roster.
     pub students: Vec<usize>,
     pub change: Change,
@@ -17,7 +17,7 @@ pub struct Override {
     pub comment: String,
 }
 
-pub enum Change {
+pub(crate) enum Change {
     /// The final score, from which no penalty is taken.
     Score(f64),
     Question(String, f64),
@@ -26,7 +26,7 @@ pub enum Change {
 }
 
 /// Reads the rows of one assignment.
-pub struct Reader<'a> {
+pub(crate) struct Reader<'a> {
     pub assignment: &'a Assignment,
     /// Whether the course has an assignment of this name, and what it calls it.
     pub known: &'a dyn Fn(&str) -> Option<String>,
@@ -38,7 +38,7 @@ pub struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    pub fn parse(&self, bytes: &[u8]) -> Result<Vec<Override>, String> {
+    pub(crate) fn parse(&self, bytes: &[u8]) -> Result<Vec<Override>, String> {
         if bytes.trim_ascii().is_empty() {
             return Ok(Vec::new());
         }

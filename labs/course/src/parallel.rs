@@ -7,12 +7,12 @@ use itertools::Itertools;
 
 use super::Progress;
 
-pub fn in_parallel<T: Sync, R: Send>(items: &[T], job: impl Fn(&T) -> R + Sync) -> Vec<R> {
+pub(crate) fn in_parallel<T: Sync, R: Send>(items: &[T], job: impl Fn(&T) -> R + Sync) -> Vec<R> {
     with_progress(items, &|_, _| (), job)
 }
 
 /// Maps the items, keeping their order.
-pub fn with_progress<T: Sync, R: Send>(items: &[T], progress: Progress, job: impl Fn(&T) -> R + Sync) -> Vec<R> {
+pub(crate) fn with_progress<T: Sync, R: Send>(items: &[T], progress: Progress, job: impl Fn(&T) -> R + Sync) -> Vec<R> {
     /// As much as the main thread has, which the readers' limits suppose.
     const STACK: usize = 8 << 20;
     /// Each may be running a student's program, with all the memory that the course allows one.

@@ -10,7 +10,7 @@ use crate::code::{Files, Suite, Verdict};
 use crate::sandbox::{Sandbox, Unavailable};
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Runner {
+pub(crate) struct Runner {
     /// Those on record, on which the code is tried.
     pub programs: Vec<String>,
     pub limits: Code,
@@ -23,7 +23,7 @@ pub struct Runner {
 
 impl Runner {
     /// The error is the machine's, and never the student's.
-    pub fn run(&self, task: Task, code: &Files) -> Result<Verdict, String> {
+    pub(crate) fn run(&self, task: Task, code: &Files) -> Result<Verdict, String> {
         if self.programs.is_empty() {
             return Err("no programs are on record for it; run `do10 course handouts` again".into());
         }
@@ -32,7 +32,7 @@ impl Runner {
     }
 
     /// Whether code in a language could be graded here.
-    pub fn try_out(&self, language: Toolchain) -> Result<(), Unavailable> {
+    pub(crate) fn try_out(&self, language: Toolchain) -> Result<(), Unavailable> {
         self.sandbox()?.try_out(language)
     }
 

@@ -8,17 +8,17 @@ use super::files::{failed, read_source};
 use super::{Error, Result};
 use crate::output;
 
-pub const FILE: &str = "secret";
+pub(crate) const FILE: &str = "secret";
 /// What the file's one line starts with, and so the version of its format.
 const PREFIX: &str = "do10-secret-1:";
 const BYTES: usize = 32;
 
 /// Its hexadecimal digits.
-pub struct Secret(String);
+pub(crate) struct Secret(String);
 
 impl Secret {
     /// Writes a new one that only its owner can read, and that git ignores. One that is there already stands.
-    pub fn create(dir: &Path) -> Result<()> {
+    pub(crate) fn create(dir: &Path) -> Result<()> {
         let (path, ignore) = (dir.join(FILE), dir.join(".gitignore"));
         let lines =
             format!("\n# Whoever has this can work out every student's variant. Back it up elsewhere.\n/{FILE}\n");
@@ -42,7 +42,7 @@ impl Secret {
         file.persist(&path).map(drop).map_err(failed("write", &path))
     }
 
-    pub fn read(dir: &Path) -> Result<Secret> {
+    pub(crate) fn read(dir: &Path) -> Result<Secret> {
         let path = dir.join(FILE);
         if fs::metadata(&path).is_err() {
             return Err(Error(format!(
@@ -62,7 +62,7 @@ impl Secret {
     }
 
     /// The first eight bytes of HMAC-SHA-256 over the words, a line each. This rule must never change.
-    pub fn seed(&self, words: &[&str]) -> u64 {
+    pub(crate) fn seed(&self, words: &[&str]) -> u64 {
         let [a, b, c, d, e, f, g, h, ..] = hmac_sha256::HMAC::mac(words.join("\n"), &self.0);
         u64::from_be_bytes([a, b, c, d, e, f, g, h])
     }

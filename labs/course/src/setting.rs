@@ -16,7 +16,7 @@ use super::overrides::{Change, Override};
 use super::submission::Refusal;
 use super::{Assignment, Grade, Roster, Status};
 
-pub struct Setting<'a> {
+pub(crate) struct Setting<'a> {
     pub assignment: &'a Assignment,
     pub roster: Roster,
     pub issued: Issued,
@@ -25,7 +25,7 @@ pub struct Setting<'a> {
 }
 
 impl Setting<'_> {
-    pub fn mark(&self, hand_in: &HandIn, marker: &Marker, keys: &Keys) -> Result<Grade, Refusal> {
+    pub(crate) fn mark(&self, hand_in: &HandIn, marker: &Marker, keys: &Keys) -> Result<Grade, Refusal> {
         let id = |student: usize| &self.roster.students[student].id;
         if let Some(why) = &hand_in.disputed {
             return Err((Status::Ambiguous, why.clone()));
@@ -58,7 +58,7 @@ impl Setting<'_> {
     }
 
     /// The ids of the questions that a person marks.
-    pub fn written(&self) -> Vec<&str> {
+    pub(crate) fn written(&self) -> Vec<&str> {
         self.problems.iter().flatten().flat_map(Problem::written).map(|question| &*question.id).unique().collect()
     }
 
@@ -76,7 +76,7 @@ impl Setting<'_> {
     }
 
     /// A grade for each student of the roster.
-    pub fn adjusted(&self, mut marks: Marks, overrides: &[Override], import: &Import) -> Vec<Grade> {
+    pub(crate) fn adjusted(&self, mut marks: Marks, overrides: &[Override], import: &Import) -> Vec<Grade> {
         let mut grades = Vec::new();
         for (place, student) in self.roster.students.iter().enumerate() {
             let problem = self.problems[place].as_ref();
@@ -99,7 +99,7 @@ impl Setting<'_> {
         grades
     }
 
-    pub fn unknown_lateness(&self, grades: &[Grade]) -> Option<String> {
+    pub(crate) fn unknown_lateness(&self, grades: &[Grade]) -> Option<String> {
         let is_unknown = |grade: &&Grade| grade.report.is_some() && grade.adjustments.days_late.is_none();
         let unknown = grades.iter().filter(is_unknown).count();
         (unknown > 0 && self.assignment.lateness.has_deadline())
@@ -108,7 +108,7 @@ impl Setting<'_> {
 }
 
 /// A warning for each team whose members do not all have one score.
-pub fn unequal_teams(grades: &[Grade]) -> Vec<String> {
+pub(crate) fn unequal_teams(grades: &[Grade]) -> Vec<String> {
     let team = |grade: &Grade| grade.teammates.iter().chain([&grade.student.id]).cloned().sorted().collect_vec();
     let teams = grades.iter().filter(|grade| !grade.teammates.is_empty()).map(team).unique();
     let by_id: FxHashMap<&String, &Grade> = grades.iter().map(|grade| (&grade.student.id, grade)).collect();
@@ -127,7 +127,7 @@ pub fn unequal_teams(grades: &[Grade]) -> Vec<String> {
 }
 
 /// The id and the points of each question of a problem, and of its code.
-pub fn asked(problem: &Problem) -> Vec<(String, f64)> {
+pub(crate) fn asked(problem: &Problem) -> Vec<(String, f64)> {
     let paper = problem.questions.iter().map(|question| (question.id.clone(), question.points));
     paper.chain(problem.code_task().map(|(_, points)| (CODE.into(), points))).collect()
 }

@@ -17,7 +17,7 @@ const VERSION: u32 = 1;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
-pub struct Settings {
+pub(crate) struct Settings {
     #[serde(rename = "version")]
     _version: u32,
     #[serde(default)]
@@ -35,7 +35,7 @@ pub struct Settings {
     /// Where handouts link to.
     book: Option<String>,
     #[serde(default)]
-    pub conventions: Conventions,
+    conventions: Conventions,
     #[serde(default)]
     pub code: Code,
     /// By assignment, and then by question.
@@ -63,7 +63,7 @@ struct Terms {
 /// What students' programs may use.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Code {
+pub(crate) struct Code {
     pub seconds: u64,
     megabytes: u64,
     tools: Vec<PathBuf>,
@@ -73,7 +73,7 @@ pub struct Code {
 }
 
 impl Settings {
-    pub fn first_text(title: &str, columns: &Columns) -> String {
+    pub(crate) fn first_text(title: &str, columns: &Columns) -> String {
         // JSON's strings are TOML's too.
         let quoted = |text: &str| serde_json::Value::from(text).to_string();
         let points = LABS.iter().map(|lab| {
@@ -96,7 +96,7 @@ impl Settings {
         )
     }
 
-    pub fn parse(text: &str) -> std::result::Result<Settings, String> {
+    pub(crate) fn parse(text: &str) -> std::result::Result<Settings, String> {
         let unreadable = |error: toml::de::Error| error.to_string().trim_end().to_owned();
         let table: toml::Table = toml::from_str(text).map_err(unreadable)?;
         if table.get("version").and_then(toml::Value::as_integer).is_some_and(|version| version > VERSION.into()) {
@@ -160,7 +160,7 @@ impl Settings {
         Ok(())
     }
 
-    pub fn columns(&self) -> Columns {
+    pub(crate) fn columns(&self) -> Columns {
         Columns {
             id: self.id_column.clone(),
             name: self.name_column.clone(),
@@ -172,13 +172,13 @@ impl Settings {
     }
 
     /// The name that records give a lab or an exercise, if the course sets it.
-    pub fn known(&self, name: &str) -> Option<String> {
+    pub(crate) fn known(&self, name: &str) -> Option<String> {
         let name = canonical(name);
         let is_lab = name.parse().is_ok_and(|number| self.labs.contains(&number));
         (is_lab || self.exercises.iter().any(|exercise| exercise.name == name)).then_some(name)
     }
 
-    pub fn assignment(&self, name: &str, dir: &Path) -> Result<Assignment> {
+    pub(crate) fn assignment(&self, name: &str, dir: &Path) -> Result<Assignment> {
         let name = canonical(name);
         let exercise = self.exercises.iter().find(|exercise| exercise.name == name);
         let number =
@@ -239,12 +239,12 @@ fn is_web_address(text: &str) -> bool {
 }
 
 /// `5`, `05` and `lab05` are one.
-pub fn canonical(name: &str) -> String {
+pub(crate) fn canonical(name: &str) -> String {
     name.trim_start_matches("lab").parse::<u8>().map_or(name.into(), |number| format!("{number:02}"))
 }
 
 impl Code {
-    pub fn sandbox(&self, confined: bool, hidden: Vec<PathBuf>) -> sandbox::Settings {
+    pub(crate) fn sandbox(&self, confined: bool, hidden: Vec<PathBuf>) -> sandbox::Settings {
         sandbox::Settings {
             confined,
             seconds: self.seconds,

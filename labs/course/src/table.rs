@@ -8,13 +8,13 @@ use unicode_normalization::UnicodeNormalization;
 const MOST_TITLES: usize = 20;
 
 #[derive(Clone)]
-pub struct Table {
+pub(crate) struct Table {
     pub headings: Row,
     pub rows: Vec<Row>,
 }
 
 #[derive(Clone)]
-pub struct Row {
+pub(crate) struct Row {
     pub line: u64,
     /// Without what a spreadsheet or a person adds by accident.
     pub cells: Vec<String>,
@@ -23,7 +23,7 @@ pub struct Row {
 
 impl Table {
     /// Finds the row of headings, which has one of the `keys` and as many as may be that are `known`.
-    pub fn parse(bytes: &[u8], keys: &[&str], known: &[&str]) -> Result<Option<Table>, String> {
+    pub(crate) fn parse(bytes: &[u8], keys: &[&str], known: &[&str]) -> Result<Option<Table>, String> {
         if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
             return Err("this is a workbook; save it as CSV in UTF-8".into());
         }
@@ -52,19 +52,19 @@ impl Table {
     }
 
     /// The columns that have these headings, in the order of the names.
-    pub fn columns(&self, names: &[&str]) -> Vec<usize> {
+    pub(crate) fn columns(&self, names: &[&str]) -> Vec<usize> {
         let headings = self.headings.cells.iter().map(|heading| squashed(heading)).collect_vec();
         let column =
             |name: &&str| headings.iter().position(|heading| !heading.is_empty() && *heading == squashed(name));
         names.iter().filter_map(column).unique().collect()
     }
 
-    pub fn column(&self, names: &[&str]) -> Option<usize> {
+    pub(crate) fn column(&self, names: &[&str]) -> Option<usize> {
         self.columns(names).first().copied()
     }
 
     /// Refuses a row in which a separator has cut a cell in two.
-    pub fn check_width(&self, row: &Row) -> Result<(), String> {
+    pub(crate) fn check_width(&self, row: &Row) -> Result<(), String> {
         if row.cells.iter().skip(self.headings.cells.len()).all(String::is_empty) {
             return Ok(());
         }
@@ -74,7 +74,7 @@ impl Table {
 
 impl Row {
     /// Empty if there is no such column.
-    pub fn cell(&self, column: impl Into<Option<usize>>) -> &str {
+    pub(crate) fn cell(&self, column: impl Into<Option<usize>>) -> &str {
         column.into().and_then(|at| self.cells.get(at)).map_or("", String::as_str)
     }
 }
@@ -100,22 +100,22 @@ fn tidied(cell: &str) -> String {
 }
 
 /// Only the letters and digits, in lower case and without accents, which systems spell in several ways.
-pub fn squashed(text: &str) -> String {
+pub(crate) fn squashed(text: &str) -> String {
     text.nfkd().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// A number with a decimal point or a decimal comma.
-pub fn number(cell: &str) -> Option<f64> {
+pub(crate) fn number(cell: &str) -> Option<f64> {
     cell.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
 }
 
 /// A spreadsheet would run a cell that starts like a formula.
-pub fn as_text(cell: &str) -> String {
+pub(crate) fn as_text(cell: &str) -> String {
     let is_formula = cell.len() > 1 && cell.trim_start().starts_with(['=', '+', '-', '@']);
     format!("{}{}", if is_formula { "'" } else { "" }, cell.split('\n').map(printable).join("\n"))
 }
 
-pub fn written(rows: &[Vec<String>], quotes: csv::QuoteStyle) -> Vec<u8> {
+pub(crate) fn written(rows: &[Vec<String>], quotes: csv::QuoteStyle) -> Vec<u8> {
     let mut writer = csv::WriterBuilder::new().quote_style(quotes).flexible(true).from_writer(Vec::new());
     rows.iter().try_for_each(|row| writer.write_record(row)).expect("writing to memory cannot fail");
     writer.into_inner().expect("writing to memory cannot fail")

@@ -27,14 +27,14 @@ const FORMATS: [&str; 12] = [
 /// Only times of one sort can be compared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Time {
+pub(crate) enum Time {
     /// As the class's clocks showed it.
     Local(DateTime),
     Universal(Timestamp),
 }
 
 impl Time {
-    pub fn parse(text: &str) -> Option<Time> {
+    pub(crate) fn parse(text: &str) -> Option<Time> {
         // A file's name cannot hold the colon of `9:26`.
         static CLOCK: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r" (\d{1,2})_?(\d\d)( [AaPp][Mm])?$").expect("the pattern is sound"));
@@ -44,12 +44,12 @@ impl Time {
     }
 
     /// Gradescope's `2027-02-01 17:34:00.861687000 Z`.
-    pub fn parse_universal(text: &str) -> Option<Time> {
+    pub(crate) fn parse_universal(text: &str) -> Option<Time> {
         let text = text.replacen(' ', "T", 1).replace(' ', "");
         text.parse().or_else(|_| format!("{text}Z").parse()).ok().map(Time::Universal)
     }
 
-    pub fn is_before(self, other: Time) -> bool {
+    pub(crate) fn is_before(self, other: Time) -> bool {
         std::mem::discriminant(&self) == std::mem::discriminant(&other) && self < other
     }
 }

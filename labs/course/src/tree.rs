@@ -18,7 +18,7 @@ const LONGEST_SHOWN: usize = 160;
 const LINK: &str = "it is a link, and links are not followed";
 
 #[derive(Clone)]
-pub struct Item {
+pub(crate) struct Item {
     pub path: Vec<String>,
     /// Which of its student's attempts it belongs to. A later one has a higher number.
     pub attempt: usize,
@@ -37,7 +37,7 @@ enum Content {
 }
 
 /// How much more may be opened.
-pub struct Allowance {
+pub(crate) struct Allowance {
     /// Bytes of memory, for lists of files.
     memory: usize,
     /// Bytes of disk, for archives that lie inside others.
@@ -46,8 +46,8 @@ pub struct Allowance {
 }
 
 impl Allowance {
-    pub const STUDENT: Allowance = Allowance { memory: 8 << 20, disk: 128 << 20, archives: 16 };
-    pub const CLASS: Allowance = Allowance { memory: 192 << 20, disk: 2 << 30, archives: 64 };
+    pub(crate) const STUDENT: Allowance = Allowance { memory: 8 << 20, disk: 128 << 20, archives: 16 };
+    pub(crate) const CLASS: Allowance = Allowance { memory: 192 << 20, disk: 2 << 30, archives: 64 };
 
     fn spend(&mut self, bytes: usize) -> io::Result<()> {
         self.memory = self.memory.checked_sub(bytes).ok_or_else(|| io::Error::other("it holds too many files"))?;
@@ -56,14 +56,14 @@ impl Allowance {
 }
 
 /// A folder or a file on disk. `skipped` holds canonical paths.
-pub fn root(path: &Path, skipped: &[PathBuf]) -> io::Result<Item> {
+pub(crate) fn root(path: &Path, skipped: &[PathBuf]) -> io::Result<Item> {
     let path = path.canonicalize()?;
     let content = if path.is_dir() { Content::Folder(path, skipped.into()) } else { Content::File(path) };
     Ok(Item { path: Vec::new(), attempt: 0, content })
 }
 
 /// Every file in these items or below them, with archives opened. What cannot be opened is one that cannot be read.
-pub fn files(items: &[Item]) -> Vec<Item> {
+pub(crate) fn files(items: &[Item]) -> Vec<Item> {
     let (mut allowance, mut files) = (Allowance::STUDENT, Vec::new());
     // The nearest come first, so that a vast folder uses the allowance up only after the work has been found.
     let mut waiting: VecDeque<Item> = items.iter().cloned().collect();
@@ -81,20 +81,20 @@ pub fn files(items: &[Item]) -> Vec<Item> {
 }
 
 impl Item {
-    pub fn name(&self) -> &str {
+    pub(crate) fn name(&self) -> &str {
         self.path.last().map_or("", String::as_str)
     }
 
     /// In lower case, without its dot.
-    pub fn ending(&self) -> String {
+    pub(crate) fn ending(&self) -> String {
         self.name().rsplit_once('.').map_or(String::new(), |(_, ending)| ending.to_lowercase())
     }
 
-    pub fn folder(&self) -> &[String] {
+    pub(crate) fn folder(&self) -> &[String] {
         &self.path[..self.path.len().saturating_sub(1)]
     }
 
-    pub fn shown(&self) -> String {
+    pub(crate) fn shown(&self) -> String {
         let path = self.path.join("/");
         match path.char_indices().nth(LONGEST_SHOWN) {
             Some((end, _)) => format!("{}…", &path[..end]),
@@ -103,24 +103,24 @@ impl Item {
     }
 
     /// Whether it is an archive of a kind that do10 does not open.
-    pub fn is_other_archive(&self) -> bool {
+    pub(crate) fn is_other_archive(&self) -> bool {
         ["tar", "gz", "tgz", "bz2", "xz", "zst", "7z", "rar"].contains(&self.ending().as_str())
     }
 
-    pub fn is_folder(&self) -> bool {
+    pub(crate) fn is_folder(&self) -> bool {
         matches!(self.content, Content::Folder(..) | Content::ZippedFolder(..))
     }
 
-    pub fn can_be_opened(&self) -> bool {
+    pub(crate) fn can_be_opened(&self) -> bool {
         self.is_folder() || self.ending() == "zip" && self.fault().is_none()
     }
 
     /// Why it cannot be read, if that is known without trying.
-    pub fn fault(&self) -> Option<&str> {
+    pub(crate) fn fault(&self) -> Option<&str> {
         if let Content::Unreadable(why) = &self.content { Some(why) } else { None }
     }
 
-    pub fn reader(&self) -> io::Result<Box<dyn Read + '_>> {
+    pub(crate) fn reader(&self) -> io::Result<Box<dyn Read + '_>> {
         match &self.content {
             Content::File(path) => Ok(Box::new(File::open(path)?)),
             Content::Zipped(archive, index) => archive.reader(*index),
@@ -129,19 +129,19 @@ impl Item {
         }
     }
 
-    pub fn renamed(self, path: Vec<String>) -> Item {
+    pub(crate) fn renamed(self, path: Vec<String>) -> Item {
         Item { path, ..self }
     }
 
     /// Its first bytes, up to `most`.
-    pub fn start(&self, most: u64) -> io::Result<Vec<u8>> {
+    pub(crate) fn start(&self, most: u64) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         self.reader()?.take(most).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 
     /// What lies directly in a folder or an archive, in order of name.
-    pub fn open(&self, allowance: &mut Allowance) -> io::Result<Vec<Item>> {
+    pub(crate) fn open(&self, allowance: &mut Allowance) -> io::Result<Vec<Item>> {
         if self.path.len() >= DEEPEST {
             return Err(io::Error::other("its folders go too deep"));
         }

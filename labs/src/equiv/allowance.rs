@@ -20,7 +20,7 @@ const MOST_CALLS_IN_PROGRESS: usize = 200_000;
 
 /// What a run of the original took.
 #[derive(Clone, Copy, Default)]
-pub struct Cost {
+pub(crate) struct Cost {
     pub executed: u64,
     memory: u64,
     allocated: u64,
@@ -29,13 +29,13 @@ pub struct Cost {
 
 impl Cost {
     /// Of the player's last run.
-    pub fn of(player: &Player, executed: u64, printed: &[u8]) -> Cost {
+    pub(super) fn of(player: &Player, executed: u64, printed: &[u8]) -> Cost {
         let (memory, allocated) = player.memory();
         Cost { executed, memory, allocated, printed: printed.len() as u64 }
     }
 
     /// What the other program gets in one of the search's many runs. To need more makes it only a suspect.
-    pub fn brisk(self, other: Size) -> Limits {
+    pub(crate) fn brisk(self, other: Size) -> Limits {
         let steps = 2000 + 20 * (other.pace * self.executed + other.statements);
         let patient = self.patient();
         let memory = other.bytes.saturating_mul(4).saturating_add(MEMORY_FACTOR * self.memory + 256 * steps);
@@ -44,7 +44,7 @@ impl Cost {
     }
 
     /// What it gets in the run that settles the matter.
-    pub fn patient(self) -> Limits {
+    pub(crate) fn patient(self) -> Limits {
         Limits {
             steps: PATIENCE + 100 * self.executed,
             depth: MOST_CALLS_IN_PROGRESS.max(self.executed.min(Limits::default().depth as u64) as usize),
@@ -57,7 +57,7 @@ impl Cost {
 
 /// How large a program is, and how much memory its declarations need.
 #[derive(Clone, Copy)]
-pub struct Size {
+pub(crate) struct Size {
     pub statements: u64,
     bytes: u64,
     /// How many of its steps stand for one statement.
@@ -65,7 +65,7 @@ pub struct Size {
 }
 
 impl Size {
-    pub fn of(program: &Program) -> Size {
+    pub(super) fn of(program: &Program) -> Size {
         let variables = program.routines.values().flat_map(|routine| routine.vars().values());
         let areas = program.areas.values().map(|area| area.bytes);
         let bytes = variables.filter_map(Variable::bytes).chain(areas).fold(0, u64::saturating_add);
@@ -73,12 +73,12 @@ impl Size {
     }
 
     /// Of assembly that has the same declarations.
-    pub fn as_assembly(self, image: &Image) -> Size {
+    pub(crate) fn as_assembly(self, image: &Image) -> Size {
         Size { statements: image.code.len() as u64, pace: PER_STATEMENT, ..self }
     }
 
     /// What the original gets, if it may run so many statements.
-    pub fn for_original(self, steps: u64) -> Limits {
+    pub(crate) fn for_original(self, steps: u64) -> Limits {
         let memory = within_limit(self.bytes.saturating_mul(4).saturating_add(256 * steps));
         Limits { steps, memory, allocation: 64 * u64::from(memory), output: MOST_PRINTED, ..Limits::default() }
     }

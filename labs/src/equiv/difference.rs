@@ -18,22 +18,22 @@ use super::{Assembly, Difference, End, Input, ORIGINAL, OTHER, Run, Setting, Sta
 const MOST_CALLS_SPELT: usize = 3;
 
 /// The concrete input that a trial came to.
-pub struct Given {
-    pub data: [Vec<Datum>; 2],
-    pub stdin: String,
+pub(crate) struct Given {
+    data: [Vec<Datum>; 2],
+    stdin: String,
 }
 
 /// Both programs' runs on one input.
-pub struct Runs([Transcript; 2]);
+pub(crate) struct Runs([Transcript; 2]);
 
 /// The difference on the simplest trial like this one. Shrinking can turn a difference into mere slowness, so the trial
 /// itself gets its turn too.
-pub fn simplest(runner: &mut Runner, trial: Trial) -> Option<Box<Difference>> {
+pub(crate) fn simplest(runner: &mut Runner, trial: Trial) -> Option<Box<Difference>> {
     [shrink::shrink(runner, trial.clone()), trial].iter().find_map(|trial| confirm(runner, trial))
 }
 
 /// The difference on this trial, if there really is one.
-pub fn confirm(runner: &mut Runner, trial: &Trial) -> Option<Box<Difference>> {
+pub(crate) fn confirm(runner: &mut Runner, trial: &Trial) -> Option<Box<Difference>> {
     runner.run(trial);
     let (pair, mut given) = (runner.pair, Given::last(runner));
     let mut runs = Runs::new(pair, &given, runner.steps);
@@ -63,14 +63,14 @@ pub fn confirm(runner: &mut Runner, trial: &Trial) -> Option<Box<Difference>> {
 }
 
 impl Given {
-    pub fn last(runner: &Runner) -> Given {
+    pub(crate) fn last(runner: &Runner) -> Given {
         let values = runner.supply.values();
         let data = [ORIGINAL, OTHER].map(|side| supply::given(&values, runner.pair, side, true));
         Given { data, stdin: runner.supply.stdin.clone() }
     }
 
     /// Runs one side again, and tells the observer everything.
-    pub fn replay(
+    pub(crate) fn replay(
         &self,
         pair: &Pair,
         side: usize,
@@ -123,7 +123,7 @@ fn settings(routine: &Routine, var: VarId, mut data: Vec<&Datum>) -> Vec<String>
 }
 
 impl Runs {
-    pub fn new(pair: &Pair, given: &Given, steps: u64) -> Runs {
+    pub(super) fn new(pair: &Pair, given: &Given, steps: u64) -> Runs {
         let run = |side: usize, limits, expected| {
             let mut player = pair.player(side, Watch::Nothing);
             Transcript::of(&mut player, limits, &given.data[side], &given.stdin, expected, &mut ())
@@ -133,7 +133,7 @@ impl Runs {
         Runs([original, other])
     }
 
-    pub fn other_ended(&self) -> bool {
+    pub(crate) fn other_ended(&self) -> bool {
         self.0[OTHER].end.is_ok()
     }
 
@@ -142,7 +142,7 @@ impl Runs {
         Limits { steps: self.0[side].cost.executed, ..self.0[ORIGINAL].cost.patient() }
     }
 
-    pub fn difference(&self, pair: &Pair, given: &Given, symptom: Symptom) -> Box<Difference> {
+    pub(super) fn difference(&self, pair: &Pair, given: &Given, symptom: Symptom) -> Box<Difference> {
         let runs = [ORIGINAL, OTHER].map(|side| {
             let Transcript { end, printed, cost, .. } = &self.0[side];
             let end = match end {

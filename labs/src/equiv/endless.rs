@@ -19,7 +19,7 @@ use super::runner::Runner;
 use super::{Difference, ORIGINAL, Statement, Symptom};
 
 /// For the trial on which the original has just reached its limit and the other has ended.
-pub fn only_original_loops(runner: &Runner) -> Option<Box<Difference>> {
+pub(crate) fn only_original_loops(runner: &Runner) -> Option<Box<Difference>> {
     let (pair, given) = (runner.pair, Given::last(runner));
     let site = cycle(pair, &given, runner.steps.min(1_000_000))?;
     let runs = Runs::new(pair, &given, runner.steps);
@@ -28,7 +28,7 @@ pub fn only_original_loops(runner: &Runner) -> Option<Box<Difference>> {
 }
 
 /// Whether the original, which has just reached its limit, was caught in a loop near its start.
-pub fn is_caught_early(runner: &Runner) -> bool {
+pub(crate) fn is_caught_early(runner: &Runner) -> bool {
     cycle(runner.pair, &Given::last(runner), runner.steps.min(10_000)).is_some()
 }
 

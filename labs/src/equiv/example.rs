@@ -9,14 +9,14 @@ use super::transcript::Transcript;
 use super::trial::Trial;
 use super::{Difference, OTHER, difference};
 
-pub struct Example {
+pub(crate) struct Example {
     values: Vec<Touch>,
     stdin: String,
     original: Transcript,
 }
 
 impl Example {
-    pub fn last(runner: &Runner) -> Example {
+    pub(crate) fn last(runner: &Runner) -> Example {
         Example {
             values: runner.supply.values(),
             stdin: runner.supply.stdin.clone(),
@@ -26,7 +26,7 @@ impl Example {
 }
 
 /// The first difference on these runs of the pair's original. Only a run that does not match is made again, watched.
-pub fn replay(pair: &Pair, examples: &[Example]) -> Option<Box<Difference>> {
+pub(crate) fn replay(pair: &Pair, examples: &[Example]) -> Option<Box<Difference>> {
     let (mut player, mut runner) = (pair.player(OTHER, Watch::Nothing), None);
     let size = pair.size(OTHER);
     examples.iter().find_map(|Example { values, stdin, original }| {

@@ -39,7 +39,7 @@ struct Explorer<'r> {
 }
 
 /// The edges that some run may take, or `None` if the routine is too large to tell.
-pub fn feasible_edges(routine: &Routine, cfg: &Cfg) -> Option<FxHashSet<(BlockId, BlockId)>> {
+pub(crate) fn feasible_edges(routine: &Routine, cfg: &Cfg) -> Option<FxHashSet<(BlockId, BlockId)>> {
     let followed = followed(routine);
     let places = followed.iter().enumerate().map(|(place, &var)| (var, Some(place))).collect();
     let mut explorer = Explorer { routine, places, symbols: 0 };

@@ -7,7 +7,7 @@ use do10_ir::{Area, AreaKind, Cfg, Initial, Instr, Program, RoutineId, RoutineKi
 use super::pair::{Pair, Subprogram, reachable};
 use super::{Assembly, Obstacle, Proof, Rules, Verdict};
 
-pub enum Part<'p> {
+pub(super) enum Part<'p> {
     Whole(Box<Pair<'p>>),
     /// One of a library's routines, or the one that was asked for.
     Subprogram(Box<Subprogram<'p>>),
@@ -20,7 +20,7 @@ pub enum Part<'p> {
 /// There is at least one part. An error is a reason why the two do not correspond.
 ///
 /// Assembly declares nothing, so where it is the other program, `other` is the original over again.
-pub fn parts<'p>(
+pub(crate) fn parts<'p>(
     original: &'p Program,
     other: &'p Program,
     assembly: Option<&'p Assembly>,
@@ -67,7 +67,7 @@ fn shows_nothing(program: &Program, entry: RoutineId) -> bool {
 }
 
 /// The weakest of the verdicts on the parts.
-pub fn judge_each(
+pub(crate) fn judge_each(
     original: &Program,
     other: &Program,
     assembly: Option<&Assembly>,

@@ -10,7 +10,7 @@ use super::instrs;
 const SHORTEST_ARRAY: i64 = 32;
 
 /// The boundary of each in the program, and the lengths of its arrays, which are boundaries of the same kind.
-pub fn boundaries(program: &Program) -> FxHashSet<i64> {
+pub(crate) fn boundaries(program: &Program) -> FxHashSet<i64> {
     let mut found: FxHashSet<i64> =
         instrs(program).filter_map(operation).filter_map(|(op, right)| op.period(right)).collect();
     for variable in program.routines.values().flat_map(|routine| routine.vars().values()) {
@@ -28,6 +28,6 @@ pub fn boundaries(program: &Program) -> FxHashSet<i64> {
 }
 
 /// The operator and the right operand of a binary operation.
-pub fn operation(instr: &Instr) -> Option<(BinaryOp, Operand)> {
+pub(crate) fn operation(instr: &Instr) -> Option<(BinaryOp, Operand)> {
     if let Instr::Assign { value: Expr::Binary(op, _, right), .. } = *instr { Some((op, right)) } else { None }
 }

@@ -6,13 +6,13 @@ use do10_ir::run::{Datum, Limits, Machine, Observer, Outcome};
 
 use super::assembly::Simulation;
 
-pub enum Player<'p> {
+pub(crate) enum Player<'p> {
     Interpreter(Box<Machine<'p>>),
     Simulator(Simulation<'p>),
 }
 
 impl Player<'_> {
-    pub fn run(
+    pub(super) fn run(
         &mut self,
         limits: Limits,
         given: &[Datum],
@@ -31,7 +31,7 @@ impl Player<'_> {
     }
 
     /// The bytes that the last run took, and that it set aside in all. Only the original's decide any limit.
-    pub fn memory(&self) -> (u64, u64) {
+    pub(crate) fn memory(&self) -> (u64, u64) {
         match self {
             Player::Interpreter(machine) => (machine.memory_used(), machine.memory_allocated()),
             Player::Simulator(_) => (0, 0),

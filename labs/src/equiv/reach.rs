@@ -35,7 +35,7 @@ const MOST_FORCED: u32 = 200;
 const MOST_TWINS: usize = 8;
 
 /// What all the runs that counted did in one program.
-pub struct Coverage {
+pub(crate) struct Coverage {
     /// For each block, the sizes of its counts in single runs, as bits.
     counts: Vec<u8>,
     /// For each block, a number that two blocks share if they ran equally often in every run. Zero if it never ran.
@@ -44,12 +44,12 @@ pub struct Coverage {
     /// For each probe, the sides of its boundary that it was on.
     pub sides: Vec<u8>,
     /// For each probe, the least and the greatest integer that it had on the left.
-    pub ranges: Vec<Option<(i64, i64)>>,
+    ranges: Vec<Option<(i64, i64)>>,
     pub approaches: Vec<Option<Approach>>,
 }
 
 impl Coverage {
-    pub fn new(trace: &Trace) -> Coverage {
+    pub(super) fn new(trace: &Trace) -> Coverage {
         let blocks = trace.hits.len();
         Coverage {
             counts: vec![0; blocks],
@@ -62,7 +62,7 @@ impl Coverage {
     }
 
     /// Adds a run, and says whether it did anything new.
-    pub fn add(&mut self, trace: &Trace, run: u64) -> bool {
+    pub(crate) fn add(&mut self, trace: &Trace, run: u64) -> bool {
         let (mut is_new, weight) = (false, digest(&run) | 1);
         for &block in &trace.entered {
             let size = 1 << trace.hits[block].next_power_of_two().ilog2().min(7);
@@ -86,7 +86,7 @@ impl Coverage {
 }
 
 /// A branch or switch that ran.
-pub struct Decision {
+pub(crate) struct Decision {
     pub site: Site,
     /// The statement that compares, which may be an assignment above the branch.
     pub comparison: Site,
@@ -101,13 +101,13 @@ pub struct Decision {
 }
 
 impl Decision {
-    pub fn is_one_sided(&self) -> bool {
+    pub(crate) fn is_one_sided(&self) -> bool {
         !self.untaken.is_empty()
     }
 }
 
 /// How many statements of each never ran, if the other's are all accounted for, or else the first thing that is not.
-pub fn unreached(
+pub(crate) fn unreached(
     runner: &mut Runner,
     coverage: &[Coverage; 2],
     trials: &[Trial],
@@ -214,7 +214,7 @@ fn first_undecided(pair: &Pair, mut open: Vec<Decision>, mut computed: Vec<Site>
 }
 
 /// What running the trials again shows.
-pub struct Replay<'t> {
+pub(crate) struct Replay<'t> {
     /// For each program, the values that each of its tests compared.
     pub operands: [FxHashMap<Site, Operands>; 2],
     /// For each place in the other program, the trials that got there.
@@ -222,7 +222,7 @@ pub struct Replay<'t> {
 }
 
 /// `visited` picks the places of interest from a run's trace: its blocks, or its probes.
-pub fn replay<'t>(runner: &mut Runner, trials: &'t [Trial], visited: fn(&Trace) -> &[usize]) -> Replay<'t> {
+pub(crate) fn replay<'t>(runner: &mut Runner, trials: &'t [Trial], visited: fn(&Trace) -> &[usize]) -> Replay<'t> {
     let mut reaching: FxHashMap<usize, Vec<&Trial>> = FxHashMap::default();
     for (trial, run) in trials.iter().zip(0..) {
         for trace in &mut runner.traces {
@@ -238,7 +238,7 @@ pub fn replay<'t>(runner: &mut Runner, trials: &'t [Trial], visited: fn(&Trace) 
 }
 
 /// The original's decisions, and how many of its statements no run reached.
-pub fn survey_original(runner: &Runner, coverage: &Coverage) -> (Vec<Decision>, usize) {
+pub(crate) fn survey_original(runner: &Runner, coverage: &Coverage) -> (Vec<Decision>, usize) {
     let (program, mut decisions, mut count) = (&runner.pair.programs[ORIGINAL], Vec::new(), 0);
     for (id, routine) in program.defined() {
         let (found, idle) = survey(program, id, &runner.traces[ORIGINAL], coverage);
@@ -349,7 +349,7 @@ fn overlaps(test: &Operands, of: &Operands) -> bool {
 /// Whether one test is another's, a few trips on and multiplied through, as a loop's guard is after `unroll` or `lftr`.
 ///
 /// A few runs may make the guard and then leave the loop before its test.
-pub fn is_scaled(test: &Operands, of: &Operands, factors: &[i64]) -> bool {
+pub(crate) fn is_scaled(test: &Operands, of: &Operands, factors: &[i64]) -> bool {
     let shared = || test.differences.iter().filter(|(run, _)| of.runs.contains(run));
     let matches = |(&factor, ahead): (&i64, i64)| {
         shared().all(|&(run, difference)| {
@@ -377,7 +377,7 @@ fn agree_reversed(runner: &Runner, decisions: [&Decision; 2], trials: &[&Trial])
 }
 
 /// Whether a pair agrees on the last few of these trials, if any of them counts.
-pub fn agree(pair: &Pair, steps: u64, trials: &[&Trial]) -> Option<bool> {
+pub(crate) fn agree(pair: &Pair, steps: u64, trials: &[&Trial]) -> Option<bool> {
     let mut reversed = Runner::new(pair);
     reversed.steps = steps;
     let mut agreed = false;
@@ -392,7 +392,7 @@ pub fn agree(pair: &Pair, steps: u64, trials: &[&Trial]) -> Option<bool> {
 }
 
 /// A division, shift or mask that only the other program has, and whose operand never crossed a boundary in all the runs.
-pub fn untested_period(pair: &Pair, trace: &Trace, coverage: &Coverage) -> Option<Site> {
+pub(crate) fn untested_period(pair: &Pair, trace: &Trace, coverage: &Coverage) -> Option<Site> {
     trace.probes.iter().zip(&coverage.ranges).find_map(|(probe, range)| {
         let (site, (least, most)) = (probe.site?, (*range)?);
         let (op, right) = operation(&pair.programs[OTHER][site.routine][site.stmt].instr)?;

@@ -19,7 +19,7 @@ use super::{ORIGINAL, OTHER};
 const RUN_COST: u64 = 120;
 const VALUE_COST: u64 = 25;
 
-pub struct Runner<'p> {
+pub(crate) struct Runner<'p> {
     pub pair: &'p Pair<'p>,
     /// How many statements the original may run.
     pub steps: u64,
@@ -36,7 +36,7 @@ pub struct Runner<'p> {
 }
 
 #[derive(Debug)]
-pub enum Finding {
+pub(crate) enum Finding {
     Same,
     /// The input does not count, because the original failed, or the machine has no room for it.
     Void(Box<Failure>),
@@ -46,7 +46,7 @@ pub enum Finding {
 }
 
 impl<'p> Runner<'p> {
-    pub fn new(pair: &'p Pair) -> Runner<'p> {
+    pub(super) fn new(pair: &'p Pair) -> Runner<'p> {
         let players = [ORIGINAL, OTHER].map(|side| pair.player(side, Watch::Decisions));
         let sizes = [ORIGINAL, OTHER].map(|side| pair.size(side));
         Runner {
@@ -65,7 +65,7 @@ impl<'p> Runner<'p> {
         }
     }
 
-    pub fn run(&mut self, trial: &Trial) -> Finding {
+    pub(super) fn run(&mut self, trial: &Trial) -> Finding {
         self.supply.start(self.pair, trial);
         self.traces[OTHER].clear();
         let limits = self.sizes[ORIGINAL].for_original(self.steps);
@@ -78,7 +78,7 @@ impl<'p> Runner<'p> {
     }
 
     /// Runs the other on the trial that the original has just finished.
-    pub fn run_other(&mut self, trial: &Trial, rubbish: Rubbish) -> Finding {
+    pub(crate) fn run_other(&mut self, trial: &Trial, rubbish: Rubbish) -> Finding {
         let other = self.run_side(OTHER, trial, self.original.cost.brisk(self.sizes[OTHER]), rubbish);
         if let Err(failure) = &other.end
             && self.is_beyond_machine()
@@ -98,13 +98,13 @@ impl<'p> Runner<'p> {
     }
 
     /// Whether the other program ends, on the trial that the original has just failed to finish.
-    pub fn other_ends(&mut self, trial: &Trial) -> bool {
+    pub(crate) fn other_ends(&mut self, trial: &Trial) -> bool {
         let limits = Limits { steps: self.steps, ..self.original.cost.brisk(self.sizes[OTHER]) };
         self.run_side(OTHER, trial, limits, Rubbish::default()).end.is_ok()
     }
 
     /// The other's player, if the other is assembly.
-    pub fn simulation(&mut self) -> &mut Simulation<'p> {
+    pub(crate) fn simulation(&mut self) -> &mut Simulation<'p> {
         let Player::Simulator(simulation) = &mut self.players[OTHER] else { panic!("the other is not assembly") };
         simulation
     }
@@ -131,7 +131,7 @@ impl<'p> Runner<'p> {
 }
 
 /// Compares a run of the other program with a run of the original that ended well.
-pub fn judge(pair: &Pair, original: &Transcript, other: &Transcript) -> Finding {
+pub(crate) fn judge(pair: &Pair, original: &Transcript, other: &Transcript) -> Finding {
     let (ours, theirs) = match (&original.end, &other.end) {
         (Err(failure), _) => return Finding::Void(Box::new(failure.clone())),
         (_, Err(failure)) if failure.cause == Cause::Given && pair.answer.is_some() => {
@@ -147,7 +147,7 @@ pub fn judge(pair: &Pair, original: &Transcript, other: &Transcript) -> Finding 
     if agree { Finding::Same } else { Finding::Differs }
 }
 
-pub fn same_ending(pair: &Pair, original: &Ending, other: &Ending) -> bool {
+pub(crate) fn same_ending(pair: &Pair, original: &Ending, other: &Ending) -> bool {
     let same_datum =
         |a: &Datum, b: &Datum| pair.twins[a.var] == Some(b.var) && a.place == b.place && same(a.value, b.value);
     let same_results = original.results.len() == other.results.len()
@@ -161,7 +161,7 @@ pub fn same_ending(pair: &Pair, original: &Ending, other: &Ending) -> bool {
 }
 
 /// Where nothing would follow, `stop` is just a way to end.
-pub fn stopping_matters(pair: &Pair) -> bool {
+pub(crate) fn stopping_matters(pair: &Pair) -> bool {
     pair.routine.is_some() || !pair.entry(ORIGINAL).results.is_empty() || returns_matter(pair)
 }
 
@@ -170,11 +170,11 @@ fn returns_matter(pair: &Pair) -> bool {
 }
 
 /// All NaNs print alike, but the two zeros do not.
-pub fn same(a: Value, b: Value) -> bool {
+pub(super) fn same(a: Value, b: Value) -> bool {
     a == b || magnitude(a).is_nan() && magnitude(b).is_nan()
 }
 
-pub fn is_limit(cause: Cause) -> bool {
+pub(crate) fn is_limit(cause: Cause) -> bool {
     matches!(cause, Cause::StepLimit | Cause::DepthLimit | Cause::MemoryLimit)
 }
 

@@ -17,7 +17,7 @@ struct Shrinker<'a, 'p> {
     stop_at: u64,
 }
 
-pub fn shrink(runner: &mut Runner, trial: Trial) -> Trial {
+pub(super) fn shrink(runner: &mut Runner, trial: Trial) -> Trial {
     let work = runner.work;
     let mut shrinker =
         Shrinker { runner, best: Trial::default(), values: Vec::new(), accepts_suspect: true, stop_at: u64::MAX };

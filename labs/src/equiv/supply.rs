@@ -10,7 +10,7 @@ use super::trial::{Constants, Key, Trial, magnitude};
 
 const LONGEST_MEASURED: i64 = 1000;
 
-pub struct Supply {
+pub(crate) struct Supply {
     pub constants: Constants,
     /// An element that both programs touched is here twice.
     pub touched: Vec<Touch>,
@@ -24,15 +24,15 @@ pub struct Supply {
 }
 
 #[derive(Clone)]
-pub struct Touch {
+pub(crate) struct Touch {
     pub key: Key,
-    pub place: Selector,
+    place: Selector,
     pub ty: Type,
     pub value: Value,
 }
 
 impl Supply {
-    pub fn new(pair: &Pair) -> Supply {
+    pub(super) fn new(pair: &Pair) -> Supply {
         Supply {
             constants: Constants::of(pair),
             touched: Vec::new(),
@@ -44,7 +44,7 @@ impl Supply {
     }
 
     /// Makes up the values that must be in place before a run.
-    pub fn start(&mut self, pair: &Pair, trial: &Trial) {
+    pub(crate) fn start(&mut self, pair: &Pair, trial: &Trial) {
         self.touched.clear();
         self.stdin.clear();
         (self.reads, self.has_ended) = (0, false);
@@ -64,7 +64,7 @@ impl Supply {
 
     /// Notes that the original's run is over. Where it matters, this adds to the input what is meant for the caller, on
     /// the same line and on the next, and says how many values that is.
-    pub fn finish(&mut self, pair: &Pair) -> usize {
+    pub(crate) fn finish(&mut self, pair: &Pair) -> usize {
         self.by_original = self.touched.len();
         let spare = match self.stdin.is_empty() || self.stdin.ends_with('\n') {
             _ if !pair.compares_unread || self.has_ended => "",
@@ -75,14 +75,14 @@ impl Supply {
         spare.split_whitespace().count()
     }
 
-    pub fn take(&mut self, trial: &Trial, key: Key, place: Selector, ty: Type) -> Value {
+    pub(crate) fn take(&mut self, trial: &Trial, key: Key, place: Selector, ty: Type) -> Value {
         let value = trial.value(key, ty, &self.constants);
         self.touched.push(Touch { key, place, ty, value });
         value
     }
 
     /// The next value of standard input.
-    pub fn read(&mut self, trial: &Trial, ty: Type) -> Value {
+    pub(super) fn read(&mut self, trial: &Trial, ty: Type) -> Value {
         let value = self.take(trial, Key::Read(self.reads), Selector::Whole, ty);
         self.reads += 1;
         let gap = if self.stdin.is_empty() || self.stdin.ends_with('\n') { "" } else { " " };
@@ -91,24 +91,24 @@ impl Supply {
     }
 
     /// Ends the input before about one READ in four, so that a loop that reads it all comes to an end.
-    pub fn perhaps_end(&mut self, trial: &Trial) {
+    pub(crate) fn perhaps_end(&mut self, trial: &Trial) {
         let drawn = self.take(trial, Key::Read(self.reads), Selector::Whole, Type::Integer);
         self.has_ended |= drawn.bits().wrapping_add(self.reads.into()).is_multiple_of(4);
         self.reads += 1;
     }
 
-    pub fn end_line(&mut self, trial: &Trial) {
+    pub(crate) fn end_line(&mut self, trial: &Trial) {
         self.stdin += if trial.has_spare_input { " 1\n" } else { "\n" };
     }
 
     /// Each value once, in order of its key, and so with the scalars first.
-    pub fn values(&self) -> Vec<Touch> {
+    pub(crate) fn values(&self) -> Vec<Touch> {
         self.touched.iter().cloned().sorted_by_key(|touch| touch.key).dedup_by(|a, b| a.key == b.key).collect()
     }
 }
 
 /// What one side is given before its run, with or without the elements that a watched run asks for.
-pub fn given(values: &[Touch], pair: &Pair, side: usize, lazy_too: bool) -> Vec<Datum> {
+pub(super) fn given(values: &[Touch], pair: &Pair, side: usize, lazy_too: bool) -> Vec<Datum> {
     let datum = |touch: &Touch| {
         let (Key::Scalar(slot) | Key::Element(slot, _)) = touch.key else { return None };
         let slot = pair.slots.get(slot as usize)?;
@@ -119,6 +119,6 @@ pub fn given(values: &[Touch], pair: &Pair, side: usize, lazy_too: bool) -> Vec<
 }
 
 /// The values as a trial fixes them.
-pub fn fixed(values: &[Touch]) -> FxHashMap<Key, Value> {
+pub(crate) fn fixed(values: &[Touch]) -> FxHashMap<Key, Value> {
     values.iter().map(|touch| (touch.key, touch.value)).collect()
 }

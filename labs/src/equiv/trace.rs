@@ -7,14 +7,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::trial::distance;
 
 /// Sides of a comparison, as bits.
-pub const BELOW: u8 = 1;
-pub const EQUAL: u8 = 2;
-pub const ABOVE: u8 = 4;
+pub(crate) const BELOW: u8 = 1;
+pub(crate) const EQUAL: u8 = 2;
+pub(crate) const ABOVE: u8 = 4;
 /// Integers that are one apart, either way.
 const JUST_BELOW: u8 = 8;
 const JUST_ABOVE: u8 = 16;
 
-pub struct Trace {
+pub(super) struct Trace {
     /// The blocks of all routines are numbered together. This is each routine's first number.
     first_block: SecondaryMap<RoutineId, usize>,
     pub hits: Vec<u32>,
@@ -35,7 +35,7 @@ pub struct Trace {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Next {
+pub(crate) enum Next {
     Nothing,
     Block(usize),
     End,
@@ -43,14 +43,14 @@ pub enum Next {
 }
 
 impl Next {
-    pub fn merge(&mut self, next: Next) {
+    pub(crate) fn merge(&mut self, next: Next) {
         *self = if *self == Next::Nothing || *self == next { next } else { Next::Several };
     }
 }
 
 /// What one statement compared, each with the number of its run.
 #[derive(Default, PartialEq)]
-pub struct Operands {
+pub(crate) struct Operands {
     pub runs: FxHashSet<u32>,
     /// The lesser bits first.
     pub pairs: FxHashSet<(u32, [u64; 2])>,
@@ -59,7 +59,7 @@ pub struct Operands {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Probe {
+pub(crate) struct Probe {
     /// The sides that it was on.
     pub sides: u8,
     /// The difference of its operands when that was nearest to zero.
@@ -71,7 +71,7 @@ pub struct Probe {
 }
 
 impl Trace {
-    pub fn new(program: &Program, probes: usize) -> Trace {
+    pub(super) fn new(program: &Program, probes: usize) -> Trace {
         let (mut first_block, mut blocks) = (SecondaryMap::new(), 0);
         for (id, routine) in program.defined() {
             first_block[id] = blocks;
@@ -81,7 +81,7 @@ impl Trace {
     }
 
     /// Any instruction may compare, and may be a branch with two ways out.
-    pub fn of_assembly(instructions: usize) -> Trace {
+    pub(crate) fn of_assembly(instructions: usize) -> Trace {
         Trace::with_blocks(SecondaryMap::new(), 1 + 2 * instructions, instructions)
     }
 
@@ -102,7 +102,7 @@ impl Trace {
         }
     }
 
-    pub fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         for block in self.entered.drain(..) {
             (self.hits[block], self.next[block]) = (0, Next::Nothing);
         }
@@ -113,17 +113,17 @@ impl Trace {
     }
 
     /// Keeps the operands of what follows, as those of this run.
-    pub fn keep_operands(&mut self, run: u32) {
+    pub(crate) fn keep_operands(&mut self, run: u32) {
         self.operands.get_or_insert_default();
         self.run = run;
     }
 
-    pub fn number(&self, routine: RoutineId, block: BlockId) -> usize {
+    pub(crate) fn number(&self, routine: RoutineId, block: BlockId) -> usize {
         debug_assert!(block != Cfg::ENTRY);
         self.first_block[routine] + block.index()
     }
 
-    pub fn enter(&mut self, routine: RoutineId, block: BlockId) {
+    pub(crate) fn enter(&mut self, routine: RoutineId, block: BlockId) {
         let block = self.number(routine, block);
         if self.hits[block] == 0 {
             self.entered.push(block);
@@ -134,13 +134,13 @@ impl Trace {
         }
     }
 
-    pub fn finish(&mut self) {
+    pub(crate) fn finish(&mut self) {
         for block in self.latest.values_mut().filter_map(Option::take) {
             self.next[block].merge(Next::End);
         }
     }
 
-    pub fn compare(&mut self, probe: usize, site: Site, left: Value, right: Value) {
+    pub(crate) fn compare(&mut self, probe: usize, site: Site, left: Value, right: Value) {
         self.measure(probe, distance(left, right));
         self.probes[probe].site = Some(site);
         if let Value::Int(n) = left {
@@ -157,7 +157,7 @@ impl Trace {
     }
 
     /// A load or store silently compares its subscript with the last store's, and a store with the last load's.
-    pub fn access(&mut self, probe: usize, object: u32, offset: i64, stores: bool) {
+    pub(crate) fn access(&mut self, probe: usize, object: u32, offset: i64, stores: bool) {
         self.farthest = self.farthest.max(offset.unsigned_abs());
         let recent = &mut self.recent[object as usize % 16];
         let [loaded, stored] = *recent;
@@ -186,12 +186,12 @@ impl Trace {
         probe.sides |= side;
     }
 
-    pub fn nearest(&self, probe: usize) -> Option<f64> {
+    pub(crate) fn nearest(&self, probe: usize) -> Option<f64> {
         (self.probes[probe].sides != 0).then_some(self.probes[probe].nearest)
     }
 }
 
 /// Makes a range hold another.
-pub fn widen(range: &mut Option<(i64, i64)>, (least, most): (i64, i64)) {
+pub(crate) fn widen(range: &mut Option<(i64, i64)>, (least, most): (i64, i64)) {
     *range = Some(range.map_or((least, most), |(low, high)| (low.min(least), high.max(most))));
 }

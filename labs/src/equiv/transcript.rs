@@ -8,7 +8,7 @@ use super::allowance::Cost;
 use super::player::Player;
 
 #[derive(Clone)]
-pub struct Transcript {
+pub(crate) struct Transcript {
     pub end: Result<Ending, Failure>,
     pub printed: Vec<u8>,
     /// How many values of the input it left for its caller.
@@ -18,7 +18,7 @@ pub struct Transcript {
 
 impl Transcript {
     /// Makes the run. It is stopped as soon as it has printed more than the run that it is `expected` to match.
-    pub fn of(
+    pub(super) fn of(
         player: &mut Player,
         limits: Limits,
         given: &[Datum],

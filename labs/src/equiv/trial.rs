@@ -15,7 +15,7 @@ use super::{OTHER, instrs};
 
 /// One value of an input. The numbers are slots of the pair.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Key {
+pub(crate) enum Key {
     Scalar(u32),
     Length(u32),
     /// The `n`th value that the original reads.
@@ -25,7 +25,7 @@ pub enum Key {
 }
 
 #[derive(Clone, Default)]
-pub struct Trial {
+pub(super) struct Trial {
     pub fixed: FxHashMap<Key, Value>,
     /// Stands for every element and READ of its type that is not fixed.
     pub filler: Option<Value>,
@@ -37,7 +37,7 @@ pub struct Trial {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Style {
+pub(crate) enum Style {
     #[default]
     Zero,
     /// So few values that many are equal.
@@ -71,27 +71,27 @@ impl Style {
         &[Zero, Tiny, Positive, Small, Small, Medium, Medium, Medium, Constants, Mixed, Mixed, Ascending, Descending]
     };
 
-    pub fn any(rng: &mut Rng) -> Style {
+    pub(crate) fn any(rng: &mut Rng) -> Style {
         pick(rng, Style::SCALARS)
     }
 }
 
 impl Trial {
-    pub fn styled(seed: u64, scalars: Style, elements: Style) -> Trial {
+    pub(crate) fn styled(seed: u64, scalars: Style, elements: Style) -> Trial {
         Trial { fixed: FxHashMap::default(), filler: None, has_spare_input: seed % 4 == 3, seed, scalars, elements }
     }
 
-    pub fn random(rng: &mut Rng) -> Trial {
+    pub(super) fn random(rng: &mut Rng) -> Trial {
         Trial::styled(rng.u64(..), Style::any(rng), pick(rng, Style::ELEMENTS))
     }
 
-    pub fn with(&self, key: Key, value: Value) -> Trial {
+    pub(crate) fn with(&self, key: Key, value: Value) -> Trial {
         let mut trial = self.clone();
         trial.fixed.insert(key, value);
         trial
     }
 
-    pub fn value(&self, key: Key, ty: Type, constants: &Constants) -> Value {
+    pub(crate) fn value(&self, key: Key, ty: Type, constants: &Constants) -> Value {
         // What a READ takes can change type when an earlier value changes the path.
         let filler = self.filler.as_ref().filter(|_| matches!(key, Key::Element(..) | Key::Read(_)));
         if let Some(&value) =
@@ -108,10 +108,10 @@ impl Trial {
 }
 
 /// The constants that the two programs mention.
-pub struct Constants(Vec<Value>);
+pub(crate) struct Constants(Vec<Value>);
 
 impl Constants {
-    pub fn of(pair: &Pair) -> Constants {
+    pub(super) fn of(pair: &Pair) -> Constants {
         let mut found = vec![Value::Int(0)];
         for instr in pair.programs.iter().flat_map(|program| instrs(program)) {
             instr.each_operand(|operand| found.extend(Operand::constant(operand)));
@@ -124,12 +124,12 @@ impl Constants {
     }
 
     /// What a loop's test may have been multiplied by.
-    pub fn factors(&self) -> Vec<i64> {
+    pub(crate) fn factors(&self) -> Vec<i64> {
         let sizes = self.0.iter().filter_map(|&value| if let Value::Int(n) = value { n.checked_abs() } else { None });
         sizes.chain([1]).filter(|&n| n > 0).sorted().dedup().take(64).flat_map(|n| [n, -n]).collect()
     }
 
-    pub fn draw(&self, rng: &mut Rng, style: Style, ty: Type, position: i64) -> Value {
+    pub(crate) fn draw(&self, rng: &mut Rng, style: Style, ty: Type, position: i64) -> Value {
         let n = match style {
             Style::Zero => return Value::zero(ty),
             _ if ty.is_logical() => return Value::Logical(rng.bool()),
@@ -179,7 +179,7 @@ fn extreme(rng: &mut Rng, ty: Type) -> Value {
 }
 
 /// The nearest value of a type.
-pub fn converted(value: Value, ty: Type) -> Value {
+pub(crate) fn converted(value: Value, ty: Type) -> Value {
     let n = if let Value::Int(n) = value { n } else { magnitude(value) as i64 };
     match ty {
         Type::Integer => Value::Int(n.clamp(i32::MIN.into(), i32::MAX.into())),
@@ -195,7 +195,7 @@ pub fn converted(value: Value, ty: Type) -> Value {
     }
 }
 
-pub fn magnitude(value: Value) -> f64 {
+pub(crate) fn magnitude(value: Value) -> f64 {
     match value {
         Value::Int(n) => n as f64,
         Value::Real(x) => x.into(),
@@ -205,14 +205,14 @@ pub fn magnitude(value: Value) -> f64 {
 }
 
 /// `left - right`, exact when they are close.
-pub fn distance(left: Value, right: Value) -> f64 {
+pub(crate) fn distance(left: Value, right: Value) -> f64 {
     match (left, right) {
         (Value::Int(m), Value::Int(n)) => m.saturating_sub(n) as f64,
         _ => magnitude(left) - magnitude(right),
     }
 }
 
-pub fn shifted(value: Value, by: f64, ty: Type) -> Value {
+pub(crate) fn shifted(value: Value, by: f64, ty: Type) -> Value {
     match value {
         Value::Int(n) => converted(Value::Int(n.saturating_add(by.round() as i64)), ty),
         Value::Logical(truth) => Value::Logical(!truth),
@@ -221,7 +221,7 @@ pub fn shifted(value: Value, by: f64, ty: Type) -> Value {
 }
 
 /// The next value up or down.
-pub fn neighbour(value: Value, up: bool, ty: Type) -> Value {
+pub(crate) fn neighbour(value: Value, up: bool, ty: Type) -> Value {
     match value {
         Value::Real(x) => Value::Real(if up { x.next_up() } else { x.next_down() }),
         Value::Double(x) => Value::Double(if up { x.next_up() } else { x.next_down() }),
@@ -230,12 +230,12 @@ pub fn neighbour(value: Value, up: bool, ty: Type) -> Value {
 }
 
 /// Draws alike whatever the width of `usize`.
-pub fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
+pub(crate) fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.u32(..choices.len() as u32) as usize]
 }
 
 /// A hash that is the same on every platform.
-pub fn digest(value: &impl Hash) -> u64 {
+pub(crate) fn digest(value: &impl Hash) -> u64 {
     struct Mixer(u64);
     impl Hasher for Mixer {
         fn finish(&self) -> u64 {

@@ -14,7 +14,7 @@ use super::{OTHER, Obstacle, Statement};
 
 /// A run's first read of a variable, or of some element of an array, that had no value.
 #[derive(Clone, Copy)]
-pub struct Read {
+pub(crate) struct Read {
     pub site: Site,
     pub owner: RoutineId,
     pub var: VarId,
@@ -22,7 +22,7 @@ pub struct Read {
 
 /// What a run finds in storage that has no value. It is zero unless the variable is one of `spoilt`.
 #[derive(Default)]
-pub struct Rubbish {
+pub(crate) struct Rubbish {
     spoilt: Vec<Read>,
     sign: i64,
     dealt: i64,
@@ -30,7 +30,7 @@ pub struct Rubbish {
 
 impl Rubbish {
     /// Each is different, so that two cannot cancel.
-    pub fn next(&mut self, read: Read, ty: Type) -> Value {
+    pub(crate) fn next(&mut self, read: Read, ty: Type) -> Value {
         if !self.spoilt.iter().any(|spoilt| spoilt.is_of(read.owner, read.var)) {
             return Value::zero(ty);
         }
@@ -40,13 +40,13 @@ impl Rubbish {
 }
 
 impl Read {
-    pub fn is_of(self, owner: RoutineId, var: VarId) -> bool {
+    pub(crate) fn is_of(self, owner: RoutineId, var: VarId) -> bool {
         (self.owner, self.var) == (owner, var)
     }
 }
 
 /// For the trial on which the two have just agreed: whether the other did so only thanks to a zero that it found.
-pub fn relied_on(runner: &mut Runner, trial: &Trial) -> Option<Obstacle> {
+pub(crate) fn relied_on(runner: &mut Runner, trial: &Trial) -> Option<Obstacle> {
     let (pair, [ours, theirs]) = (runner.pair, &runner.unassigned);
     if theirs.is_empty() {
         return None;

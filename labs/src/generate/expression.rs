@@ -5,7 +5,7 @@ use super::{Generator, Kind};
 
 /// The numeric types are in order of promotion.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Ty {
+pub(crate) enum Ty {
     Integer,
     Wide,
     Real,
@@ -16,10 +16,10 @@ pub enum Ty {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Range(pub i128, pub i128);
+pub(crate) struct Range(pub i128, pub i128);
 
 #[derive(Clone)]
-pub struct Term {
+pub(super) struct Term {
     pub text: String,
     pub ty: Ty,
     pub range: Range,
@@ -28,15 +28,15 @@ pub struct Term {
 }
 
 impl Ty {
-    pub fn is_integer(self) -> bool {
+    pub(crate) fn is_integer(self) -> bool {
         self <= Ty::Wide
     }
 
-    pub fn is_real(self) -> bool {
+    fn is_real(self) -> bool {
         matches!(self, Ty::Real | Ty::Double)
     }
 
-    pub fn name(self) -> &'static str {
+    pub(super) fn name(self) -> &'static str {
         match self {
             Ty::Integer | Ty::Bits => "integer",
             Ty::Wide => "integer*8",
@@ -49,38 +49,38 @@ impl Ty {
 
 impl Range {
     // These two are symmetric, so that negation is always safe.
-    pub const INTEGER: Range = Range(-(i32::MAX as i128), i32::MAX as i128);
-    pub const WIDE: Range = Range(-(i64::MAX as i128), i64::MAX as i128);
+    pub(crate) const INTEGER: Range = Range(-(i32::MAX as i128), i32::MAX as i128);
+    pub(crate) const WIDE: Range = Range(-(i64::MAX as i128), i64::MAX as i128);
     /// Anything at all, which for a real includes infinities and NaNs.
-    pub const WRAPPED: Range = Range(i64::MIN as i128, i64::MAX as i128);
+    pub(crate) const WRAPPED: Range = Range(i64::MIN as i128, i64::MAX as i128);
 
-    pub fn around(values: impl IntoIterator<Item = i128>) -> Range {
+    pub(crate) fn around(values: impl IntoIterator<Item = i128>) -> Range {
         values.into_iter().fold(Range(i128::MAX, i128::MIN), |range, n| Range(range.0.min(n), range.1.max(n)))
     }
 
-    pub fn within(self, other: Range) -> bool {
+    pub(crate) fn within(self, other: Range) -> bool {
         other.0 <= self.0 && self.1 <= other.1
     }
 
-    pub fn count(self) -> i128 {
+    pub(super) fn count(self) -> i128 {
         self.1 - self.0 + 1
     }
 
-    pub fn size(self) -> i128 {
+    pub(crate) fn size(self) -> i128 {
         self.0.abs().max(self.1.abs())
     }
 
-    pub fn has_zero(self) -> bool {
+    pub(crate) fn has_zero(self) -> bool {
         Range(0, 0).within(self)
     }
 }
 
 impl Term {
-    pub fn atom(text: String, ty: Ty, range: Range) -> Term {
+    pub(crate) fn atom(text: String, ty: Ty, range: Range) -> Term {
         Term { text, ty, range, is_atom: true }
     }
 
-    pub fn operand(&self) -> String {
+    pub(crate) fn operand(&self) -> String {
         if self.is_atom { self.text.clone() } else { format!("({})", self.text) }
     }
 }
@@ -302,7 +302,7 @@ impl Generator {
     }
 
     /// Where it can be, a linear function of a loop's index.
-    pub(super) fn subscript(&mut self, bounds: Range) -> Term {
+    fn subscript(&mut self, bounds: Range) -> Term {
         let fits =
             |var: &Var| var.ty.is_integer() && var.range.count() <= bounds.count() && var.range.within(Range::INTEGER);
         let index = self.var(|var| fits(var) && var.held).filter(|_| self.dice.chance(85));

@@ -10,7 +10,7 @@ use super::{Body, Generator, Kind};
 
 /// A routine takes a depth `k`, two small integers `e` and `f` that may be the same one, and perhaps the array.
 #[derive(Clone)]
-pub struct Callee {
+pub(crate) struct Callee {
     name: String,
     is_function: bool,
     takes_array: bool,

@@ -4,17 +4,17 @@ use super::expression::{Range, Term, Ty};
 use super::{Generator, Kind};
 
 /// Every integer that can be reached by two names has this range, so a store by one cannot surprise the other.
-pub const SMALL: Range = Range(-100, 100);
-pub const MEDIUM: Range = Range(-40_000, 40_000);
+pub(crate) const SMALL: Range = Range(-100, 100);
+pub(crate) const MEDIUM: Range = Range(-40_000, 40_000);
 
 #[derive(Default)]
-pub struct Scope {
+pub(crate) struct Scope {
     pub vars: Vec<Var>,
     pub arrays: Vec<Array>,
 }
 
 #[derive(Clone)]
-pub struct Var {
+pub(crate) struct Var {
     pub name: String,
     pub ty: Ty,
     pub range: Range,
@@ -24,7 +24,7 @@ pub struct Var {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub(super) enum Role {
     /// Its address may be passed or taken.
     Shared,
     /// Only its name reaches it, so a test of it stays true until it is assigned.
@@ -44,7 +44,7 @@ pub enum Role {
 }
 
 #[derive(Clone)]
-pub struct Array {
+pub(crate) struct Array {
     pub name: &'static str,
     pub ty: Ty,
     /// With no bounds, it has a cell at every offset.
@@ -52,14 +52,14 @@ pub struct Array {
 }
 
 /// The array that routines pass to each other.
-pub const PASSED: Array = Array { name: "va", ty: Ty::Integer, bounds: &[Range(1, 12)] };
+pub(crate) const PASSED: Array = Array { name: "va", ty: Ty::Integer, bounds: &[Range(1, 12)] };
 
 impl Var {
-    pub fn new(name: &str, ty: Ty, range: Range, role: Role) -> Var {
+    pub(super) fn new(name: &str, ty: Ty, range: Range, role: Role) -> Var {
         Var { name: name.to_owned(), ty, range, role, held: false }
     }
 
-    pub fn term(&self) -> Term {
+    pub(crate) fn term(&self) -> Term {
         Term::atom(
             if self.role == Role::Pointee { format!("({})", self.name) } else { self.name.clone() },
             self.ty,
@@ -67,17 +67,17 @@ impl Var {
         )
     }
 
-    pub fn is_assignable(&self) -> bool {
+    pub(crate) fn is_assignable(&self) -> bool {
         !self.held && !matches!(self.role, Role::Sum | Role::Counter)
     }
 
-    pub fn is_small(&self) -> bool {
+    pub(crate) fn is_small(&self) -> bool {
         self.ty == Ty::Integer && self.range == SMALL && self.is_assignable()
     }
 }
 
 impl Array {
-    pub fn elements(&self) -> i128 {
+    pub(crate) fn elements(&self) -> i128 {
         self.bounds.iter().map(|bounds| bounds.count()).product()
     }
 }

@@ -29,7 +29,7 @@ const WRITERS: [(u32, Writer); 17] = [
     (1, Generator::unreachable),
 ];
 
-pub fn tastes(dice: &mut Dice) -> Vec<u32> {
+pub(crate) fn tastes(dice: &mut Dice) -> Vec<u32> {
     let taste =
         |(index, (usual, _)): (usize, &(u32, Writer))| usual * dice.pick(&[0, 1, 1, 1, 3]).max((index == 0).into());
     WRITERS.iter().enumerate().map(taste).collect()
@@ -90,7 +90,7 @@ impl Generator {
         Some(())
     }
 
-    pub(super) fn accumulation(&mut self) -> Option<()> {
+    fn accumulation(&mut self) -> Option<()> {
         let (op, term) = (self.dice.pick(&["+", "+", "-"]), self.value(Ty::Integer, MEDIUM));
         self.line(format!("s = s {op} {}", term.operand()));
         Some(())

@@ -55,23 +55,23 @@ impl Section {
 }
 
 impl<'a> Sections<'a> {
-    pub fn new() -> Sections<'a> {
+    pub(super) fn new() -> Sections<'a> {
         let (all, named) = (vec![Section::new(".text", Kind::Code)], [(".text", 0)].into_iter().collect());
         Sections { all, named, current: 0, fresh_labels: Vec::new(), instructions: 0, data_bytes: 0, given_bytes: 0 }
     }
 
-    pub fn kind(&self) -> Kind {
+    pub(super) fn kind(&self) -> Kind {
         self.all[self.current].kind
     }
 
     /// The value of `.`.
-    pub fn here(&self) -> Value {
+    pub(crate) fn here(&self) -> Value {
         let section = &self.all[self.current];
         Value { number: 4 * section.code.len() as i64 + section.data.size as i64, section: Some(self.current) }
     }
 
     /// Goes on with the section of this name, which is of this kind if it is new.
-    pub fn switch(&mut self, name: Text<'a>, kind: Kind) -> Read {
+    pub(crate) fn switch(&mut self, name: Text<'a>, kind: Kind) -> Read {
         self.current = match self.named.get(name.text) {
             Some(&section) => section,
             None => self.add(name.text, kind, name.span)?,
@@ -81,7 +81,7 @@ impl<'a> Sections<'a> {
         Ok(())
     }
 
-    pub fn add(&mut self, name: &str, kind: Kind, span: Span) -> Read<usize> {
+    pub(crate) fn add(&mut self, name: &str, kind: Kind, span: Span) -> Read<usize> {
         if self.all.len() == limits::SECTIONS {
             return Err(too_much(span, "sections and `.comm` objects", limits::SECTIONS));
         }
@@ -90,7 +90,7 @@ impl<'a> Sections<'a> {
     }
 
     /// Lengthens a section of data by so many zeros.
-    pub fn reserve(&mut self, section: usize, size: u64, span: Span) -> Read {
+    pub(crate) fn reserve(&mut self, section: usize, size: u64, span: Span) -> Read {
         if size > limits::DATA_BYTES - self.data_bytes {
             return Err(too_much(span, "bytes of data", limits::DATA_BYTES));
         }
@@ -100,7 +100,7 @@ impl<'a> Sections<'a> {
     }
 
     /// Adds so many copies of some bytes to the current section.
-    pub fn append(&mut self, bytes: &[u8], copies: u64, span: Span) -> Read {
+    pub(crate) fn append(&mut self, bytes: &[u8], copies: u64, span: Span) -> Read {
         let (offset, size) = (self.here().number as u64, copies.saturating_mul(bytes.len() as u64));
         if size > limits::GIVEN_BYTES - self.given_bytes {
             return Err(too_much(span, "bytes of data that are given a value", limits::GIVEN_BYTES));
@@ -116,7 +116,7 @@ impl<'a> Sections<'a> {
         Ok(())
     }
 
-    pub fn append_value(&mut self, value: Expression, size: usize) -> Read {
+    pub(crate) fn append_value(&mut self, value: Expression, size: usize) -> Read {
         self.append(&[0; 8][..size], 1, value.span)?;
         let section = &mut self.all[self.current];
         let run = section.data.contents.len() - 1;

@@ -42,30 +42,30 @@ pub(super) struct Symbols<'a> {
 }
 
 impl Value {
-    pub fn constant(number: i64) -> Value {
+    pub(crate) fn constant(number: i64) -> Value {
         Value { number, section: None }
     }
 }
 
 impl<'a> Symbols<'a> {
-    pub fn named(&mut self, name: &'a str) -> SymbolId {
+    pub(crate) fn named(&mut self, name: &'a str) -> SymbolId {
         *self.named.entry(name).or_insert_with(|| add(&mut self.all, name))
     }
 
-    pub fn nameless(&mut self, value: Value) -> SymbolId {
+    pub(crate) fn nameless(&mut self, value: Value) -> SymbolId {
         let symbol = add(&mut self.all, "");
         self.all[symbol].value = Some(value);
         symbol
     }
 
     /// `1b` is the nearest `1:` above, and `1f` the nearest below.
-    pub fn numbered(&mut self, word: Text<'a>) -> Option<SymbolId> {
+    pub(super) fn numbered(&mut self, word: Text<'a>) -> Option<SymbolId> {
         let number = word.text.strip_suffix(['b', 'f']).filter(|number| is_number(number))?;
         let labels = if word.text.ends_with('b') { &mut self.above } else { &mut self.below };
         Some(*labels.entry(number).or_insert_with(|| add(&mut self.all, "")))
     }
 
-    pub fn define_label(&mut self, name: Text<'a>, place: Value) -> Read<SymbolId> {
+    pub(crate) fn define_label(&mut self, name: Text<'a>, place: Value) -> Read<SymbolId> {
         let symbol = if is_number(name.text) {
             let symbol = self.below.remove(name.text).unwrap_or_else(|| add(&mut self.all, ""));
             self.above.insert(name.text, symbol);
@@ -78,7 +78,7 @@ impl<'a> Symbols<'a> {
     }
 
     /// A constant may be set again, since each use of it above has taken its value already.
-    pub fn assign(&mut self, name: Text<'a>, expression: Expression) -> Read {
+    pub(crate) fn assign(&mut self, name: Text<'a>, expression: Expression) -> Read {
         let symbol = self.named(name.text);
         if self.constant(symbol).is_none() {
             self.claim(name)?;
@@ -90,7 +90,7 @@ impl<'a> Symbols<'a> {
         Ok(())
     }
 
-    pub fn constant(&self, symbol: SymbolId) -> Option<i64> {
+    pub(crate) fn constant(&self, symbol: SymbolId) -> Option<i64> {
         self.all[symbol].value.filter(|value| value.section.is_none()).map(|value| value.number)
     }
 
@@ -106,7 +106,7 @@ impl<'a> Symbols<'a> {
     }
 
     /// Why a symbol that is used at `span` has no value.
-    pub fn missing(&self, symbol: SymbolId, span: Span) -> Diagnostic {
+    pub(crate) fn missing(&self, symbol: SymbolId, span: Span) -> Diagnostic {
         let Symbol { name, defined_at, .. } = self.all[symbol];
         let error = |message: String| Diagnostic::error(span, message);
         if name.is_empty() {

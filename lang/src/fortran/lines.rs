@@ -15,7 +15,7 @@ const LABEL_COLUMNS: usize = 5;
 const STATEMENT_COLUMNS: usize = 66;
 
 #[derive(Default)]
-pub struct Line {
+pub(super) struct Line {
     pub label: Option<Label>,
     pub text: String,
     /// Whether it is a FORMAT that holds text such as `5HHELLO`.
@@ -30,13 +30,13 @@ pub struct Line {
 
 impl Line {
     /// Where a part of the text came from. Past the end, that is the last character.
-    pub fn span(&self, range: Range<usize>) -> Span {
+    pub(crate) fn span(&self, range: Range<usize>) -> Span {
         let origin = |at: usize| self.origins.get(at).or(self.origins.last()).copied().unwrap_or_default();
         Span { start: origin(range.start).start, end: origin(range.end.max(range.start + 1) - 1).end }
     }
 
     /// The first position strictly inside the range that blanks came before.
-    pub fn gap_within(&self, range: Range<usize>) -> Option<usize> {
+    pub(crate) fn gap_within(&self, range: Range<usize>) -> Option<usize> {
         let next = self.gaps.partition_point(|&gap| gap <= range.start);
         self.gaps.get(next).copied().filter(|&gap| gap < range.end)
     }
@@ -50,7 +50,7 @@ impl Line {
 
 /// Hands each logical line to `each` until that breaks. The text is at `start` in the source. It gives warnings, or the
 /// error that stopped it.
-pub fn split(
+pub(crate) fn split(
     text: &str,
     mut start: usize,
     form: Form,
@@ -263,7 +263,7 @@ impl Joiner<'_> {
 }
 
 /// A card's label field, its continuation mark and the rest. A tab skips to column 7, or to 6 before a digit.
-pub fn fields(card: &str) -> (&str, Option<char>, &str) {
+pub(crate) fn fields(card: &str) -> (&str, Option<char>, &str) {
     if let Some((label, rest)) =
         card[..column(card, LABEL_COLUMNS + 1)].split_once('\t').map(|(label, _)| (label, &card[label.len() + 1..]))
     {
@@ -279,7 +279,7 @@ pub fn fields(card: &str) -> (&str, Option<char>, &str) {
 }
 
 /// What a card has past column 72.
-pub fn beyond_last_column(card: &str) -> &str {
+pub(crate) fn beyond_last_column(card: &str) -> &str {
     let rest = fields(card).2;
     &rest[column(rest, STATEMENT_COLUMNS)..]
 }
@@ -296,7 +296,7 @@ fn looks_like_code(beyond: &str) -> bool {
     !(beyond.is_empty() || beyond == "&" || is_sequence && beyond.contains(|c: char| c.is_ascii_digit()))
 }
 
-pub fn label_from(digits: &str, span: Span) -> Result<Label> {
+pub(crate) fn label_from(digits: &str, span: Span) -> Result<Label> {
     match digits.parse() {
         Ok(number @ 1..=99_999) => Ok(Label { number, span }),
         _ => Err(Diagnostic::error(span, "a label is a number from 1 to 99999")),

@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::typed::{Action, Argument, Arm, Body, Call, Callee, Designator, Expr, Kind, Loop, Primary, Stmt};
 
-pub fn statements(program: &Program, body: &Body, text: &str) -> Option<Arc<[Scalarised]>> {
+pub(crate) fn statements(program: &Program, body: &Body, text: &str) -> Option<Arc<[Scalarised]>> {
     if body.scalarised.is_empty() {
         return None;
     }

@@ -3,7 +3,7 @@
 use do10_ir::{BinaryOp, Span};
 use smol_str::SmolStr;
 
-pub struct Statement {
+pub(crate) struct Statement {
     pub label: Option<Label>,
     /// The `outer` of `outer: do`, `end do outer` or `exit outer`.
     pub construct: Option<Name>,
@@ -11,7 +11,7 @@ pub struct Statement {
     pub span: Span,
 }
 
-pub enum Kind {
+pub(super) enum Kind {
     Header(Box<Header>),
     End(Option<UnitKind>),
     Contains,
@@ -42,7 +42,7 @@ pub enum Kind {
 }
 
 /// A statement that is complete in itself, and so may follow a logical IF.
-pub enum Action {
+pub(crate) enum Action {
     /// It may turn out to define a statement function.
     Assign(Expr, Expr),
     If(Expr, Box<Statement>),
@@ -66,7 +66,7 @@ pub enum Action {
     Write(Transfer),
 }
 
-pub struct Header {
+pub(crate) struct Header {
     pub kind: UnitKind,
     pub name: Name,
     pub params: Vec<Name>,
@@ -79,7 +79,7 @@ pub struct Header {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum UnitKind {
+pub(crate) enum UnitKind {
     Program,
     Subroutine,
     Function,
@@ -87,7 +87,7 @@ pub enum UnitKind {
     Module,
 }
 
-pub enum Declaration {
+pub(crate) enum Declaration {
     /// A type statement, or one such as DIMENSION or SAVE that gives only an attribute.
     Entities(Option<TypeSpec>, Vec<Attribute>, Vec<Entity>),
     ImplicitNone,
@@ -108,14 +108,14 @@ pub enum Declaration {
     Import,
 }
 
-pub struct Use {
+pub(crate) struct Use {
     pub module: Name,
     pub is_only: bool,
     /// Each local name, with the module's name for it.
     pub names: Vec<(Name, Name)>,
 }
 
-pub struct TypeSpec {
+pub(crate) struct TypeSpec {
     /// `integer`, `doubleprecision`, …
     pub name: Name,
     /// The 8 of `real*8` or `real(8)`.
@@ -124,7 +124,7 @@ pub struct TypeSpec {
     pub length: Option<Expr>,
 }
 
-pub enum Attribute {
+pub(crate) enum Attribute {
     Dimension(Vec<Expr>),
     Parameter,
     Save,
@@ -142,13 +142,13 @@ pub enum Attribute {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Intent {
+pub(crate) enum Intent {
     In,
     Out,
     InOut,
 }
 
-pub struct Entity {
+pub(crate) struct Entity {
     pub name: Name,
     pub dimensions: Option<Vec<Expr>>,
     /// The 8 of `name*8`.
@@ -156,13 +156,13 @@ pub struct Entity {
     pub value: Option<Expr>,
 }
 
-pub struct DataSet {
+pub(crate) struct DataSet {
     pub targets: Vec<Expr>,
     /// Each with its repeat count.
     pub values: Vec<(Option<Expr>, Expr)>,
 }
 
-pub enum Loop {
+pub(crate) enum Loop {
     Counted(Box<Counter>),
     While(Expr),
     Concurrent(Concurrent),
@@ -170,13 +170,13 @@ pub enum Loop {
 }
 
 /// `(i = 1:n, j = 1:m, i /= j)`
-pub struct Concurrent {
+pub(crate) struct Concurrent {
     pub counters: Vec<Counter>,
     pub mask: Option<Expr>,
 }
 
 /// `i = first, last, step`
-pub struct Counter {
+pub(crate) struct Counter {
     pub var: Name,
     pub first: Expr,
     pub last: Expr,
@@ -185,7 +185,7 @@ pub struct Counter {
 
 /// A READ, WRITE or PRINT. A unit or format of `*` is `None`.
 #[derive(Default)]
-pub struct Transfer {
+pub(crate) struct Transfer {
     pub unit: Option<Box<Expr>>,
     pub format: Option<Box<Expr>>,
     pub advance: Option<Box<Expr>>,
@@ -197,23 +197,23 @@ pub struct Transfer {
 }
 
 #[derive(Clone, Copy)]
-pub struct Label {
+pub(crate) struct Label {
     pub number: u32,
     pub span: Span,
 }
 
 #[derive(Clone)]
-pub struct Name {
+pub(crate) struct Name {
     pub text: SmolStr,
     pub span: Span,
 }
 
-pub struct Expr {
+pub(crate) struct Expr {
     pub kind: ExprKind,
     pub span: Span,
 }
 
-pub enum ExprKind {
+pub(crate) enum ExprKind {
     /// Its spelling, and the kind after `_`.
     Number(SmolStr, Option<Box<Expr>>),
     Logical(bool, Option<Box<Expr>>),
@@ -237,13 +237,13 @@ pub enum ExprKind {
 }
 
 /// `low:high:step`
-pub struct Range {
+pub(crate) struct Range {
     pub low: Option<Expr>,
     pub high: Option<Expr>,
     pub step: Option<Expr>,
 }
 
-pub struct Apply {
+pub(crate) struct Apply {
     pub name: Name,
     pub args: Vec<Expr>,
     /// Written `a[i]`.
@@ -251,14 +251,14 @@ pub struct Apply {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Prefix {
+pub(crate) enum Prefix {
     Plus,
     Minus,
     Not,
 }
 
 #[derive(Clone, Copy)]
-pub struct Operator {
+pub(crate) struct Operator {
     pub op: BinaryOp,
     /// `.and.`, `.or.`, `.eqv.` or `.neqv.`
     pub logical: bool,
@@ -268,7 +268,7 @@ pub struct Operator {
 }
 
 impl UnitKind {
-    pub fn keyword(self) -> &'static str {
+    pub(crate) fn keyword(self) -> &'static str {
         match self {
             UnitKind::Program => "PROGRAM",
             UnitKind::Subroutine => "SUBROUTINE",
@@ -281,7 +281,7 @@ impl UnitKind {
 
 impl Expr {
     /// The name that it consists of, with the arguments or subscripts that follow.
-    pub fn reference(&self) -> Option<(Name, Option<&[Expr]>)> {
+    pub(crate) fn reference(&self) -> Option<(Name, Option<&[Expr]>)> {
         match &self.kind {
             ExprKind::Name(text) => Some((Name { text: text.clone(), span: self.span }, None)),
             ExprKind::Apply(apply) => Some((apply.name.clone(), Some(&apply.args))),

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 /// The executable part of a routine. Its variables are already in the IR.
-pub struct Body {
+pub(crate) struct Body {
     pub routine: RoutineId,
     pub block: Block,
     /// What it does whenever it returns: it frees what it allocated.
@@ -38,7 +38,7 @@ pub struct Body {
     pub end: Span,
 }
 
-pub struct StatementFunction {
+pub(crate) struct StatementFunction {
     pub name: SmolStr,
     pub formals: Vec<(SmolStr, Type)>,
     pub value: Expr,
@@ -46,16 +46,16 @@ pub struct StatementFunction {
     pub size: usize,
 }
 
-pub type Block = Vec<Stmt>;
+pub(crate) type Block = Vec<Stmt>;
 
 #[derive(Clone, PartialEq)]
-pub struct Stmt {
+pub(crate) struct Stmt {
     pub kind: Kind,
     pub span: Span,
 }
 
 #[derive(Clone, PartialEq)]
-pub enum Kind {
+pub(super) enum Kind {
     Label(u32),
     Assign(Designator, Expr),
     /// The arms in order, and the ELSE block.
@@ -91,14 +91,14 @@ pub enum Kind {
 }
 
 #[derive(Clone, PartialEq)]
-pub struct Arm {
+pub(crate) struct Arm {
     pub condition: Expr,
     pub block: Block,
     pub span: Span,
 }
 
 #[derive(Clone, PartialEq)]
-pub struct Case {
+pub(crate) struct Case {
     /// With none, CASE DEFAULT.
     pub ranges: Vec<(i64, i64)>,
     pub block: Block,
@@ -106,14 +106,14 @@ pub struct Case {
 }
 
 #[derive(Clone, PartialEq)]
-pub enum Loop {
+pub(crate) enum Loop {
     Counted(Box<Counter>),
     While(Expr),
     Forever,
 }
 
 #[derive(Clone, PartialEq)]
-pub struct Counter {
+pub(crate) struct Counter {
     pub var: VarId,
     pub first: Expr,
     pub last: Expr,
@@ -122,7 +122,7 @@ pub struct Counter {
 
 /// One entry in an input or output list.
 #[derive(Clone, PartialEq)]
-pub enum Item {
+pub(crate) enum Item {
     Value(Expr),
     Target(Designator),
     Text(String),
@@ -134,19 +134,19 @@ pub enum Item {
 
 /// A variable, or with subscripts an element. As an argument it may also be a whole array.
 #[derive(Clone, PartialEq)]
-pub struct Designator {
+pub(crate) struct Designator {
     pub var: VarId,
     pub subscripts: Vec<Expr>,
 }
 
 #[derive(Clone, PartialEq)]
-pub struct Call {
+pub(crate) struct Call {
     pub callee: Callee,
     pub args: Vec<Argument>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Callee {
+pub(crate) enum Callee {
     Routine(RoutineId),
     /// An argument, which holds the [`tag`] of a routine. The file has a list of candidates for each such call.
     Dummy {
@@ -156,12 +156,12 @@ pub enum Callee {
 }
 
 /// The number that stands for a routine, where that is an argument.
-pub fn tag(routine: RoutineId) -> i64 {
+pub(crate) fn tag(routine: RoutineId) -> i64 {
     i64::from(routine.as_u32()) + 1
 }
 
 #[derive(Clone, PartialEq)]
-pub enum Argument {
+pub(crate) enum Argument {
     Designator(Designator),
     /// A dynamic array that the callee may allocate.
     Pointer(VarId),
@@ -171,7 +171,7 @@ pub enum Argument {
 /// The leftmost operand, and what is done to it in turn: `-(a * b) + c` is `a`, `* b`, `-`, `+ c`.
 /// So only brackets make the tree deep, and a sum of any length needs no recursion.
 #[derive(Clone, PartialEq)]
-pub struct Expr {
+pub(crate) struct Expr {
     pub first: Primary,
     pub steps: Vec<Step>,
     pub ty: Type,
@@ -183,7 +183,7 @@ pub struct Expr {
 }
 
 #[derive(Clone, PartialEq)]
-pub enum Primary {
+pub(crate) enum Primary {
     Literal(Value, Type),
     Parameter(Box<(SmolStr, Value, Type)>),
     Designator(Designator),
@@ -205,7 +205,7 @@ pub enum Primary {
 
 /// Text is its pieces, end to end.
 #[derive(Clone, PartialEq)]
-pub enum Piece {
+pub(crate) enum Piece {
     Literal(Vec<u8>),
     Letter(Expr),
     /// So many letters from this one on. A variable's first subscript counts its letters.
@@ -213,14 +213,14 @@ pub enum Piece {
 }
 
 #[derive(Clone, PartialEq)]
-pub struct Step {
+pub(super) struct Step {
     pub action: Action,
     /// Of its result.
     pub ty: Type,
 }
 
 #[derive(Clone, PartialEq)]
-pub enum Action {
+pub(crate) enum Action {
     /// A conversion that the source left implicit.
     Convert(UnaryOp),
     Unary(UnaryOp),
@@ -229,32 +229,32 @@ pub enum Action {
 
 impl Body {
     /// A variable as the source declares it.
-    pub fn declared<'a>(&'a self, routine: &'a do10_ir::Routine, var: VarId) -> &'a Variable {
+    pub(crate) fn declared<'a>(&'a self, routine: &'a do10_ir::Routine, var: VarId) -> &'a Variable {
         if routine[var].ty.is_address() { &self.dynamic[&var] } else { &routine[var] }
     }
 }
 
 impl Designator {
-    pub fn whole(var: VarId) -> Designator {
+    pub(super) fn whole(var: VarId) -> Designator {
         Designator { var, subscripts: Vec::new() }
     }
 }
 
 impl Expr {
-    pub fn new(first: Primary, ty: Type) -> Expr {
+    pub(super) fn new(first: Primary, ty: Type) -> Expr {
         Expr { constant: first.constant(), first, steps: Vec::new(), ty, shape: Box::default() }
     }
 
-    pub fn literal(value: Value, ty: Type) -> Expr {
+    pub(crate) fn literal(value: Value, ty: Type) -> Expr {
         Expr::new(Primary::Literal(value, ty), ty)
     }
 
-    pub fn integer(&self) -> Option<i64> {
+    pub(super) fn integer(&self) -> Option<i64> {
         if let Some(Value::Int(n)) = self.constant { Some(n) } else { None }
     }
 
     /// Visits every operand, those in subscripts and arguments included, but not those in statements.
-    pub fn each_primary(&self, visit: &mut impl FnMut(&Primary)) {
+    pub(crate) fn each_primary(&self, visit: &mut impl FnMut(&Primary)) {
         visit(&self.first);
         match &self.first {
             Primary::Designator(Designator { subscripts: inner, .. }) | Primary::Inline(_, inner) => {
@@ -274,7 +274,7 @@ impl Expr {
 }
 
 impl Primary {
-    pub fn constant(&self) -> Option<Value> {
+    pub(crate) fn constant(&self) -> Option<Value> {
         match self {
             Primary::Literal(value, _) => Some(*value),
             Primary::Parameter(parameter) => Some(parameter.1),
@@ -282,14 +282,14 @@ impl Primary {
         }
     }
 
-    pub fn integer(&self) -> Option<i64> {
+    pub(super) fn integer(&self) -> Option<i64> {
         if let Some(Value::Int(n)) = self.constant() { Some(n) } else { None }
     }
 }
 
 impl Call {
     /// What is evaluated before the call: values, and the subscripts of elements.
-    pub fn operands(&self) -> impl Iterator<Item = &Expr> {
+    pub(crate) fn operands(&self) -> impl Iterator<Item = &Expr> {
         self.args.iter().flat_map(|arg| match arg {
             Argument::Designator(place) => &place.subscripts[..],
             Argument::Pointer(_) => &[],
@@ -299,7 +299,7 @@ impl Call {
 }
 
 impl Counter {
-    pub fn limits(&self) -> impl Iterator<Item = &Expr> {
+    pub(super) fn limits(&self) -> impl Iterator<Item = &Expr> {
         [&self.first, &self.last].into_iter().chain(&self.step)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::typed::{Action, Argument, Call, Counter, Designator, Expr, Item, Kind, Loop, Piece, Primary, Stmt};
 
-pub enum Part<'a> {
+pub(super) enum Part<'a> {
     Value(&'a mut Expr),
     /// A place that is read, or passed to a routine.
     Read(&'a mut Designator),
@@ -11,7 +11,7 @@ pub enum Part<'a> {
 
 type Visit<'v> = &'v mut dyn FnMut(Part);
 
-pub fn block(block: &mut [Stmt], visit: Visit) {
+pub(crate) fn block(block: &mut [Stmt], visit: Visit) {
     for stmt in block {
         match &mut stmt.kind {
             Kind::Assign(target, value) => {
@@ -56,7 +56,7 @@ pub fn block(block: &mut [Stmt], visit: Visit) {
     }
 }
 
-pub fn expr(value: &mut Expr, visit: Visit) {
+pub(crate) fn expr(value: &mut Expr, visit: Visit) {
     match &mut value.first {
         Primary::Designator(place) => read(place, visit),
         Primary::Call(it, _) => call(it, visit),

@@ -8,7 +8,7 @@ use super::parse::{Node, Rule};
 use super::{Read, forms};
 
 /// One comparison, with its relation in a single spelling.
-pub struct Comparison<'a> {
+pub(super) struct Comparison<'a> {
     pub left: Node<'a>,
     pub relation: Relation,
     pub right: Node<'a>,
@@ -16,7 +16,7 @@ pub struct Comparison<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Relation {
+pub(crate) enum Relation {
     In,
     NotIn,
     /// Of numbers, values or sets.
@@ -24,7 +24,7 @@ pub enum Relation {
 }
 
 /// `test` reads each comparison.
-pub fn read<Test>(node: &Node, test: &impl Fn(Comparison) -> Read<Condition<Test>>) -> Read<Condition<Test>> {
+pub(super) fn read<Test>(node: &Node, test: &impl Fn(Comparison) -> Read<Condition<Test>>) -> Read<Condition<Test>> {
     let node = node.core();
     let parts = node.parts();
     let each = || parts.iter().map(|part| read(part, test)).try_collect();
@@ -46,12 +46,12 @@ pub fn read<Test>(node: &Node, test: &impl Fn(Comparison) -> Read<Condition<Test
     }
 }
 
-pub fn not<Test>(condition: Condition<Test>) -> Condition<Test> {
+pub(crate) fn not<Test>(condition: Condition<Test>) -> Condition<Test> {
     Condition::Not(Box::new(condition))
 }
 
 /// A comparison in a partial order, from its two basic tests. In `a < b`, `a` is at most `b` and is not `b`.
-pub fn ordered<Side: Clone, Test>(
+pub(crate) fn ordered<Side: Clone, Test>(
     [left, right]: [Side; 2],
     op: BinaryOp,
     at_most: fn(Side, Side) -> Test,
@@ -83,12 +83,12 @@ fn relation(sign: &Node) -> Read<Relation> {
 }
 
 impl Comparison<'_> {
-    pub fn is_of_numbers(&self) -> bool {
+    pub(crate) fn is_of_numbers(&self) -> bool {
         self.left.rule() == Rule::number || self.right.rule() == Rule::number
     }
 
     /// `n % 2 == 0`, or `0 < n`, where `subject` is the name of the number that is tested.
-    pub fn of_number(&self, subject: &str) -> Read<NumberTest> {
+    pub(crate) fn of_number(&self, subject: &str) -> Read<NumberTest> {
         let advice = format!("write a test such as `{subject} > 0` or `{subject} % 2 == 1`");
         let wrong = |node: &Node| node.error(format!("this must compare `{subject}` with a number")).help(&advice);
         let (tested, comparison, bound) = match self.relation {

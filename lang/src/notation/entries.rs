@@ -11,13 +11,13 @@ const JOINING_WORDS: [&str; 7] = ["if", "then", "else", "and", "or", "union", "m
 
 /// A piece of the text, which knows where it is.
 #[derive(Clone, Copy, Debug)]
-pub struct Piece<'a> {
+pub(crate) struct Piece<'a> {
     pub text: &'a str,
     pub start: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Keyword {
+pub(crate) enum Keyword {
     Version,
     Name,
     About,
@@ -42,7 +42,7 @@ const KEYWORDS: [(&str, Keyword); 10] = [
 ];
 
 #[derive(Default)]
-pub struct Entries<'a> {
+pub(super) struct Entries<'a> {
     /// Each with what follows its keyword.
     headings: Vec<(Keyword, Piece<'a>)>,
     /// What is on either side of `is`.
@@ -52,7 +52,7 @@ pub struct Entries<'a> {
 }
 
 /// The text with blanks in place of its comments, and of marks that cannot be seen, so that nothing moves.
-pub fn without_comments(text: &str) -> String {
+pub(crate) fn without_comments(text: &str) -> String {
     let mut plain = String::new();
     for line in text.split_inclusive('\n') {
         let code = line.trim_end_matches('\n');
@@ -69,7 +69,7 @@ pub fn without_comments(text: &str) -> String {
 }
 
 impl<'a> Entries<'a> {
-    pub fn of(text: &'a str, errors: &mut Vec<Diagnostic>) -> Entries<'a> {
+    pub(super) fn of(text: &'a str, errors: &mut Vec<Diagnostic>) -> Entries<'a> {
         let (whole, mut entries) = (Piece { text, start: 0 }, Entries::default());
         let mut follows_rule = false;
         for line in whole.lines() {
@@ -105,16 +105,16 @@ impl<'a> Entries<'a> {
         Ok(())
     }
 
-    pub fn heading(&self, keyword: Keyword) -> Option<Piece<'a>> {
+    pub(crate) fn heading(&self, keyword: Keyword) -> Option<Piece<'a>> {
         self.headings(keyword).next()
     }
 
-    pub fn headings(&self, keyword: Keyword) -> impl Iterator<Item = Piece<'a>> {
+    pub(crate) fn headings(&self, keyword: Keyword) -> impl Iterator<Item = Piece<'a>> {
         self.headings.iter().filter(move |(other, _)| *other == keyword).map(|&(_, rest)| rest)
     }
 
     /// A heading that must be there, as in this example.
-    pub fn required(&self, keyword: Keyword, example: &str) -> Result<Piece<'a>, Diagnostic> {
+    pub(crate) fn required(&self, keyword: Keyword, example: &str) -> Result<Piece<'a>, Diagnostic> {
         let name = keyword.name();
         let missing = || Diagnostic::error(Span::default(), format!("the analysis gives no `{name}`"));
         self.heading(keyword).ok_or_else(|| missing().help(format!("add a line such as `{name} {example}`")))
@@ -168,31 +168,31 @@ fn unknown(line: Piece) -> Diagnostic {
 }
 
 impl<'a> Piece<'a> {
-    pub fn end(self) -> usize {
+    pub(super) fn end(self) -> usize {
         self.start + self.text.len()
     }
 
-    pub fn span(self) -> Span {
+    pub(crate) fn span(self) -> Span {
         Span::from(self.start..self.end())
     }
 
-    pub fn error(self, message: impl Into<String>) -> Diagnostic {
+    pub(super) fn error(self, message: impl Into<String>) -> Diagnostic {
         Diagnostic::error(self.span(), message)
     }
 
     /// Between two places in the whole text.
-    pub fn part(self, start: usize, end: usize) -> Piece<'a> {
+    pub(crate) fn part(self, start: usize, end: usize) -> Piece<'a> {
         Piece { text: &self.text[start - self.start..end - self.start], start }
     }
 
-    pub fn trimmed(self) -> Piece<'a> {
+    pub(crate) fn trimmed(self) -> Piece<'a> {
         let rest = self.text.trim_start();
         let start = if rest.is_empty() { self.start } else { self.end() - rest.len() };
         Piece { text: rest.trim_end(), start }
     }
 
     /// The trimmed pieces between these characters, but for any that are empty.
-    pub fn cut(self, is_gap: impl Fn(char) -> bool) -> Vec<Piece<'a>> {
+    pub(crate) fn cut(self, is_gap: impl Fn(char) -> bool) -> Vec<Piece<'a>> {
         let (mut pieces, mut start) = (Vec::new(), self.start);
         for (at, gap) in self.text.match_indices(is_gap).chain([(self.text.len(), "")]) {
             pieces.push(self.part(start, self.start + at).trimmed());
@@ -202,7 +202,7 @@ impl<'a> Piece<'a> {
         pieces
     }
 
-    pub fn lines(self) -> Vec<Piece<'a>> {
+    pub(crate) fn lines(self) -> Vec<Piece<'a>> {
         self.cut(|c| c == '\n')
     }
 

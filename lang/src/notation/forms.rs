@@ -16,14 +16,14 @@ const NAMES: &str = "in a form, `x` is the variable assigned, `y`, `z`, `a`, `i`
 const OPERANDS: [&str; 7] = ["x", "y", "z", "a", "i", "p", "c"];
 
 /// A form, with what the rest of its rule may mention.
-pub struct Scope {
+pub(crate) struct Scope {
     pub form: Form,
     pub span: Span,
     names: Vec<(String, Slot)>,
 }
 
 /// With a lattice, an operand may be one of its values.
-pub fn read(piece: Piece, lattice: Option<&FiniteLattice>) -> Read<Vec<Scope>> {
+pub(super) fn read(piece: Piece, lattice: Option<&FiniteLattice>) -> Read<Vec<Scope>> {
     if piece.text.is_empty() {
         return Err(piece.error("a form of statement must come before the arrow").help(ADVICE));
     }
@@ -71,12 +71,12 @@ impl Scope {
     }
 
     /// In `x = x + y`, `x` is taken as the operand.
-    pub fn slot(&self, name: &str) -> Option<Slot> {
+    pub(crate) fn slot(&self, name: &str) -> Option<Slot> {
         self.names.iter().rfind(|(known, _)| known == name).map(|&(_, slot)| slot)
     }
 
     /// The refusal for a name that only other forms have.
-    pub fn lacks(&self, node: &Node) -> Option<Diagnostic> {
+    pub(crate) fn lacks(&self, node: &Node) -> Option<Diagnostic> {
         let name = node.word();
         let is_name = OPERANDS.contains(&name.as_str()) || name == "e";
         is_name.then(|| node.error(format!("the rule's form has no `{name}`")).also(self.span, "this is the form"))
@@ -160,7 +160,7 @@ fn unary(op: &Node) -> Read<Option<UnaryOp>> {
     spelling(op).map(|name| find(name).ok_or_else(|| no_such_operator(op, "one operand"))).transpose()
 }
 
-pub fn binary(op: &Node) -> Read<Option<BinaryOp>> {
+pub(crate) fn binary(op: &Node) -> Read<Option<BinaryOp>> {
     let find = |name: String| BinaryOp::ALL.iter().copied().find(|known| known.spelling() == name);
     spelling(op).map(|name| find(name).ok_or_else(|| no_such_operator(op, "two operands"))).transpose()
 }

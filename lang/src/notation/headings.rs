@@ -8,7 +8,7 @@ use super::entries::{Entries, Keyword, Piece};
 use super::{Read, VERSION};
 use crate::limits;
 
-pub fn check_version(entries: &Entries) -> Read<()> {
+pub(crate) fn check_version(entries: &Entries) -> Read<()> {
     let Some(version) = entries.heading(Keyword::Version) else { return Ok(()) };
     match version.text.trim_end_matches(".0").parse::<u32>() {
         Ok(1..=VERSION) => Ok(()),
@@ -20,7 +20,7 @@ pub fn check_version(entries: &Entries) -> Read<()> {
 }
 
 /// A name or a sentence, on one line and without any quotes round it.
-pub fn prose(piece: Piece) -> Read<String> {
+pub(crate) fn prose(piece: Piece) -> Read<String> {
     if piece.text.chars().count() > limits::ANALYSIS_WORDS {
         return Err(piece.error(format!("this is too long: the limit is {} letters", limits::ANALYSIS_WORDS)));
     }
@@ -30,7 +30,7 @@ pub fn prose(piece: Piece) -> Read<String> {
 }
 
 /// What the sets hold, or `None` for a map.
-pub fn members(entries: &Entries) -> Read<Option<Members>> {
+pub(crate) fn members(entries: &Entries) -> Read<Option<Members>> {
     let domain = entries.required(Keyword::Domain, "set of variables")?;
     let words = words(domain);
     let mut words = words.iter().map(|word| word.trim_end_matches('s')).filter(|word| !["a", "of"].contains(word));
@@ -45,7 +45,7 @@ pub fn members(entries: &Entries) -> Read<Option<Members>> {
     }
 }
 
-pub fn direction(piece: Piece) -> Read<Direction> {
+pub(crate) fn direction(piece: Piece) -> Read<Direction> {
     match words(piece).concat().as_str() {
         "forward" | "forwards" => Ok(Direction::Forward),
         "backward" | "backwards" => Ok(Direction::Backward),
@@ -53,7 +53,7 @@ pub fn direction(piece: Piece) -> Read<Direction> {
     }
 }
 
-pub fn meet_of_sets(piece: Piece) -> Read<Meet> {
+pub(crate) fn meet_of_sets(piece: Piece) -> Read<Meet> {
     match words(piece).concat().as_str() {
         "union" | "∪" | "⋃" | "+" | "u" | "|" | "\\cup" | "may" => Ok(Meet::Union),
         "intersection" | "intersect" | "∩" | "⋂" | "&" | "\\cap" | "must" => Ok(Meet::Intersection),
@@ -62,7 +62,7 @@ pub fn meet_of_sets(piece: Piece) -> Read<Meet> {
 }
 
 /// The order decides the meet of a map, so its line can only agree.
-pub fn check_meet_of_map(piece: Piece) -> Read<()> {
+pub(crate) fn check_meet_of_map(piece: Piece) -> Read<()> {
     match words(piece).concat().as_str() {
         "glb" | "greatestlowerbound" | "meet" | "∧" | "⊓" | "/\\" | "^" => Ok(()),
         _ => Err(piece

@@ -18,7 +18,7 @@ const ADVICE: &str = "a rule gives a value, as in `even`, `y ∧ z` or `if y == 
 
 type MapRule = spec::Rule<Vec<(Slot, Formula)>>;
 
-pub fn read(entries: &Entries, errors: &mut Vec<Diagnostic>) -> Read<MapSpec> {
+pub(super) fn read(entries: &Entries, errors: &mut Vec<Diagnostic>) -> Read<MapSpec> {
     if let Some(piece) = entries.heading(Keyword::Direction)
         && headings::direction(piece)? == Direction::Backward
     {
@@ -47,11 +47,11 @@ pub fn read(entries: &Entries, errors: &mut Vec<Diagnostic>) -> Read<MapSpec> {
 }
 
 /// Whether no later rule is tried for what fits this one's form.
-pub fn always_applies(rule: &MapRule) -> bool {
+pub(crate) fn always_applies(rule: &MapRule) -> bool {
     !rule.form.kind.is_of_edge() && !rule.body.iter().any(|(_, formula)| matches!(formula, Formula::Table(_)))
 }
 
-pub fn value(lattice: &FiniteLattice, name: Piece) -> Read<Element> {
+pub(crate) fn value(lattice: &FiniteLattice, name: Piece) -> Read<Element> {
     order::value_named(lattice, name.text).ok_or_else(|| order::no_such_value(lattice, name.text, name.span()))
 }
 

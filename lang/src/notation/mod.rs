@@ -29,7 +29,7 @@ use entries::{Entries, Keyword};
 /// The ending of an analysis's file.
 pub const ENDING: &str = "flow";
 /// The newest version of the notation. An analysis that gives none is of version 1.
-pub const VERSION: u32 = 1;
+const VERSION: u32 = 1;
 
 #[derive(Clone, Debug)]
 pub struct Reading {

@@ -20,7 +20,7 @@ struct Declared {
     below: Vec<[Element; 2]>,
 }
 
-pub fn read(entries: &Entries) -> Read<FiniteLattice> {
+pub(super) fn read(entries: &Entries) -> Read<FiniteLattice> {
     entries.required(Keyword::Order, EXAMPLE)?;
     let advice = format!("an order is written `{EXAMPLE}`, and a value's name is a word, such as `neg` or `r0`");
     let mut declared = Declared::default();
@@ -36,7 +36,7 @@ pub fn read(entries: &Entries) -> Read<FiniteLattice> {
 }
 
 /// The value that a word names. `⊤` and `⊥` are the two ends, whatever else those are called.
-pub fn value_named(lattice: &FiniteLattice, word: &str) -> Option<Element> {
+pub(crate) fn value_named(lattice: &FiniteLattice, word: &str) -> Option<Element> {
     match spelt(word) {
         "⊤" => Some(lattice.top()),
         "⊥" => Some(lattice.bottom()),
@@ -44,7 +44,7 @@ pub fn value_named(lattice: &FiniteLattice, word: &str) -> Option<Element> {
     }
 }
 
-pub fn no_such_value(lattice: &FiniteLattice, word: &str, span: Span) -> Diagnostic {
+pub(crate) fn no_such_value(lattice: &FiniteLattice, word: &str, span: Span) -> Diagnostic {
     let names = lattice.elements().map(|value| lattice.name(value)).collect_vec();
     Diagnostic::error(span, crate::no_such("value", word, &names))
 }

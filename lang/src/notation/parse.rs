@@ -14,13 +14,13 @@ struct Grammar;
 
 /// A node of a parse tree, which knows where it is in the whole text.
 #[derive(Clone)]
-pub struct Node<'a> {
+pub(crate) struct Node<'a> {
     pair: Pair<'a, Rule>,
     offset: usize,
 }
 
 /// `advice` says what such a piece should look like.
-pub fn parse<'a>(rule: Rule, piece: Piece<'a>, advice: &str) -> Read<Node<'a>> {
+pub(super) fn parse<'a>(rule: Rule, piece: Piece<'a>, advice: &str) -> Read<Node<'a>> {
     check_depth(piece)?;
     match Grammar::parse(rule, piece.text) {
         Ok(mut pairs) => Ok(Node { pair: pairs.next().expect("the rule is not silent"), offset: piece.start }),
@@ -73,30 +73,30 @@ fn unexpected(piece: Piece, at: usize, expected: &[Rule], advice: &str) -> Diagn
 }
 
 impl<'a> Node<'a> {
-    pub fn rule(&self) -> Rule {
+    pub(crate) fn rule(&self) -> Rule {
         self.pair.as_rule()
     }
 
-    pub fn text(&self) -> &'a str {
+    pub(super) fn text(&self) -> &'a str {
         self.pair.as_str().trim_end()
     }
 
     /// Case does not matter in the notation.
-    pub fn word(&self) -> String {
+    pub(crate) fn word(&self) -> String {
         self.text().to_lowercase()
     }
 
-    pub fn span(&self) -> Span {
+    pub(crate) fn span(&self) -> Span {
         let start = self.offset + parsing::range(&self.pair).start;
         Span::from(start..start + self.text().len())
     }
 
-    pub fn error(&self, message: impl Into<String>) -> Diagnostic {
+    pub(super) fn error(&self, message: impl Into<String>) -> Diagnostic {
         Diagnostic::error(self.span(), message)
     }
 
     /// Without the keywords and punctuation.
-    pub fn parts(&self) -> Vec<Node<'a>> {
+    pub(crate) fn parts(&self) -> Vec<Node<'a>> {
         use Rule::*;
         let is_part = |pair: &Pair<Rule>| {
             let signs = [EOI, assume_word, if_word, then_word, else_word, and_word, or_word, brace, close];
@@ -106,7 +106,7 @@ impl<'a> Node<'a> {
     }
 
     /// Itself, without the levels of the grammar that only hold one thing.
-    pub fn core(&self) -> Node<'a> {
+    pub(crate) fn core(&self) -> Node<'a> {
         use Rule::*;
         let mut node = self.clone();
         while [whole, formula, disjunction, conjunction, negation, test, chain].contains(&node.rule())
@@ -117,16 +117,16 @@ impl<'a> Node<'a> {
         node
     }
 
-    pub fn contains(&self, rule: Rule) -> bool {
+    pub(crate) fn contains(&self, rule: Rule) -> bool {
         self.pair.clone().into_inner().flatten().any(|pair| pair.as_rule() == rule)
     }
 
-    pub fn number(&self) -> Read<i64> {
+    pub(crate) fn number(&self) -> Read<i64> {
         self.text().replace(['−', '–', '—'], "-").parse().map_err(|_| self.error("this number is too large"))
     }
 
     /// The operands of a chain, and the one operator that joins them.
-    pub fn chain(&self) -> Read<(Node<'a>, Vec<Node<'a>>)> {
+    pub(crate) fn chain(&self) -> Read<(Node<'a>, Vec<Node<'a>>)> {
         let parts = self.parts();
         let first = &parts[1];
         if let Some(other) = parts.iter().skip(1).step_by(2).find(|other| other.rule() != first.rule()) {

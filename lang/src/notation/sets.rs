@@ -25,7 +25,7 @@ const NAMED: [(&str, Given, Members); 7] = [
     ("this", Given::This, Members::Definitions),
 ];
 
-pub fn read(entries: &Entries, members: Members, errors: &mut Vec<Diagnostic>) -> Read<SetSpec> {
+pub(super) fn read(entries: &Entries, members: Members, errors: &mut Vec<Diagnostic>) -> Read<SetSpec> {
     if let Some(stray) = entries.heading(Keyword::Order).or(entries.meanings.first().map(|[value, _]| *value)) {
         return Err(stray.error("only a map has values of its own").help("for those, write `domain map of variables`"));
     }

@@ -14,7 +14,7 @@ use super::entries::Piece;
 use super::{Read, maps, order};
 
 /// If what follows an arrow is a table: the variable that it is for, if that is named, and its rows.
-pub fn parts(body: Piece) -> Option<(Option<Piece>, Vec<Piece>)> {
+pub(crate) fn parts(body: Piece) -> Option<(Option<Piece>, Vec<Piece>)> {
     let mut rows = body.lines();
     let target = rows.first().filter(|first| first.text.ends_with('=')).copied();
     let target = target.map(|target| target.part(target.start, target.end() - 1).trimmed());
@@ -24,7 +24,7 @@ pub fn parts(body: Piece) -> Option<(Option<Piece>, Vec<Piece>)> {
     (rows.len() > 1 && rows[1..].iter().all(has_bar)).then_some((target, rows))
 }
 
-pub fn read(lattice: &FiniteLattice, rows: &[Piece]) -> Read<Table> {
+pub(super) fn read(lattice: &FiniteLattice, rows: &[Piece]) -> Read<Table> {
     let mut heading = cells(rows[0]);
     // The corner may hold the operator, or `y\z`.
     if heading.first().is_some_and(|corner| order::value_named(lattice, corner.text).is_none() && !is_word(corner)) {

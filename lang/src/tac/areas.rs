@@ -8,7 +8,7 @@ use super::syntax::{Location, Name, Node, Tree};
 use super::{Outcome, each_one, expression};
 use crate::Diagnostic;
 
-pub fn lay_out(
+pub(crate) fn lay_out(
     program: &mut Program,
     areas: Vec<(Span, Area)>,
     data: Vec<(Location, Type, Vec<Tree>)>,
@@ -50,12 +50,17 @@ fn initial_value(tree: &Tree, ty: Type) -> Outcome<Value> {
     value.ok_or_else(|| Diagnostic::error(tree.span, format!("this is not a constant of type {ty}")))
 }
 
-pub fn by_name(program: &Program) -> FxHashMap<SmolStr, AreaId> {
+pub(crate) fn by_name(program: &Program) -> FxHashMap<SmolStr, AreaId> {
     program.areas.iter().map(|(id, area)| (area.name.clone(), id)).collect()
 }
 
 /// The area that holds `bytes` bytes at a location.
-pub fn locate(program: &Program, ids: &FxHashMap<SmolStr, AreaId>, at: &Location, bytes: u64) -> Outcome<AreaId> {
+pub(crate) fn locate(
+    program: &Program,
+    ids: &FxHashMap<SmolStr, AreaId>,
+    at: &Location,
+    bytes: u64,
+) -> Outcome<AreaId> {
     let Name { text, span, .. } = &at.area;
     let Some(&id) = ids.get(text) else {
         let error = Diagnostic::error(*span, "no area has this name").help("declare it, as in `common work size 400`");

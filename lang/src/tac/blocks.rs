@@ -7,7 +7,7 @@ use super::syntax::{Action, Mark, Statement};
 use super::{each_one, figure};
 use crate::{Diagnostic, Options};
 
-pub fn find(
+pub(crate) fn find(
     program: &mut Program,
     units: &mut [Unit],
     options: &Options,
@@ -27,7 +27,7 @@ pub fn find(
 }
 
 /// Only a block's arrows can stand in for the `goto` of an `if`.
-pub fn check_has_target(statement: &Statement) -> Result<(), Diagnostic> {
+pub(crate) fn check_has_target(statement: &Statement) -> Result<(), Diagnostic> {
     if matches!(statement.action, Action::Branch { .. }) && statement.targets.is_empty() {
         return Err(Diagnostic::error(statement.span, "this test leads nowhere")
             .help("write `if x < y goto L`, or end a figure's block with `if x < y -> B2, B3`"));
@@ -36,7 +36,7 @@ pub fn check_has_target(statement: &Statement) -> Result<(), Diagnostic> {
 }
 
 /// `B2`, or `B2a` as a pass would name the block after it.
-pub fn names_block(mark: &Mark) -> bool {
+pub(crate) fn names_block(mark: &Mark) -> bool {
     let number = mark.label().and_then(|label| label.strip_prefix('B')).unwrap_or_default();
     let digits = number.trim_end_matches(|c: char| c.is_ascii_lowercase());
     !digits.is_empty() && digits.chars().all(|c| matches!(c, '0'..='9' | '₀'..='₉'))

@@ -7,7 +7,7 @@ use super::syntax::{Action, Node, Passing, Statement};
 use crate::Diagnostic;
 
 /// After `FUNCTION f :`, the `PARAM`s are the routine's own parameters, and `main` is where a run starts.
-pub fn close_headers(units: &mut [Unit]) {
+pub(crate) fn close_headers(units: &mut [Unit]) {
     let has_fragment =
         units.iter().any(|unit| unit.header.as_ref().is_none_or(|it| it.kind != RoutineKind::Subprogram));
     for unit in units {
@@ -34,7 +34,7 @@ fn counts_arguments(statement: &Statement) -> bool {
 }
 
 /// One message in place of many, if a line that could not be read gives its dialect away.
-pub fn foreign(text: &str, errors: &[Diagnostic]) -> Option<Diagnostic> {
+pub(crate) fn foreign(text: &str, errors: &[Diagnostic]) -> Option<Diagnostic> {
     errors.iter().find_map(|error| {
         let at = error.span.range().start;
         let start = text.get(..at)?.rfind('\n').map_or(0, |end| end + 1);

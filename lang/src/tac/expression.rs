@@ -7,25 +7,25 @@ use super::{Outcome, mistakes};
 use crate::Diagnostic;
 
 /// Gathers the statements that one statement of the text needs ahead of it.
-pub struct Evaluator<'a> {
+pub(crate) struct Evaluator<'a> {
     pub routine: &'a mut Routine,
     pub ahead: Vec<Instr>,
     pub strict: bool,
 }
 
 impl Evaluator<'_> {
-    pub fn operand(&mut self, tree: &Tree) -> Outcome<Operand> {
+    pub(crate) fn operand(&mut self, tree: &Tree) -> Outcome<Operand> {
         let expr = self.expr(tree)?;
         self.check_simple(expr.is_copy(), tree.span)?;
         Ok(self.held(expr))
     }
 
-    pub fn operand_as(&mut self, tree: &Tree, ty: Type) -> Outcome<Operand> {
+    pub(crate) fn operand_as(&mut self, tree: &Tree, ty: Type) -> Outcome<Operand> {
         let operand = self.operand(tree)?;
         self.convert_operand(operand, ty, tree.span)
     }
 
-    pub fn check_simple(&self, simple: bool, span: Span) -> Outcome<()> {
+    pub(crate) fn check_simple(&self, simple: bool, span: Span) -> Outcome<()> {
         if simple || !self.strict {
             return Ok(());
         }
@@ -34,7 +34,7 @@ impl Evaluator<'_> {
             .help("compute it first, so that `s = s + 2 * i` becomes `t1 = 2 * i` and `s = s + t1`"))
     }
 
-    pub fn expr(&mut self, tree: &Tree) -> Outcome<Expr> {
+    pub(crate) fn expr(&mut self, tree: &Tree) -> Outcome<Expr> {
         let refuse = |message: &str| Err(Diagnostic::error(tree.span, message));
         if let Some(value) = constant(tree)? {
             return Ok(Expr::Copy(value.into()));
@@ -59,7 +59,7 @@ impl Evaluator<'_> {
     }
 
     /// The base and offset of `*p` or `a[i]`.
-    pub fn address(&mut self, tree: &Tree) -> Outcome<(Operand, Option<Operand>)> {
+    pub(super) fn address(&mut self, tree: &Tree) -> Outcome<(Operand, Option<Operand>)> {
         let base = self.operand(&tree.args[0])?;
         let ty = base.ty(self.routine);
         if !ty.is_address() {
@@ -98,12 +98,12 @@ impl Evaluator<'_> {
         Ok(Expr::Binary(op, self.convert_operand(x, ty, left.span)?, self.convert_operand(y, ty, right.span)?))
     }
 
-    pub fn convert_operand(&mut self, operand: Operand, ty: Type, span: Span) -> Outcome<Operand> {
+    pub(crate) fn convert_operand(&mut self, operand: Operand, ty: Type, span: Span) -> Outcome<Operand> {
         let expr = self.convert(Expr::Copy(operand), ty, span)?;
         Ok(self.held(expr))
     }
 
-    pub fn convert(&mut self, expr: Expr, to: Type, span: Span) -> Outcome<Expr> {
+    pub(crate) fn convert(&mut self, expr: Expr, to: Type, span: Span) -> Outcome<Expr> {
         let from = self.ty(expr);
         if from.widened() == to.widened() {
             return Ok(expr);
@@ -124,7 +124,7 @@ impl Evaluator<'_> {
     }
 
     /// An operand with the expression's value.
-    pub fn held(&mut self, expr: Expr) -> Operand {
+    pub(crate) fn held(&mut self, expr: Expr) -> Operand {
         if let Expr::Copy(operand) = expr {
             return operand;
         }
@@ -133,11 +133,11 @@ impl Evaluator<'_> {
         temporary.into()
     }
 
-    pub fn temporary(&mut self, ty: Type) -> VarId {
+    pub(crate) fn temporary(&mut self, ty: Type) -> VarId {
         self.routine.declare(self.routine.next_temporary(ty))
     }
 
-    pub fn ty(&self, expr: Expr) -> Type {
+    pub(crate) fn ty(&self, expr: Expr) -> Type {
         expr.ty(self.routine).expect("operands are converted as an expression is built")
     }
 }
@@ -162,7 +162,7 @@ fn conversion(to: Type) -> Option<UnaryOp> {
 }
 
 /// A constant as a value of another type.
-pub fn converted(value: Value, to: Type) -> Option<Value> {
+pub(crate) fn converted(value: Value, to: Type) -> Option<Value> {
     let converted = match conversion(to) {
         _ if value.ty() == to.widened() => Ok(value),
         Some(op) => arith::unary(op, value),
@@ -173,7 +173,7 @@ pub fn converted(value: Value, to: Type) -> Option<Value> {
 }
 
 /// The value of a number, of `char('a')` or of `char(10)`.
-pub fn constant(tree: &Tree) -> Outcome<Option<Value>> {
+pub(crate) fn constant(tree: &Tree) -> Outcome<Option<Value>> {
     Ok(match (&tree.node, &tree.args[..]) {
         (&Node::Int(n), _) => Some(Value::Int(n.try_into().map_err(|_| mistakes::too_large(tree.span))?)),
         (&Node::Const(value), _) => Some(value),
@@ -187,7 +187,7 @@ pub fn constant(tree: &Tree) -> Outcome<Option<Value>> {
 }
 
 /// A type as a sentence names a value of it.
-pub fn a(ty: Type) -> String {
+pub(super) fn a(ty: Type) -> String {
     match ty {
         Type::Integer | Type::Integer8 => "an integer".into(),
         Type::Logical | Type::Logical8 => "a truth value".into(),

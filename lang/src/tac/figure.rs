@@ -37,7 +37,7 @@ struct Block {
     below: Option<Mark>,
 }
 
-pub fn arrange(unit: &mut Unit, figure: &mut Figure, warnings: &mut Vec<Diagnostic>) -> Outcome<()> {
+pub(crate) fn arrange(unit: &mut Unit, figure: &mut Figure, warnings: &mut Vec<Diagnostic>) -> Outcome<()> {
     figure.has_arrows = true;
     let mut blocks = gather::gather(unit, warnings)?;
     figure.has_shortcut = order::order(&mut blocks)?;

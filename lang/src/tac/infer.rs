@@ -46,7 +46,7 @@ const LEVELS: [(Level, Type); 7] = [
 ];
 
 /// Gives the temporaries that hold an address, and are also given something else.
-pub fn infer(program: &mut Program, units: &[Unit]) -> FxHashMap<RoutineId, FxHashSet<VarId>> {
+pub(crate) fn infer(program: &mut Program, units: &[Unit]) -> FxHashMap<RoutineId, FxHashSet<VarId>> {
     let statements: Vec<_> = units.iter().flat_map(|unit| unit.statements.iter().map(|s| (unit.id, s))).collect();
     let mut solver = Solver::new(program, &statements);
 

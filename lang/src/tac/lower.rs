@@ -19,7 +19,7 @@ use crate::diagnostic::counted;
 /// Each is compared with every label in the routine, and no excerpt has so many.
 const MOST_LABELS_OUTSIDE: usize = 100;
 
-pub fn lower(
+pub(crate) fn lower(
     program: &mut Program,
     unit: &Unit,
     strict: bool,

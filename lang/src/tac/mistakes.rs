@@ -8,10 +8,10 @@ use super::parse::Rule;
 use crate::parsing::failure;
 use crate::{Diagnostic, limits, suggest};
 
-pub const DASHES: [char; 6] = ['-', '−', '–', '—', '‐', '‑'];
+pub(crate) const DASHES: [char; 6] = ['-', '−', '–', '—', '‐', '‑'];
 
 /// The parser recurses for each bracket, so this comes first.
-pub fn check_nesting(line: &str) -> Outcome<()> {
+pub(crate) fn check_nesting(line: &str) -> Outcome<()> {
     if line.len() <= limits::NESTING {
         return Ok(());
     }
@@ -25,11 +25,11 @@ pub fn check_nesting(line: &str) -> Outcome<()> {
     Ok(())
 }
 
-pub fn too_large(span: Span) -> Diagnostic {
+pub(crate) fn too_large(span: Span) -> Diagnostic {
     Diagnostic::error(span, "this number is too large").help("an integer has at most 64 bits")
 }
 
-pub fn explain(line: &str, error: &Error<Rule>) -> Diagnostic {
+pub(crate) fn explain(line: &str, error: &Error<Rule>) -> Diagnostic {
     let (at, expected) = failure(error);
     let (before, rest) = line.split_at(at);
     let found = token(rest);
@@ -125,7 +125,7 @@ pub fn explain(line: &str, error: &Error<Rule>) -> Diagnostic {
 const COMMENTS: &str = "a comment starts with `//`, `#` or `!`";
 
 /// For a line that opens with `;`, and that reads as a statement all the same.
-pub fn read_after_semicolon(line: &str) -> Diagnostic {
+pub(crate) fn read_after_semicolon(line: &str) -> Diagnostic {
     let at = line.len() - line.trim_start().len();
     Diagnostic::warning(at..at + 1, "`;` separates statements, so this line is read as code").help(COMMENTS)
 }
@@ -140,9 +140,10 @@ fn is_prose(text: &str) -> bool {
     !is_statement && (opening.len() > 1 || !text.contains(['=', '←']) && !text.trim().is_empty())
 }
 
-pub const NO_FIELDS: &str = "`->` is a figure's arrow; three-address code has no fields, so for C's `p->x` write `p[4]` with the field's offset";
+pub(crate) const NO_FIELDS: &str = "`->` is a figure's arrow; three-address code has no fields, so for C's `p->x` write `p[4]` with the field's offset";
 
-pub const ONE_OFFSET: &str = "work the offset out first, as in `t1 = i * 40; t2 = j * 4; t3 = t1 + t2; x = a[t3]`";
+pub(crate) const ONE_OFFSET: &str =
+    "work the offset out first, as in `t1 = i * 40; t2 = j * 4; t3 = t1 + t2; x = a[t3]`";
 
 /// The word, number or single character that the text starts with.
 fn token(text: &str) -> &str {
@@ -166,7 +167,7 @@ fn unmatched(line: &str) -> Option<(usize, char)> {
 }
 
 /// The characters that are outside quotes, and ahead of anything that can only be a comment.
-pub fn code(line: &str) -> impl Iterator<Item = (usize, char)> {
+pub(super) fn code(line: &str) -> impl Iterator<Item = (usize, char)> {
     let mut quote = None;
     let unquoted = line.char_indices().filter(move |&(_, c)| {
         match quote {

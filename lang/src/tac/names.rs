@@ -15,7 +15,7 @@ use crate::diagnostic::counted;
 use crate::{Diagnostic, suggest};
 
 /// Declares every unit's variables, and leaves no names in its statements.
-pub fn resolve(
+pub(crate) fn resolve(
     program: &mut Program,
     units: &mut [Unit],
     lender: Option<&Program>,
@@ -272,7 +272,7 @@ fn rebind(bound: &mut Bound, lent: &Routine, routine: &Routine) {
     }
 }
 
-pub fn is_intrinsic(name: &str) -> bool {
+pub(crate) fn is_intrinsic(name: &str) -> bool {
     intrinsic(name).is_some()
 }
 

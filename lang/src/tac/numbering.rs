@@ -9,7 +9,7 @@ use super::syntax::{Action, Key, Mark, Statement};
 use super::{Outcome, each_one};
 use crate::{Diagnostic, suggest};
 
-pub struct Numbering {
+pub(crate) struct Numbering {
     /// One for each statement of the text.
     pub numbers: Vec<Number>,
     pub end: Number,
@@ -19,7 +19,7 @@ pub struct Numbering {
 }
 
 impl Numbering {
-    pub fn new(unit: &Unit) -> Result<Numbering, Vec<Diagnostic>> {
+    pub(super) fn new(unit: &Unit) -> Result<Numbering, Vec<Diagnostic>> {
         let (numbers, end, places, letters_used) = Default::default();
         let mut numbering = Numbering { numbers, end, places, letters_used };
         let marks = || unit.statements.iter().map(|statement| &statement.marks).chain([&unit.end]);
@@ -92,13 +92,13 @@ impl Numbering {
     }
 
     /// A new number for a statement that goes in below this line.
-    pub fn after(&mut self, line: u32) -> Number {
+    pub(crate) fn after(&mut self, line: u32) -> Number {
         let used = self.letters_used.entry(line).or_default();
         *used += 1;
         Number::lettered(line, *used)
     }
 
-    pub fn place(&self, key: &Key) -> Option<usize> {
+    pub(crate) fn place(&self, key: &Key) -> Option<usize> {
         self.places.get(key).copied()
     }
 
@@ -108,7 +108,7 @@ impl Numbering {
 
     /// The warning for a jump to a label that lies outside an excerpt, unless that looks like a slip for one inside.
     /// Labels such as `label3` and `label4` are meant to differ.
-    pub fn leaves_excerpt(&self, mark: &Mark) -> Option<Diagnostic> {
+    pub(crate) fn leaves_excerpt(&self, mark: &Mark) -> Option<Diagnostic> {
         let label = mark.label()?;
         let stem = |label: &str| label.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned();
         let is_numbered = stem(label) != *label;
@@ -122,7 +122,7 @@ impl Numbering {
     }
 
     /// Where a jump goes.
-    pub fn target(&self, mark: &Mark) -> Outcome<usize> {
+    pub(crate) fn target(&self, mark: &Mark) -> Outcome<usize> {
         match (self.place(&mark.key), &mark.key) {
             (Some(index), _) => Ok(index),
             (None, Key::Label(label)) if ["exit", "end"].contains(&&*label.to_lowercase()) => Ok(self.numbers.len()),

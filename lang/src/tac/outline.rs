@@ -10,7 +10,7 @@ use super::{areas, dialects, each_one};
 use crate::Diagnostic;
 
 /// The text of one routine.
-pub struct Unit {
+pub(crate) struct Unit {
     pub id: RoutineId,
     pub header: Option<Header>,
     pub declarators: Vec<Declarator>,
@@ -27,7 +27,7 @@ pub struct Unit {
 }
 
 /// Gives a program with an empty routine for each unit. What the text does not define is the lender's.
-pub fn outline(items: Vec<Item>, lender: Option<&Program>) -> Result<(Program, Vec<Unit>), Vec<Diagnostic>> {
+pub(crate) fn outline(items: Vec<Item>, lender: Option<&Program>) -> Result<(Program, Vec<Unit>), Vec<Diagnostic>> {
     let mut program = lender.cloned().unwrap_or_default();
     let (mut units, mut open, mut bare) = (Vec::<Unit>::new(), None, None);
     let (mut shared, mut data) = (Vec::new(), Vec::new());

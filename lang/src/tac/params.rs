@@ -10,7 +10,7 @@ use crate::Diagnostic;
 use crate::diagnostic::counted;
 
 /// A `param` passes the value that its operand has there. If that may change before the call, it becomes a copy.
-pub fn gather(unit: &mut Unit, routine: &mut Routine) -> Outcome<()> {
+pub(crate) fn gather(unit: &mut Unit, routine: &mut Routine) -> Outcome<()> {
     let (mut waiting, mut last_assigned, mut last_disturbance) = (Vec::new(), FxHashMap::default(), 0);
     for index in 0..unit.statements.len() {
         let (above, [statement, ..]) = unit.statements.split_at_mut(index) else { break };

@@ -13,7 +13,7 @@ use crate::Diagnostic;
 use crate::diagnostic::counted;
 
 /// `starts` gives the position in the routine of each statement of the text, and of the end.
-pub fn connect(
+pub(crate) fn connect(
     routine: &mut Routine,
     phis: &[(StmtId, &Tree)],
     unit: &Unit,

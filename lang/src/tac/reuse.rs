@@ -9,7 +9,7 @@ use super::numbering::Numbering;
 use super::outline::Unit;
 use super::syntax::{Action, Node, Statement, Tree};
 
-pub fn split(unit: &mut Unit, routine: &mut Routine, torn: &FxHashSet<VarId>) {
+pub(crate) fn split(unit: &mut Unit, routine: &mut Routine, torn: &FxHashSet<VarId>) {
     // Lowering will report whatever is wrong with the labels.
     let Ok(numbering) = Numbering::new(unit) else { return };
     let blocks = blocks(unit, &numbering);
@@ -75,7 +75,7 @@ fn first_read(statement: &Statement) -> usize {
     if assigned(statement).is_some() { 1 } else { 0 }
 }
 
-pub fn assigned(statement: &Statement) -> Option<VarId> {
+pub(crate) fn assigned(statement: &Statement) -> Option<VarId> {
     statement.operands.first()?.var().filter(|_| matches!(statement.action, Action::Assign))
 }
 

@@ -6,7 +6,7 @@ use smol_str::SmolStr;
 use super::tuples::{Heading, Row};
 
 #[derive(Clone, Debug)]
-pub struct Name {
+pub(crate) struct Name {
     pub text: SmolStr,
     pub span: Span,
     /// In backquotes, so never a keyword.
@@ -15,7 +15,7 @@ pub struct Name {
 
 /// What stands before a statement, or what a jump or a phi names.
 #[derive(Clone, Debug)]
-pub struct Mark {
+pub(crate) struct Mark {
     pub key: Key,
     pub span: Span,
     /// In a figure `4:` may name a block, where `4.` numbers a statement.
@@ -23,20 +23,20 @@ pub struct Mark {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Key {
+pub(crate) enum Key {
     Number(Number),
     Label(SmolStr),
 }
 
 #[derive(Clone, Debug)]
-pub struct Tree {
+pub(crate) struct Tree {
     pub node: Node,
     pub args: Vec<Tree>,
     pub span: Span,
 }
 
 #[derive(Clone, Debug)]
-pub enum Node {
+pub(crate) enum Node {
     /// Wide enough for the digits of the most negative integer.
     Int(i128),
     Const(Value),
@@ -69,14 +69,14 @@ pub enum Node {
 
 /// Where a call's arguments are.
 #[derive(Clone, Copy, Debug)]
-pub enum Passing {
+pub(crate) enum Passing {
     Listed,
     /// In `param` statements above it: this many, or all that are waiting.
     Params(Option<usize>),
 }
 
 #[derive(Debug)]
-pub struct Statement {
+pub(crate) struct Statement {
     pub marks: Vec<Mark>,
     pub action: Action,
     pub operands: Vec<Tree>,
@@ -85,7 +85,7 @@ pub struct Statement {
 }
 
 #[derive(Debug)]
-pub enum Action {
+pub(crate) enum Action {
     /// The operands are the place and the value.
     Assign,
     Goto,
@@ -119,7 +119,7 @@ pub enum Action {
 }
 
 #[derive(Debug)]
-pub enum Item {
+pub(crate) enum Item {
     Mark(Mark),
     Statement(Statement),
     Header(Header),
@@ -144,7 +144,7 @@ pub enum Item {
 }
 
 #[derive(Debug)]
-pub struct Header {
+pub(crate) struct Header {
     pub kind: RoutineKind,
     pub name: Name,
     /// Each with whether it is passed by reference.
@@ -155,7 +155,7 @@ pub struct Header {
 }
 
 #[derive(Debug)]
-pub struct Declarator {
+pub(crate) struct Declarator {
     pub name: Name,
     pub ty: Option<Type>,
     pub temporary: bool,
@@ -166,33 +166,33 @@ pub struct Declarator {
 }
 
 #[derive(Debug)]
-pub struct Location {
+pub(crate) struct Location {
     pub area: Name,
     pub offset: u64,
 }
 
 impl Statement {
     /// One with no marks or operands.
-    pub fn bare(action: Action, targets: Vec<Mark>, span: Span) -> Statement {
+    pub(crate) fn bare(action: Action, targets: Vec<Mark>, span: Span) -> Statement {
         Statement { marks: Vec::new(), action, operands: Vec::new(), targets, span }
     }
 
-    pub fn is_hidden(&self) -> bool {
+    pub(crate) fn is_hidden(&self) -> bool {
         matches!(self.action, Action::Arrow { .. } | Action::Filler)
     }
 }
 
 impl Mark {
-    pub fn of_label(text: impl Into<SmolStr>, span: Span) -> Mark {
+    pub(crate) fn of_label(text: impl Into<SmolStr>, span: Span) -> Mark {
         Mark { key: Key::Label(text.into()), span, has_colon: true }
     }
 
-    pub fn label(&self) -> Option<&SmolStr> {
+    pub(super) fn label(&self) -> Option<&SmolStr> {
         if let Key::Label(label) = &self.key { Some(label) } else { None }
     }
 
     /// The number that `d4` stands for.
-    pub fn definition(&self) -> Option<Number> {
+    pub(crate) fn definition(&self) -> Option<Number> {
         let label = self.label().filter(|label| label.starts_with('d'))?;
         // A figure that is pasted from a book has `d₄`.
         let on_the_line = |c: char| ('₀'..='₉').zip('0'..='9').find(|&(low, _)| low == c).map_or(c, |(_, digit)| digit);
@@ -203,24 +203,24 @@ impl Mark {
 
 impl Name {
     /// A name that the text did not spell.
-    pub fn supplied(text: &str) -> Name {
+    pub(crate) fn supplied(text: &str) -> Name {
         Name { text: text.into(), span: Span::default(), quoted: true }
     }
 }
 
 impl Tree {
-    pub fn leaf(node: Node, span: Span) -> Tree {
+    pub(crate) fn leaf(node: Node, span: Span) -> Tree {
         Tree { node, args: Vec::new(), span }
     }
 
-    pub fn walk(&self, visit: &mut impl FnMut(&Tree)) {
+    pub(crate) fn walk(&self, visit: &mut impl FnMut(&Tree)) {
         visit(self);
         for arg in &self.args {
             arg.walk(visit);
         }
     }
 
-    pub fn var(&self) -> Option<VarId> {
+    pub(crate) fn var(&self) -> Option<VarId> {
         if let Node::Var(var) = self.node { Some(var) } else { None }
     }
 }
@@ -235,7 +235,7 @@ impl std::fmt::Display for Key {
 }
 
 impl Node {
-    pub fn input(ends_line: bool) -> Node {
+    pub(super) fn input(ends_line: bool) -> Node {
         Node::Input { ends_line, wanted: do10_ir::Wanted::Value }
     }
 }

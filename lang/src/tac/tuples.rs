@@ -13,13 +13,13 @@ use super::syntax::{Action, Item, Mark, Name, Statement, Tree};
 use crate::Diagnostic;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Heading {
+pub(crate) struct Heading {
     pub has_result: bool,
     pub is_result_first: bool,
 }
 
 #[derive(Debug)]
-pub struct Row {
+pub(crate) struct Row {
     pub operator: Operator,
     pub fields: Vec<Field>,
     /// How many fields follow the operator, with those that are empty between commas.
@@ -29,7 +29,7 @@ pub struct Row {
 }
 
 #[derive(Clone, Debug)]
-pub enum Field {
+pub(crate) enum Field {
     Blank,
     /// `?`
     Open,
@@ -39,7 +39,7 @@ pub enum Field {
 }
 
 #[derive(Debug)]
-pub enum Operator {
+pub(crate) enum Operator {
     Copy,
     Negate,
     Not,
@@ -75,7 +75,7 @@ pub enum Operator {
 }
 
 /// Leaves no rows or headings among the items.
-pub fn translate(mut items: Vec<Item>, text: &str, warnings: &mut Vec<Diagnostic>) -> Outcome<Vec<Item>> {
+pub(crate) fn translate(mut items: Vec<Item>, text: &str, warnings: &mut Vec<Diagnostic>) -> Outcome<Vec<Item>> {
     let heading = items.iter().find_map(|item| if let Item::Heading(heading) = item { Some(*heading) } else { None });
     items.retain(|item| !matches!(item, Item::Heading(_)));
     let has_results = match heading {

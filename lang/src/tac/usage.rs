@@ -8,14 +8,14 @@ use super::outline::Unit;
 use super::syntax::{Action, Name, Node, Tree};
 
 #[derive(Default)]
-pub struct Usage {
+pub(crate) struct Usage {
     /// In order of first appearance.
     pub names: Vec<SmolStr>,
     pub uses: FxHashMap<SmolStr, Use>,
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Use {
+pub(crate) struct Use {
     /// Assigned by name, or passed by value.
     pub assigned: bool,
     /// As in `a[i]` or `addr(a)`.
@@ -26,7 +26,7 @@ pub struct Use {
 }
 
 impl Usage {
-    pub fn of(unit: &Unit, lent: Option<&Routine>) -> Usage {
+    pub(super) fn of(unit: &Unit, lent: Option<&Routine>) -> Usage {
         let mut usage = Usage::default();
         for (param, by_reference) in unit.header.iter().flat_map(|header| &header.params) {
             usage.claim(param).assigned |= !by_reference;
@@ -88,7 +88,7 @@ impl Usage {
 }
 
 /// The words that look like variables.
-pub fn keyword(word: &str) -> Option<Node> {
+pub(crate) fn keyword(word: &str) -> Option<Node> {
     let words = [
         ("true", Node::Const(Value::Logical(true))),
         ("false", Node::Const(Value::Logical(false))),

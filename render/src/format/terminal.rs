@@ -32,7 +32,7 @@ impl Terminal {
         parts.iter().map(|part| self.part(part)).collect_vec().join("\n")
     }
 
-    pub fn part(self, part: &Part) -> String {
+    pub(crate) fn part(self, part: &Part) -> String {
         let lines = match part {
             Part::Title(text) => self.title(text),
             Part::Heading(text) => wrap(&printable(&text.to_string()), self.width, "")

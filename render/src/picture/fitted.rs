@@ -10,13 +10,13 @@ use super::{Picture, bounds, have_same_edges, room};
 use crate::Graph;
 
 /// The least room between two blocks that shows an arrow.
-pub const TIGHT: f32 = 13.0;
+const TIGHT: f32 = 13.0;
 /// Longer lines of code are broken at these lengths, if the graph would not fit otherwise.
 const LINE_LENGTHS: [usize; 3] = [LONGEST_LINE, 28, 20];
 
 /// It can draw the graph again with other parts lit, and nothing moves.
 #[derive(Clone, Debug)]
-pub struct Fitted {
+pub(crate) struct Fitted {
     layout: Layout,
     setting: Setting,
     frame: Rect,
@@ -32,7 +32,7 @@ struct Setting {
 
 impl Fitted {
     /// In type of this size: in one column if it can be, and with room to breathe if there is some.
-    pub fn new(graph: &Graph, size: f32, limit: Point) -> Option<Fitted> {
+    pub(crate) fn new(graph: &Graph, size: f32, limit: Point) -> Option<Fitted> {
         let longest = graph.nodes.iter().flat_map(|node| &node.lines).map(|line| line.code.width()).max().unwrap_or(0);
         let lengths = LINE_LENGTHS.into_iter().filter(|&length| length == LONGEST_LINE || length < longest);
         let gutter = Gutter::of_nodes(graph.nodes.iter());
@@ -65,7 +65,7 @@ impl Fitted {
     }
 
     /// A graph before and after, each in one column. If the edges are the same, each node has the same place in both.
-    pub fn pair(graphs: [&Graph; 2], size: f32, limit: Point) -> Option<[Picture; 2]> {
+    pub(crate) fn pair(graphs: [&Graph; 2], size: f32, limit: Point) -> Option<[Picture; 2]> {
         let gutter = Gutter::of_nodes(graphs.iter().flat_map(|graph| &graph.nodes));
         let setting = Setting { gutter: Some(gutter), size, line_length: LONGEST_LINE };
         let shapes = [setting.shapes(graphs[0], limit)?, setting.shapes(graphs[1], limit)?];
@@ -80,12 +80,12 @@ impl Fitted {
         Some([drawn(0)?, drawn(1)?])
     }
 
-    pub fn size(&self) -> Point {
+    pub(crate) fn size(&self) -> Point {
         point(self.frame.width, self.frame.height)
     }
 
     /// The size of its type, less something for what makes it harder to follow.
-    pub fn legibility(&self) -> f32 {
+    pub(crate) fn legibility(&self) -> f32 {
         let broken_lines = if self.setting.line_length < LONGEST_LINE { 6.5 } else { 0.0 };
         let stacked_arms = if self.layout.lacks_forks { 15.0 } else { 0.0 };
         let cuts = match self.layout.crossings {
@@ -96,15 +96,15 @@ impl Fitted {
         self.setting.size - order - cuts - broken_lines - stacked_arms
     }
 
-    pub fn is_tangled(&self) -> bool {
+    pub(crate) fn is_tangled(&self) -> bool {
         self.layout.is_tangled()
     }
 
-    pub fn crossings(&self) -> usize {
+    pub(crate) fn crossings(&self) -> usize {
         self.layout.crossings
     }
 
-    pub fn picture(&self, graph: &Graph) -> Picture {
+    pub(crate) fn picture(&self, graph: &Graph) -> Picture {
         let shapes = graph.nodes.iter().map(|node| self.setting.shape(node)).collect();
         Picture::cut(self.frame, self.layout.items(graph, shapes))
     }

@@ -8,7 +8,7 @@ use ttf_parser::Face;
 use unicode_width::UnicodeWidthChar;
 
 /// The width of a character of code, in ems. No common monospaced font is wider.
-pub const CODE_WIDTH: f32 = 1233.0 / 2048.0;
+pub(crate) const CODE_WIDTH: f32 = 1233.0 / 2048.0;
 
 /// The characters of regular and of bold prose, in order, with their widths in ems.
 static WIDTHS: [&[(char, f32)]; 2] = include!(concat!(env!("OUT_DIR"), "/widths.rs"));
@@ -26,14 +26,14 @@ static FACES: LazyLock<[Face; 4]> =
     LazyLock::new(|| FILES.map(|file| Face::parse(file, 0).expect("the built-in fonts are valid")));
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Font {
+pub(crate) struct Font {
     pub code: bool,
     pub bold: bool,
 }
 
 impl Font {
     /// The width of a character in ems.
-    pub fn advance(self, c: char) -> f32 {
+    pub(crate) fn advance(self, c: char) -> f32 {
         let widths = if self.code { &[] } else { WIDTHS[usize::from(self.bold)] };
         // They start with all of printable ASCII, which needs no search.
         let place = match c {
@@ -47,25 +47,25 @@ impl Font {
 
 #[cfg(feature = "binary-formats")]
 impl Font {
-    pub fn face(self) -> &'static Face<'static> {
+    pub(crate) fn face(self) -> &'static Face<'static> {
         &FACES[self.index()]
     }
 
-    pub fn index(self) -> usize {
+    pub(crate) fn index(self) -> usize {
         2 * usize::from(self.code) + usize::from(self.bold)
     }
 
-    pub fn file(self) -> &'static [u8] {
+    pub(crate) fn file(self) -> &'static [u8] {
         FILES[self.index()]
     }
 
     /// The font and glyph that draw a character. Prose borrows symbols from the code font.
-    pub fn glyph(self, c: char) -> Option<(Font, ttf_parser::GlyphId)> {
+    pub(crate) fn glyph(self, c: char) -> Option<(Font, ttf_parser::GlyphId)> {
         [self, Font { code: true, ..self }].into_iter().find_map(|font| Some((font, font.face().glyph_index(c)?)))
     }
 
     /// As [`Font::glyph`], with a visible stand-in for a character that no font has.
-    pub fn glyph_or_stand_in(self, c: char) -> (Font, ttf_parser::GlyphId) {
+    pub(crate) fn glyph_or_stand_in(self, c: char) -> (Font, ttf_parser::GlyphId) {
         self.glyph(c).or_else(|| self.glyph(char::REPLACEMENT_CHARACTER)).expect("the code font has a stand-in")
     }
 }

@@ -10,7 +10,7 @@ pub enum Theme {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ink {
+pub(crate) enum Ink {
     Text,
     Paper,
     Muted,
@@ -26,16 +26,16 @@ pub enum Ink {
 }
 
 impl Ink {
-    pub const ALL: [Ink; 11] = {
+    pub(crate) const ALL: [Ink; 11] = {
         use Ink::*;
         [Text, Paper, Muted, Panel, Accent, Warm, Added, Removed, Changed, Moved, Rule]
     };
 
     /// The colours that tell tiles or registers apart.
-    pub const TINTS: [Ink; 5] = [Ink::Added, Ink::Removed, Ink::Changed, Ink::Moved, Ink::Rule];
+    pub(crate) const TINTS: [Ink; 5] = [Ink::Added, Ink::Removed, Ink::Changed, Ink::Moved, Ink::Rule];
 
     /// The band behind a marked statement.
-    pub fn behind(mark: Mark) -> Option<Ink> {
+    pub(crate) fn behind(mark: Mark) -> Option<Ink> {
         match mark {
             Mark::Same => None,
             Mark::Added => Some(Ink::Added),
@@ -45,7 +45,7 @@ impl Ink {
         }
     }
 
-    pub fn rgb(self, theme: Theme) -> [u8; 3] {
+    pub(crate) fn rgb(self, theme: Theme) -> [u8; 3] {
         let (light, dark): (u32, u32) = match self {
             Ink::Text => (0x1b2230, 0xeef1f6),
             Ink::Paper => (0xffffff, 0x14181f),
@@ -64,7 +64,7 @@ impl Ink {
     }
 
     /// Six hexadecimal digits.
-    pub fn hex(self, theme: Theme) -> String {
+    pub(crate) fn hex(self, theme: Theme) -> String {
         let [red, green, blue] = self.rgb(theme);
         format!("{red:02X}{green:02X}{blue:02X}")
     }

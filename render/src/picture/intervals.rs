@@ -18,7 +18,7 @@ pub struct Interval {
     pub home: Option<String>,
 }
 
-pub fn intervals(lines: &[Line], intervals: &[Interval], size: f32) -> Vec<Item> {
+pub(crate) fn intervals(lines: &[Line], intervals: &[Interval], size: f32) -> Vec<Item> {
     const BAR: f32 = 8.0;
     let gutter = Gutter::of_lines(lines);
     let listing: Vec<Paragraph> =

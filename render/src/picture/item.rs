@@ -6,7 +6,7 @@ use super::ink::Ink;
 use super::paragraph::Paragraph;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Item {
+pub(crate) enum Item {
     Shape(Shape),
     Line(Polyline),
     Grid(Grid),
@@ -14,7 +14,7 @@ pub enum Item {
 
 /// A rectangle, with or without colours and text.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Shape {
+pub(crate) struct Shape {
     pub rect: Rect,
     pub radius: f32,
     pub fill: Option<Ink>,
@@ -27,14 +27,14 @@ pub struct Shape {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Pen {
+pub(crate) struct Pen {
     pub ink: Ink,
     pub width: f32,
     pub dashed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Polyline {
+pub(crate) struct Polyline {
     /// Two or more.
     pub points: Vec<Point>,
     pub pen: Pen,
@@ -43,7 +43,7 @@ pub struct Polyline {
 
 /// A table.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Grid {
+pub(crate) struct Grid {
     pub origin: Point,
     pub widths: Vec<f32>,
     /// The room between a cell's edge and its text.
@@ -52,7 +52,7 @@ pub struct Grid {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct GridRow {
+pub(crate) struct GridRow {
     /// A paragraph's band fills its whole cell.
     pub cells: Vec<Paragraph>,
     /// The line under it.
@@ -60,7 +60,7 @@ pub struct GridRow {
 }
 
 impl Item {
-    pub fn bounds(&self) -> Rect {
+    pub(crate) fn bounds(&self) -> Rect {
         match self {
             Item::Shape(shape) => shape.rect,
             Item::Line(line) => line.bounds(),
@@ -68,7 +68,7 @@ impl Item {
         }
     }
 
-    pub fn paragraphs(&self) -> Vec<&Paragraph> {
+    pub(crate) fn paragraphs(&self) -> Vec<&Paragraph> {
         match self {
             Item::Shape(shape) => shape.paragraphs.iter().collect(),
             Item::Line(_) => Vec::new(),
@@ -76,7 +76,7 @@ impl Item {
         }
     }
 
-    pub fn shift(&mut self, by: Point) {
+    pub(crate) fn shift(&mut self, by: Point) {
         let shift = |at: &mut Point| *at = point(at.x + by.x, at.y + by.y);
         match self {
             Item::Shape(Shape { rect, .. }) => (rect.x, rect.y) = (rect.x + by.x, rect.y + by.y),
@@ -88,46 +88,46 @@ impl Item {
 
 impl Shape {
     /// Text alone, as tall as it needs to be.
-    pub fn text(at: Point, width: f32, paragraphs: Vec<Paragraph>) -> Shape {
+    pub(crate) fn text(at: Point, width: f32, paragraphs: Vec<Paragraph>) -> Shape {
         let height = paragraphs.iter().map(|paragraph| paragraph.height(width)).sum();
         Shape { rect: rect(at.x, at.y, width, height), paragraphs, ..Shape::default() }
     }
 
     /// A few words on one line, with their middle at the height `y`.
-    pub fn label(x: f32, y: f32, words: impl Into<Paragraph>) -> Shape {
+    pub(crate) fn label(x: f32, y: f32, words: impl Into<Paragraph>) -> Shape {
         let words = words.into();
         // Another program's measure of the words may be a little wider than ours.
         Shape::text(point(x, y - words.leading / 2.0), words.width() + 2.0, vec![words])
     }
 
-    pub fn filled(rect: Rect, ink: Ink) -> Shape {
+    pub(crate) fn filled(rect: Rect, ink: Ink) -> Shape {
         Shape { rect, fill: Some(ink), ..Shape::default() }
     }
 
-    pub fn text_height(&self) -> f32 {
+    pub(crate) fn text_height(&self) -> f32 {
         self.paragraphs.iter().map(|paragraph| paragraph.height(self.rect.shrunk(self.inset).width)).sum()
     }
 }
 
 impl Pen {
-    pub fn new(ink: Ink, width: f32) -> Pen {
+    pub(crate) fn new(ink: Ink, width: f32) -> Pen {
         Pen { ink, width, dashed: false }
     }
 }
 
 impl Polyline {
-    pub fn bounds(&self) -> Rect {
+    pub(crate) fn bounds(&self) -> Rect {
         self.points.iter().map(|at| rect(at.x, at.y, 0.0, 0.0)).reduce(Rect::union).unwrap_or_default()
     }
 }
 
 impl Grid {
-    pub fn row_height(&self, row: &GridRow) -> f32 {
+    pub(crate) fn row_height(&self, row: &GridRow) -> f32 {
         let heights = row.cells.iter().zip(&self.widths).map(|(cell, width)| cell.height(width - 2.0 * self.inset.x));
         longest(heights) + 2.0 * self.inset.y
     }
 
-    pub fn height(&self) -> f32 {
+    pub(crate) fn height(&self) -> f32 {
         self.rows.iter().map(|row| self.row_height(row)).sum()
     }
 }

@@ -18,13 +18,13 @@ const MOST_WAYPOINTS: usize = 2000;
 
 /// Which way a tree grows from its root, and how closely. Any other graph grows down.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Growth {
+pub(crate) enum Growth {
     Down,
     DownTightly,
     Right,
 }
 
-pub fn layered(graph: &Graph, mut shapes: Vec<Shape>, growth: Growth) -> Result<Vec<Item>, TooLarge> {
+pub(crate) fn layered(graph: &Graph, mut shapes: Vec<Shape>, growth: Growth) -> Result<Vec<Item>, TooLarge> {
     let input = sized(graph, &shapes);
     // Only the layout for trees keeps children in order.
     let tree = graphlay::tree::layout(&input, &tree_options(growth));

@@ -9,20 +9,20 @@ use super::paragraph::{Align, Paragraph, SMALLEST, Span};
 use crate::{Edge, Line, Mark, Node, NodeShape};
 
 /// A longer line of code or of facts goes on in the next.
-pub const LONGEST_LINE: usize = 52;
+pub(crate) const LONGEST_LINE: usize = 52;
 /// For the node or edge that an algorithm is at.
 const LIT: Pen = Pen { ink: Ink::Accent, width: 3.2, dashed: false };
 
 /// The columns to the left of the code, in characters, which lines share so that they align.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Gutter {
+pub(crate) struct Gutter {
     pub title: usize,
     pub sign: bool,
     pub number: usize,
 }
 
 impl Gutter {
-    pub fn of_lines<'a>(lines: impl IntoIterator<Item = &'a Line>) -> Gutter {
+    pub(crate) fn of_lines<'a>(lines: impl IntoIterator<Item = &'a Line>) -> Gutter {
         lines.into_iter().fold(Gutter::default(), |gutter, line| Gutter {
             sign: gutter.sign || line.mark != Mark::Same,
             number: gutter.number.max(line.label().len()),
@@ -30,13 +30,13 @@ impl Gutter {
         })
     }
 
-    pub fn of_nodes<'a>(nodes: impl Iterator<Item = &'a Node> + Clone) -> Gutter {
+    pub(crate) fn of_nodes<'a>(nodes: impl Iterator<Item = &'a Node> + Clone) -> Gutter {
         let title = nodes.clone().filter(|node| !node.lines.is_empty()).map(|node| node.title.width()).max();
         Gutter { title: title.unwrap_or(0), ..Gutter::of_lines(nodes.flat_map(|node| &node.lines)) }
     }
 
     /// A statement with its sign and number, in as many pieces as keep its code within `columns`.
-    pub fn statement(self, line: &Line, size: f32, ink: Ink, columns: usize) -> Vec<Paragraph> {
+    pub(crate) fn statement(self, line: &Line, size: f32, ink: Ink, columns: usize) -> Vec<Paragraph> {
         let marked = line.mark != Mark::Same;
         let pieces = broken(&line.code, columns).into_iter().enumerate().map(|(n, code)| {
             let (sign, label) = if n == 0 { (line.mark.sign(), line.label()) } else { (' ', String::new()) };
@@ -57,7 +57,7 @@ impl Gutter {
     }
 
     /// The characters that the sign and number take.
-    pub fn columns(self) -> usize {
+    pub(crate) fn columns(self) -> usize {
         let sign = if self.sign { 2 } else { 0 };
         let number = if self.number > 0 { self.number + 1 } else { 0 };
         sign + number
@@ -78,7 +78,7 @@ fn broken(code: &str, columns: usize) -> Vec<String> {
 }
 
 /// A node at its natural size, at the origin, with lines of up to `columns` characters.
-pub fn node_shape(node: &Node, gutter: Gutter, size: f32, columns: usize) -> Shape {
+pub(crate) fn node_shape(node: &Node, gutter: Gutter, size: f32, columns: usize) -> Shape {
     let round = node.shape != NodeShape::Box;
     let is_bare = node.lines.is_empty() && node.above.is_empty() && node.below.is_empty();
     let paragraphs =
@@ -151,7 +151,7 @@ fn facts(node: &Node, align: Align, size: f32, columns: usize) -> [Vec<Paragraph
 }
 
 /// The shape, over the shading of its upper and lower halves.
-pub fn shaded(node: &Node, shape: Shape) -> Vec<Shape> {
+pub(crate) fn shaded(node: &Node, shape: Shape) -> Vec<Shape> {
     let whole = Shape { radius: shape.radius, ..Shape::filled(shape.rect, Ink::Added) };
     let (top, height) = (shape.rect.y, shape.rect.height / 2.0);
     let half = |y| Shape { rect: rect(whole.rect.x, y, whole.rect.width, height), ..whole.clone() };
@@ -163,7 +163,7 @@ pub fn shaded(node: &Node, shape: Shape) -> Vec<Shape> {
 }
 
 /// A back edge is thicker as well as warmer, so it shows in greyscale too.
-pub fn edge_line(edge: &Edge, points: Vec<Point>) -> Polyline {
+pub(crate) fn edge_line(edge: &Edge, points: Vec<Point>) -> Polyline {
     let pen = match edge {
         Edge { is_lit: true, .. } => LIT,
         Edge { back: true, .. } => Pen::new(Ink::Warm, 2.4),
@@ -173,12 +173,12 @@ pub fn edge_line(edge: &Edge, points: Vec<Point>) -> Polyline {
 }
 
 /// The band under an edge that has a tint, from the middle of one node to the middle of the other.
-pub fn edge_band(edge: &Edge, ends: [Point; 2]) -> Option<Polyline> {
+pub(crate) fn edge_band(edge: &Edge, ends: [Point; 2]) -> Option<Polyline> {
     const WIDTH: f32 = 20.0;
     Some(Polyline { points: ends.into(), pen: Pen::new(Ink::TINTS[edge.tint?], WIDTH), arrow: false })
 }
 
-pub fn edge_label(edge: &Edge) -> Option<Paragraph> {
+pub(crate) fn edge_label(edge: &Edge) -> Option<Paragraph> {
     const WIDEST: f32 = 160.0;
     let label = Span::prose(&edge.label, SMALLEST, if edge.back { Ink::Warm } else { Ink::Muted });
     (!edge.label.is_empty()).then(|| Paragraph::from(label).shortened(WIDEST, 1))

@@ -8,12 +8,12 @@ use crate::format::is_hidden;
 use crate::{Style, Text};
 
 /// No code is ever set smaller than this.
-pub const SMALLEST: f32 = 14.0;
+pub(crate) const SMALLEST: f32 = 14.0;
 /// How far a bulleted paragraph is indented.
 const BULLET_INDENT: f32 = 16.0;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Span {
+pub(crate) struct Span {
     pub text: String,
     pub font: Font,
     pub size: f32,
@@ -21,7 +21,7 @@ pub struct Span {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Paragraph {
+pub(crate) struct Paragraph {
     pub spans: Vec<Span>,
     /// The size of its main text.
     pub size: f32,
@@ -39,7 +39,7 @@ pub struct Paragraph {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Align {
+pub(crate) enum Align {
     #[default]
     Left,
     Centre,
@@ -47,12 +47,12 @@ pub enum Align {
 }
 
 /// The size of code among prose of this size, beside which it would otherwise look larger.
-pub fn code_size(prose: f32) -> f32 {
+pub(crate) fn code_size(prose: f32) -> f32 {
     (prose * 0.92).round().max(SMALLEST)
 }
 
 impl Span {
-    pub fn prose(text: &str, size: f32, ink: Ink) -> Span {
+    pub(crate) fn prose(text: &str, size: f32, ink: Ink) -> Span {
         let visible = |c: char| match c {
             '\t' => ' ',
             _ if is_hidden(c) => char::REPLACEMENT_CHARACTER,
@@ -61,20 +61,20 @@ impl Span {
         Span { text: text.chars().map(visible).collect(), font: Font::default(), size, ink }
     }
 
-    pub fn code(text: &str, size: f32, ink: Ink) -> Span {
+    pub(crate) fn code(text: &str, size: f32, ink: Ink) -> Span {
         Span { font: Font { code: true, bold: false }, ..Span::prose(text, size, ink) }
     }
 
-    pub fn bold(self) -> Span {
+    pub(crate) fn bold(self) -> Span {
         self.bold_if(true)
     }
 
-    pub fn bold_if(mut self, bold: bool) -> Span {
+    pub(crate) fn bold_if(mut self, bold: bool) -> Span {
         self.font.bold |= bold;
         self
     }
 
-    pub fn width(&self) -> f32 {
+    pub(crate) fn width(&self) -> f32 {
         if self.font.code && self.text.is_ascii() {
             self.text.len() as f32 * CODE_WIDTH * self.size
         } else {
@@ -90,12 +90,12 @@ impl From<Span> for Paragraph {
 }
 
 impl Paragraph {
-    pub fn new(size: f32, spans: impl IntoIterator<Item = Span>) -> Paragraph {
+    pub(crate) fn new(size: f32, spans: impl IntoIterator<Item = Span>) -> Paragraph {
         let spans = spans.into_iter().filter(|span| !span.text.is_empty()).collect();
         Paragraph { spans, size, leading: (size * 1.22).round(), ..Paragraph::default() }
     }
 
-    pub fn styled(text: &Text, size: f32, ink: Ink) -> Paragraph {
+    pub(crate) fn styled(text: &Text, size: f32, ink: Ink) -> Paragraph {
         let spans = text.runs.iter().map(|run| match run.style {
             Style::Prose => Span::prose(&run.text, size, ink),
             Style::Code => Span::code(&run.text, code_size(size), ink),
@@ -105,11 +105,11 @@ impl Paragraph {
         Paragraph::new(size, spans)
     }
 
-    pub fn aligned(self, align: Align) -> Paragraph {
+    pub(crate) fn aligned(self, align: Align) -> Paragraph {
         Paragraph { align, ..self }
     }
 
-    pub fn indent(&self) -> f32 {
+    pub(crate) fn indent(&self) -> f32 {
         match self.number {
             Some(number) => (0.9 + 0.55 * number.max(1).ilog10() as f32) * self.size + 6.0,
             None if self.bullet => BULLET_INDENT,
@@ -118,11 +118,11 @@ impl Paragraph {
     }
 
     /// Its width on one line.
-    pub fn width(&self) -> f32 {
+    pub(crate) fn width(&self) -> f32 {
         self.indent() + self.spans.iter().map(Span::width).sum::<f32>()
     }
 
-    pub fn height(&self, width: f32) -> f32 {
+    pub(crate) fn height(&self, width: f32) -> f32 {
         let lines = if self.fits(width) { 1 } else { self.lines(width).len() };
         self.space_above + self.leading * lines as f32
     }
@@ -131,12 +131,12 @@ impl Paragraph {
         self.width() <= width + 0.01
     }
 
-    pub fn text(&self) -> String {
+    pub(crate) fn text(&self) -> String {
         self.spans.iter().map(|span| span.text.as_str()).collect()
     }
 
     /// Breaks it at spaces, but not inside a short piece of code, and anywhere in a word that is too long.
-    pub fn lines(&self, width: f32) -> Vec<Vec<Span>> {
+    pub(crate) fn lines(&self, width: f32) -> Vec<Vec<Span>> {
         if self.fits(width) {
             return vec![self.spans.clone()];
         }
@@ -185,7 +185,7 @@ impl Paragraph {
     }
 
     /// Cuts it to a number of lines, ending in an ellipsis if anything is lost.
-    pub fn shortened(mut self, width: f32, most: usize) -> Paragraph {
+    pub(crate) fn shortened(mut self, width: f32, most: usize) -> Paragraph {
         let lines = if self.fits(width) { Vec::new() } else { self.lines(width) };
         if lines.len() <= most {
             return self;

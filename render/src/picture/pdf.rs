@@ -21,7 +21,7 @@ const IDENTITY: SystemInfo = SystemInfo { registry: Str(b"Adobe"), ordering: Str
 const LONGEST_SIDE: f32 = 14_400.0;
 
 #[derive(Default)]
-pub struct Page {
+pub(crate) struct Page {
     pub primitives: Vec<Primitive>,
     /// Its entry in the outline, if it has one.
     pub bookmark: Option<String>,
@@ -38,7 +38,7 @@ struct Writer {
     alphabets: BTreeMap<usize, (Font, Vec<char>)>,
 }
 
-pub fn pdf(title: &str, size: Point, pages: &[Page], theme: Theme) -> Vec<u8> {
+pub(crate) fn pdf(title: &str, size: Point, pages: &[Page], theme: Theme) -> Vec<u8> {
     let mut writer = Writer { pdf: Pdf::new(), next: Ref::new(1), theme, alphabets: BTreeMap::new() };
     let [catalog, tree, info] = writer.refs();
     let ids: Vec<Ref> = pages.iter().map(|page| writer.page(page, size, tree)).collect();

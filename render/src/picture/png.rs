@@ -17,7 +17,7 @@ struct Canvas {
     transform: Transform,
 }
 
-pub fn png(size: Point, primitives: &[Primitive]) -> Result<Vec<u8>, TooLarge> {
+pub(crate) fn png(size: Point, primitives: &[Primitive]) -> Result<Vec<u8>, TooLarge> {
     let scale =
         SCALES.into_iter().find(|scale| size.x * size.y * scale * scale <= MOST_PIXELS).ok_or(TooLarge::Pixels)?;
     let pixmap = Pixmap::new((size.x * scale).ceil() as u32, (size.y * scale).ceil() as u32).ok_or(TooLarge::Pixels)?;

@@ -9,12 +9,12 @@ use super::item::{Grid, Item, Pen, Polyline, Shape};
 use super::paragraph::{Align, Paragraph, Span};
 
 /// How tightly an edge turns a corner.
-pub const BEND: f32 = 6.0;
+pub(crate) const BEND: f32 = 6.0;
 /// The lengths of a dash and of the gap after it.
-pub const DASHES: [f32; 2] = [4.0, 3.0];
+pub(crate) const DASHES: [f32; 2] = [4.0, 3.0];
 const ARROWHEAD: f32 = 8.0;
 
-pub enum Primitive {
+pub(crate) enum Primitive {
     Rect {
         rect: Rect,
         radius: f32,
@@ -36,14 +36,14 @@ pub enum Primitive {
 }
 
 /// An outline, filled or stroked or both.
-pub struct Path {
+pub(crate) struct Path {
     pub segments: Vec<Segment>,
     pub fill: Option<Ink>,
     pub pen: Option<Pen>,
 }
 
 /// In the order in which they are painted.
-pub fn primitives<'a>(items: impl IntoIterator<Item = &'a Item>) -> Vec<Primitive> {
+pub(crate) fn primitives<'a>(items: impl IntoIterator<Item = &'a Item>) -> Vec<Primitive> {
     let mut out = Vec::new();
     for item in items {
         match item {
@@ -120,7 +120,7 @@ fn set(paragraph: &Paragraph, area: Rect, frame: Rect, out: &mut Vec<Primitive>)
 
 impl Primitive {
     /// A rectangle or a line as outlines.
-    pub fn paths(&self) -> Vec<Path> {
+    pub(crate) fn paths(&self) -> Vec<Path> {
         match *self {
             Primitive::Rect { rect, radius, fill, outline } => {
                 vec![Path { segments: rounded_rect(rect, radius), fill, pen: outline }]
@@ -130,7 +130,7 @@ impl Primitive {
         }
     }
 
-    pub fn spans(&self) -> &[Span] {
+    pub(crate) fn spans(&self) -> &[Span] {
         if let Primitive::Text { spans, .. } = self { spans } else { &[] }
     }
 }
@@ -168,7 +168,7 @@ fn shaft_and_head(line: &Polyline) -> Vec<Path> {
 }
 
 /// Where a line of text starts.
-pub fn text_start(at: Point, align: Align, spans: &[Span]) -> Point {
+pub(crate) fn text_start(at: Point, align: Align, spans: &[Span]) -> Point {
     let width = || spans.iter().map(Span::width).sum::<f32>();
     match align {
         Align::Left => at,
@@ -178,13 +178,13 @@ pub fn text_start(at: Point, align: Align, spans: &[Span]) -> Point {
 }
 
 /// The room that a line of text takes above its baseline, up to this height.
-pub fn text_bounds(at: Point, align: Align, spans: &[Span], height: f32) -> Rect {
+pub(crate) fn text_bounds(at: Point, align: Align, spans: &[Span], height: f32) -> Rect {
     let start = text_start(at, align, spans);
     rect(start.x, start.y - height, spans.iter().map(Span::width).sum(), height)
 }
 
 /// The characters that fail a test, each named once in a warning.
-pub fn undrawn(primitives: &[Primitive], drawn: impl Fn(&Span, char) -> bool) -> Option<String> {
+pub(crate) fn undrawn(primitives: &[Primitive], drawn: impl Fn(&Span, char) -> bool) -> Option<String> {
     let named = lacking(primitives, drawn)?;
     Some(format!(
         "this format's fonts lack {named}, so a question mark stands in; SVG, HTML and PowerPoint show any character"
@@ -192,7 +192,7 @@ pub fn undrawn(primitives: &[Primitive], drawn: impl Fn(&Span, char) -> bool) ->
 }
 
 /// The list alone.
-pub fn lacking(primitives: &[Primitive], drawn: impl Fn(&Span, char) -> bool) -> Option<String> {
+pub(crate) fn lacking(primitives: &[Primitive], drawn: impl Fn(&Span, char) -> bool) -> Option<String> {
     const MOST_NAMED: usize = 8;
     let spans = primitives.iter().flat_map(Primitive::spans);
     let missing: Vec<char> = spans.flat_map(|span| span.text.chars().filter(|&c| !drawn(span, c))).unique().collect();

@@ -14,7 +14,7 @@ use crate::Graph;
 /// The least radius, in nodes, which leaves room for the edges.
 const SMALLEST: f32 = 2.0;
 
-pub fn ring(graph: &Graph, shapes: Vec<Shape>, size: f32, growth: Growth) -> Vec<Item> {
+pub(crate) fn ring(graph: &Graph, shapes: Vec<Shape>, size: f32, growth: Growth) -> Vec<Item> {
     let height = (size * 2.9).round();
     let titles = graph.nodes.iter().map(|node| (node.title.chars().count() + 1) as f32 * CODE_WIDTH * size);
     let width = longest(titles).max(height);

@@ -6,7 +6,7 @@ use super::item::{Item, Pen, Shape};
 use super::paragraph::{Align, Paragraph, Span};
 use crate::{Graph, Node};
 
-pub fn slots(graph: &Graph, size: f32) -> Vec<Item> {
+pub(crate) fn slots(graph: &Graph, size: f32) -> Vec<Item> {
     let ink = |node: &Node| if node.faint { Ink::Muted } else { Ink::Text };
     let name = |node: &Node| Paragraph::from(Span::code(&node.title, size, ink(node))).aligned(Align::Centre);
     let width = longest(graph.nodes.iter().map(|node| name(node).width())) + 2.0 * size;

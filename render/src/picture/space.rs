@@ -12,7 +12,7 @@ use crate::Text;
 use crate::space::{Space, Spaces};
 
 /// From one dot to the next, from the best.
-pub const PITCHES: [f32; 6] = [68.0, 60.0, 54.0, 48.0, 43.0, 39.0];
+pub(crate) const PITCHES: [f32; 6] = [68.0, 60.0, 54.0, 48.0, 43.0, 39.0];
 const PATH: Pen = Pen { ink: Ink::Rule, width: 1.2, dashed: false };
 const FRAME: Pen = Pen { ink: Ink::Muted, width: 0.8, dashed: false };
 

@@ -52,7 +52,7 @@ impl Heights {
 }
 
 /// An edge's label has a line for each part between semicolons.
-pub fn statements(graph: &Graph, size: f32) -> Vec<Item> {
+pub(crate) fn statements(graph: &Graph, size: f32) -> Vec<Item> {
     let label = |edge: &Edge| -> Vec<Paragraph> {
         edge.label.split("; ").map(|line| Span::code(line, size, Ink::Text).into()).collect()
     };

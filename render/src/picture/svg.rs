@@ -15,7 +15,7 @@ use super::primitive::{DASHES, Primitive};
 const PROSE_FONTS: &str = "Arial,Helvetica,Arimo,'Liberation Sans',sans-serif";
 const CODE_FONTS: &str = "'DejaVu Sans Mono',Menlo,Consolas,monospace";
 
-pub struct Svg<'a> {
+pub(crate) struct Svg<'a> {
     pub size: Point,
     pub primitives: &'a [Primitive],
     pub theme: Theme,
@@ -36,7 +36,7 @@ impl Display for Svg<'_> {
 }
 
 impl Svg<'_> {
-    pub fn write_primitive(&self, f: &mut Formatter, primitive: &Primitive) -> fmt::Result {
+    pub(crate) fn write_primitive(&self, f: &mut Formatter, primitive: &Primitive) -> fmt::Result {
         match primitive {
             Primitive::Rect { rect, radius, fill, outline } => {
                 writeln!(f, r#"<rect {} rx="{radius}"{}/>"#, place(*rect), self.paint(*fill, *outline))?;

@@ -11,14 +11,14 @@ use super::paragraph::{Align, Span};
 use super::primitive::{BEND, Primitive};
 use crate::format::latex::{can_set, escape};
 
-pub struct Tikz<'a> {
+pub(crate) struct Tikz<'a> {
     /// The part of the plane that the picture takes on the page.
     pub bounds: Rect,
     pub primitives: &'a [Primitive],
 }
 
 /// Defines the colours that pictures name.
-pub fn colours(theme: Theme) -> String {
+pub(crate) fn colours(theme: Theme) -> String {
     Ink::ALL.iter().map(|&ink| format!("\\definecolor{{{}}}{{HTML}}{{{}}}\n", colour(ink), ink.hex(theme))).collect()
 }
 

@@ -15,7 +15,7 @@ use crate::picture::tikz::{Tikz, colours};
 
 const PREAMBLE: &str = include_str!("../../assets/preamble.tex");
 
-pub fn write(f: &mut Formatter, deck: &Deck) -> fmt::Result {
+pub(super) fn write(f: &mut Formatter, deck: &Deck) -> fmt::Result {
     let ratio = if deck.aspect == Aspect::Wide { 169 } else { 43 };
     writeln!(f, "\\documentclass[aspectratio={ratio},t]{{beamer}}\n")?;
     writeln!(f, "% To use a frame in another talk, copy these lines too.")?;

@@ -12,7 +12,7 @@ use crate::picture::svg::Svg;
 const STYLE: &str = include_str!("../../assets/slides.css");
 const SCRIPT: &str = include_str!("../../assets/slides.js");
 
-pub fn write(f: &mut Formatter, deck: &Deck) -> fmt::Result {
+pub(super) fn write(f: &mut Formatter, deck: &Deck) -> fmt::Result {
     let size = deck.aspect.size();
     writeln!(f, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">")?;
     writeln!(f, r#"<meta name="viewport" content="width=device-width, initial-scale=1">"#)?;

@@ -22,7 +22,8 @@ use itertools::Itertools;
 use outline::{Directive, Outline, Section};
 pub use slide::Aspect;
 use slide::Slide;
-pub use story::{Figure, Misses, Pace, Shows};
+use story::Pace;
+pub use story::{Figure, Misses, Shows};
 
 use crate::picture::geometry::rect;
 use crate::picture::ink::Ink;

@@ -6,12 +6,12 @@ use crate::picture::ink::Ink;
 use crate::picture::item::{Item, Shape};
 use crate::picture::paragraph::{Align, Paragraph, Span};
 
-pub const MARGIN: f32 = 44.0;
-pub const COVER_SIZE: f32 = 48.0;
-pub const SUBTITLE_SIZE: f32 = 24.0;
-pub const TITLE_SIZE: f32 = 28.0;
-pub const LEAD_SIZE: f32 = 18.0;
-pub const FOOTER_SIZE: f32 = 12.0;
+const MARGIN: f32 = 44.0;
+pub(crate) const COVER_SIZE: f32 = 48.0;
+pub(crate) const SUBTITLE_SIZE: f32 = 24.0;
+pub(crate) const TITLE_SIZE: f32 = 28.0;
+pub(crate) const LEAD_SIZE: f32 = 18.0;
+pub(crate) const FOOTER_SIZE: f32 = 12.0;
 /// Where the title ends and where the footer starts.
 const BODY_TOP: f32 = 68.0;
 const BODY_BOTTOM: f32 = 506.0;
@@ -27,7 +27,7 @@ pub enum Aspect {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Slide {
+pub(crate) struct Slide {
     pub is_cover: bool,
     pub title: Shape,
     /// The sentence under the title.
@@ -73,7 +73,7 @@ impl Aspect {
 }
 
 impl Slide {
-    pub fn cover(aspect: Aspect, title: &str, subtitle: &Text) -> Slide {
+    pub(crate) fn cover(aspect: Aspect, title: &str, subtitle: &Text) -> Slide {
         let (x, width) = (2.0 * MARGIN, aspect.size().x - 3.5 * MARGIN);
         let title =
             largest(&[COVER_SIZE, 40.0, 32.0], width, 2, |size| Span::prose(title, size, Ink::Text).bold().into());
@@ -85,7 +85,7 @@ impl Slide {
     }
 
     /// A slide with nothing yet in its body.
-    pub fn new(aspect: Aspect, title: &Text, lead: &Text) -> Slide {
+    pub(super) fn new(aspect: Aspect, title: &Text, lead: &Text) -> Slide {
         let width = aspect.body().width;
         let title = largest(&[TITLE_SIZE, 24.0, 20.0], width, 1, |size| {
             let mut title = Paragraph::styled(title, size, Ink::Text);
@@ -104,16 +104,16 @@ impl Slide {
     }
 
     /// The room for the body.
-    pub fn area(&self, aspect: Aspect) -> Rect {
+    pub(crate) fn area(&self, aspect: Aspect) -> Rect {
         aspect.body().less_top(self.lead.as_ref().map_or(0.0, |lead| lead.rect.height) + 16.0)
     }
 
-    pub fn heading(&self) -> String {
+    pub(crate) fn heading(&self) -> String {
         self.title.paragraphs[0].text()
     }
 
     /// The bar at the left edge, which is a slide's only ornament.
-    pub fn ornament(&self) -> Shape {
+    pub(crate) fn ornament(&self) -> Shape {
         let bar = if self.is_cover { rect(0.0, 0.0, 0.7 * MARGIN, HEIGHT) } else { rect(0.0, 30.0, 12.0, 30.0) };
         Shape::filled(bar, Ink::Accent)
     }

@@ -4,9 +4,9 @@ use do10_ir::machine::{Bank, Op, Passing, Reg, passing, symbols};
 use do10_ir::{Routine, RoutineKind, Storage, Type, VarId};
 
 /// Where a fragment's returned value is left, as a whole register.
-pub const RETURNED_VALUE: &str = "main.value";
+pub(crate) const RETURNED_VALUE: &str = "main.value";
 /// Whether it returned one. Without this label, it always does.
-pub const RETURNED: &str = "main.returned";
+pub(crate) const RETURNED: &str = "main.returned";
 
 /// Its lines. `finish` ends any line of output that is still open.
 pub(super) fn main(entry: &Routine, finish: &[String]) -> Vec<String> {

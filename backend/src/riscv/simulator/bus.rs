@@ -14,7 +14,7 @@ pub(super) struct Bus<'r, 'i> {
 impl Bus<'_, '_> {
     /// The bytes of a number, with zeros above them.
     #[inline(always)]
-    pub fn load(&mut self, address: i64, width: u8) -> Result<i64, Trap> {
+    pub(crate) fn load(&mut self, address: i64, width: u8) -> Result<i64, Trap> {
         Ok(match width {
             8 => i64::from_le_bytes(self.array(address)?),
             4 => u32::from_le_bytes(self.array(address)?).into(),
@@ -24,7 +24,7 @@ impl Bus<'_, '_> {
     }
 
     #[inline(always)]
-    pub fn store(&mut self, address: i64, width: u8, bits: i64) -> Result<(), Trap> {
+    pub(crate) fn store(&mut self, address: i64, width: u8, bits: i64) -> Result<(), Trap> {
         match width {
             8 => self.write(address, &bits.to_le_bytes()),
             4 => self.write(address, &(bits as u32).to_le_bytes()),
@@ -34,23 +34,23 @@ impl Bus<'_, '_> {
     }
 
     #[inline(always)]
-    pub fn write(&mut self, address: i64, bytes: &[u8]) -> Result<(), Trap> {
+    pub(super) fn write(&mut self, address: i64, bytes: &[u8]) -> Result<(), Trap> {
         self.bytes_mut(address, bytes.len() as u64)?.copy_from_slice(bytes);
         Ok(())
     }
 
     #[inline(always)]
-    pub fn bytes(&mut self, address: i64, length: u64) -> Result<&[u8], Trap> {
+    pub(super) fn bytes(&mut self, address: i64, length: u64) -> Result<&[u8], Trap> {
         Ok(self.reach(address, length, false)?)
     }
 
     #[inline(always)]
-    pub fn bytes_mut(&mut self, address: i64, length: u64) -> Result<&mut [u8], Trap> {
+    pub(crate) fn bytes_mut(&mut self, address: i64, length: u64) -> Result<&mut [u8], Trap> {
         self.reach(address, length, true)
     }
 
     /// The bytes before the next zero, but no more than `most`.
-    pub fn string(&mut self, address: i64, most: usize) -> Result<Vec<u8>, Trap> {
+    pub(crate) fn string(&mut self, address: i64, most: usize) -> Result<Vec<u8>, Trap> {
         let mut text = Vec::new();
         while text.len() < most {
             match self.array(address.wrapping_add(text.len() as i64))? {
@@ -62,15 +62,15 @@ impl Bus<'_, '_> {
         Ok(text)
     }
 
-    pub fn allocate(&mut self, size: u64) -> Result<i64, Trap> {
+    pub(super) fn allocate(&mut self, size: u64) -> Result<i64, Trap> {
         self.memory.allocate(size)
     }
 
-    pub fn size_of_block(&self, address: i64) -> Result<u64, Trap> {
+    pub(crate) fn size_of_block(&self, address: i64) -> Result<u64, Trap> {
         self.memory.size_of_block(address)
     }
 
-    pub fn free(&mut self, address: i64) -> Result<(), Trap> {
+    pub(crate) fn free(&mut self, address: i64) -> Result<(), Trap> {
         self.memory.free(address)
     }
 

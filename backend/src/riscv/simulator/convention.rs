@@ -14,7 +14,7 @@ use super::outcome::{Fault, Stop};
 
 /// Labels lie below 2 GiB, where `%hi` and `%lo` reach them, but a real caller may be anywhere. So a call leaves an
 /// address in a second view of the code, this far up, and a routine that keeps only half of `ra` is caught.
-pub(super) const FAR: i64 = 0x0055_5500_0000_0000;
+const FAR: i64 = 0x0055_5500_0000_0000;
 
 /// Where the routine that a run starts at returns to.
 pub(super) const OUTSIDE: i64 = FAR + Image::CODE - 4;
@@ -67,33 +67,39 @@ impl Frame {
 }
 
 impl Watch {
-    pub fn new(sp: i64) -> Watch {
+    pub(super) fn new(sp: i64) -> Watch {
         let current = Frame { call: None, first_change: 0, sp, written: 0, destroyed: 0 };
         Watch { current, callers: Vec::new(), changes: Vec::new(), destroyers: [0; Reg::PHYSICAL] }
     }
 
-    pub fn depth(&self) -> usize {
+    pub(crate) fn depth(&self) -> usize {
         self.callers.len()
     }
 
     /// The indices of the calls in progress, innermost first.
-    pub fn calls(&self) -> impl Iterator<Item = usize> {
+    pub(crate) fn calls(&self) -> impl Iterator<Item = usize> {
         [&self.current].into_iter().chain(self.callers.iter().rev()).filter_map(|frame| Some(frame.call? as usize))
     }
 
     /// Whether a jump is a return, though not through `ra`. One that has lost half its address counts, for `leave` to refuse.
-    pub fn is_way_back(&self, target: i64, sp: i64) -> bool {
+    pub(crate) fn is_way_back(&self, target: i64, sp: i64) -> bool {
         low_halves_agree(target, self.current.way_back()) && sp == self.current.sp
     }
 
     /// Whether there is anything to `note`. In a loop there seldom is.
     #[inline(always)]
-    pub fn is_concerned(&self, step: &Step) -> bool {
+    pub(crate) fn is_concerned(&self, step: &Step) -> bool {
         (step.reads.0 | step.writes.0) & self.current.destroyed | step.writes.0 & !self.current.written != 0
     }
 
     #[inline(always)]
-    pub fn note(&mut self, step: &Step, at: usize, registers: &PerRegister<i64>, image: &Image) -> Result<(), Stop> {
+    pub(crate) fn note(
+        &mut self,
+        step: &Step,
+        at: usize,
+        registers: &PerRegister<i64>,
+        image: &Image,
+    ) -> Result<(), Stop> {
         self.check_reads(step.reads, image)?;
         if step.writes.0 != 0 {
             self.note_write(Reg::new(step.rd.into()), at, registers);
@@ -102,7 +108,7 @@ impl Watch {
     }
 
     #[inline(always)]
-    pub fn check_reads(&self, reads: RegSet, image: &Image) -> Result<(), Stop> {
+    pub(crate) fn check_reads(&self, reads: RegSet, image: &Image) -> Result<(), Stop> {
         match reads.0 & self.current.destroyed {
             0 => Ok(()),
             bits => Err(self.destroyed(Reg::new(bits.trailing_zeros() as usize), image).into()),
@@ -111,7 +117,7 @@ impl Watch {
 
     /// To be called before the register is written.
     #[inline(always)]
-    pub fn note_write(&mut self, reg: Reg, at: usize, registers: &PerRegister<i64>) {
+    pub(crate) fn note_write(&mut self, reg: Reg, at: usize, registers: &PerRegister<i64>) {
         if self.current.written & bit(reg) == 0 {
             self.current.written |= bit(reg);
             self.changes.push(Change { reg, by: at as u32, old: registers[reg.index()] });
@@ -120,7 +126,7 @@ impl Watch {
     }
 
     /// What a routine of the library does to every register that it may.
-    pub fn destroy_all(&mut self, at: usize, registers: &mut PerRegister<i64>) {
+    pub(crate) fn destroy_all(&mut self, at: usize, registers: &mut PerRegister<i64>) {
         for reg in RegSet::CALLER_SAVED.iter() {
             self.note_write(reg, at, registers);
             registers[reg.index()] = RUBBISH;
@@ -130,13 +136,13 @@ impl Watch {
     }
 
     /// A routine may save and restore any register, so for it none is destroyed.
-    pub fn enter(&mut self, at: usize, sp: i64) {
+    pub(crate) fn enter(&mut self, at: usize, sp: i64) {
         let first_change = self.changes.len() as u32;
         let frame = Frame { call: Some(at as u32), first_change, sp, written: 0, destroyed: 0 };
         self.callers.push(std::mem::replace(&mut self.current, frame));
     }
 
-    pub fn leave(&mut self, target: i64, registers: &PerRegister<i64>, image: &Image) -> Result<(), Stop> {
+    pub(crate) fn leave(&mut self, target: i64, registers: &PerRegister<i64>, image: &Image) -> Result<(), Stop> {
         let frame = self.current;
         if registers[Reg::SP.index()] != frame.sp {
             return Err(sp_not_restored(registers[Reg::SP.index()].wrapping_sub(frame.sp)).into());

@@ -85,7 +85,7 @@ impl Region {
 }
 
 impl<'i> Memory<'i> {
-    pub fn new(image: &'i Image, limits: Limits) -> Result<Memory<'i>, Trap> {
+    pub(super) fn new(image: &'i Image, limits: Limits) -> Result<Memory<'i>, Trap> {
         let (regions, pages, freed, arguments) = Default::default();
         let stack = image.segments.len();
         let mut memory = Memory { image, limits, regions, pages, stack, freed, arguments, used: 0, worked: 0 };
@@ -104,7 +104,7 @@ impl<'i> Memory<'i> {
         Ok(memory)
     }
 
-    pub fn allocate(&mut self, size: u64) -> Result<i64, Trap> {
+    pub(super) fn allocate(&mut self, size: u64) -> Result<i64, Trap> {
         let index = if self.regions.len() - self.stack <= MOST_BLOCKS {
             self.regions.len()
         } else {
@@ -127,7 +127,7 @@ impl<'i> Memory<'i> {
     }
 
     /// Of the block that starts at an address.
-    pub fn size_of_block(&self, address: i64) -> Result<u64, Trap> {
+    pub(crate) fn size_of_block(&self, address: i64) -> Result<u64, Trap> {
         let index = self.nearest(address);
         match self.regions.get(index).filter(|region| index > self.stack && region.addresses.start == address) {
             None => Err(Cause::Address.trap(format!("{address:#x} cannot be freed, since `malloc` did not give it"))),
@@ -136,7 +136,7 @@ impl<'i> Memory<'i> {
         }
     }
 
-    pub fn free(&mut self, address: i64) -> Result<(), Trap> {
+    pub(crate) fn free(&mut self, address: i64) -> Result<(), Trap> {
         self.size_of_block(address)?;
         let index = self.nearest(address);
         self.used -= BOOKKEEPING + self.regions[index].bytes.len() as u64;
@@ -146,7 +146,7 @@ impl<'i> Memory<'i> {
     }
 
     /// Cuts short the segment that starts at an address, before it is touched.
-    pub fn shorten(&mut self, address: i64, size: u64) {
+    pub(crate) fn shorten(&mut self, address: i64, size: u64) {
         let index = self.nearest(address);
         if self.regions[index].addresses.start == address && self.regions[index].bytes.is_empty() {
             self.regions[index] = Region::new(address, size);
@@ -154,7 +154,7 @@ impl<'i> Memory<'i> {
     }
 
     /// All that may not be zero among some addresses of one region, and where it starts.
-    pub fn touched(&self, addresses: &Range<i64>) -> (i64, &[u8]) {
+    pub(crate) fn touched(&self, addresses: &Range<i64>) -> (i64, &[u8]) {
         let region = &self.regions[self.nearest(addresses.start)];
         let start = addresses.start.max(region.first);
         let length = addresses.end.min(region.first + region.bytes.len() as i64) - start;
@@ -163,7 +163,7 @@ impl<'i> Memory<'i> {
 
     /// The index of the only region that an address could be in, which may be past the last.
     #[inline(always)]
-    pub fn nearest(&self, address: i64) -> usize {
+    pub(crate) fn nearest(&self, address: i64) -> usize {
         match (address >> 32) as u32 {
             0 => {
                 let page = (address - Image::DATA) as u32 / Image::PAGE as u32;
@@ -174,7 +174,7 @@ impl<'i> Memory<'i> {
     }
 
     #[inline(always)]
-    pub fn reach(&mut self, address: i64, length: u64, writes: bool) -> Result<&mut [u8], Trap> {
+    pub(crate) fn reach(&mut self, address: i64, length: u64, writes: bool) -> Result<&mut [u8], Trap> {
         let index = self.nearest(address);
         let region = self.regions.get(index).filter(|region| region.is_writable || !writes);
         match region.and_then(|region| region.range(address, length)) {
@@ -264,7 +264,7 @@ impl<'i> Memory<'i> {
     }
 
     /// Counts bytes towards the limit on allocation, which bounds the time that no instruction accounts for.
-    pub fn work_on(&mut self, size: u64) -> Result<(), Trap> {
+    pub(crate) fn work_on(&mut self, size: u64) -> Result<(), Trap> {
         self.worked = self.worked.saturating_add(size);
         if self.worked > self.limits.allocation {
             Err(too_much(&(amount(self.limits.allocation) + " in all")))

@@ -89,7 +89,7 @@ impl<'i> Simulator<'i> {
     }
 
     /// The bits of one of the machine's own registers.
-    pub fn register(&self, reg: Reg) -> i64 {
+    fn register(&self, reg: Reg) -> i64 {
         self.registers[reg.index()]
     }
 

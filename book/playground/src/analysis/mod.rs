@@ -1,6 +1,6 @@
 //! A view: its answer, or one of the steps on the way there.
 
-pub mod options;
+pub(crate) mod options;
 mod own;
 
 use do10_ir::dataflow::spec::Domain;
@@ -27,7 +27,7 @@ const MOST_CHOICES: usize = 200;
 const FAULTY_RULES: &str = "the analysis has errors";
 
 #[derive(Deserialize)]
-pub struct Request {
+pub(crate) struct Request {
     setup: Setup,
     recipe: Recipe,
     /// Of the pipeline's result, not the original.
@@ -48,7 +48,7 @@ pub struct Request {
 }
 
 #[derive(Default, Serialize)]
-pub struct Shown {
+pub(crate) struct Shown {
     /// About the user's own analysis. If any is an error, the reply has nothing else.
     diagnostics: Value,
     caption: shown::Text,
@@ -92,7 +92,7 @@ struct Made {
 
 impl Request {
     #[inline(never)]
-    pub fn reply(&self) -> Reply<Shown> {
+    pub(crate) fn reply(&self) -> Reply<Shown> {
         let mut rules = self.rules()?;
         let made = self.make(&mut rules);
         let diagnostics = diagnostics(&self.rules_source(), &rules.messages);
@@ -119,14 +119,14 @@ impl Request {
     }
 
     /// What is on show.
-    pub fn sheet(&self) -> Reply<Sheet> {
+    pub(crate) fn sheet(&self) -> Reply<Sheet> {
         let Made { sheet, flow, .. } = self.make(&mut self.rules()?)?;
         Ok(self.at_position(sheet, flow))
     }
 
     /// The view's slides, with its steps.
     #[inline(never)]
-    pub fn slides(&self) -> Reply<Slides> {
+    pub(crate) fn slides(&self) -> Reply<Slides> {
         let (view, loaded, mut rules) = (self.given()?.view, self.setup.load()?, self.rules()?);
         if !matches!(view.make, Make::Routine(_)) {
             return Err("this view has no slides".into());

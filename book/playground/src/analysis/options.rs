@@ -8,14 +8,14 @@ use do10_render::views::{self, Settings, View};
 const DEEPEST_CONTEXT: usize = 2;
 
 /// Options as the command spells them, with `=` before a value. Those that the view does not take are passed over.
-pub struct Given<'a> {
+pub(crate) struct Given<'a> {
     pub view: &'static View,
     pub options: &'a [String],
 }
 
 impl Given<'_> {
     /// All that does not depend on the program or its passes.
-    pub fn settings(&self) -> Settings {
+    pub(crate) fn settings(&self) -> Settings {
         let solver = Solver {
             method: self.choice("--solver", &Method::NAMES).unwrap_or_default(),
             order: self.choice("--order", &Order::NAMES),
@@ -40,20 +40,20 @@ impl Given<'_> {
     }
 
     /// The other view whose analysis this one is of.
-    pub fn facts(&self) -> Option<&'static View> {
+    pub(crate) fn facts(&self) -> Option<&'static View> {
         views::find(self.value("--facts")?).filter(|view| view.overlays)
     }
 
-    pub fn has(&self, option: &str) -> bool {
+    pub(crate) fn has(&self, option: &str) -> bool {
         self.takes(option) && self.options.iter().any(|given| given == option)
     }
 
-    pub fn value(&self, option: &str) -> Option<&str> {
+    pub(crate) fn value(&self, option: &str) -> Option<&str> {
         let value = self.options.iter().find_map(|given| given.strip_prefix(option)?.strip_prefix('='));
         value.filter(|_| self.takes(option))
     }
 
-    pub fn takes(&self, option: &str) -> bool {
+    pub(crate) fn takes(&self, option: &str) -> bool {
         self.view.options.contains(&option)
     }
 
@@ -78,7 +78,7 @@ impl Given<'_> {
 }
 
 /// The options that ask for these settings, for the views that show a lab's method.
-pub fn spelt(settings: &Settings) -> Vec<String> {
+pub(crate) fn spelt(settings: &Settings) -> Vec<String> {
     let switches = [
         ("--form=minimal", settings.form == Form::Minimal),
         ("--per", settings.per_statement),

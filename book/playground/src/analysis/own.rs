@@ -9,7 +9,7 @@ use do10_passes::analysis::own::{self, NotMonotone, Own, Refusal};
 use do10_passes::analysis::{Analyses, Precision};
 
 #[derive(Default)]
-pub struct Rules {
+pub(super) struct Rules {
     /// There is none if they have errors.
     pub spec: Option<Arc<Spec>>,
     pub messages: Vec<Diagnostic>,
@@ -17,7 +17,7 @@ pub struct Rules {
 
 impl Rules {
     #[inline(never)]
-    pub fn read(source: &Source) -> Rules {
+    pub(super) fn read(source: &Source) -> Rules {
         let reading = match notation::read(source) {
             Ok(reading) => reading,
             Err(errors) => return Rules { spec: None, messages: errors },
@@ -32,7 +32,7 @@ impl Rules {
 
     /// A rule may fail to be monotone only on a statement of this routine. A view says so, but not where the rule is.
     #[inline(never)]
-    pub fn check_on(&mut self, program: &Program, routine: RoutineId, precision: Precision) {
+    pub(crate) fn check_on(&mut self, program: &Program, routine: RoutineId, precision: Precision) {
         let Some(spec) = self.spec.clone() else { return };
         let analyses = Analyses::new(program, precision);
         if let Err(Refusal::NotMonotone(fault)) = Own::new(&spec, program, analyses.of(routine)) {

@@ -15,12 +15,12 @@ use crate::shown;
 const FIRST_ID: usize = 1 << 30;
 
 /// All that comes from one line of the source has one id, and so is lit together.
-pub fn id_of_line(line: usize) -> usize {
+pub(crate) fn id_of_line(line: usize) -> usize {
     FIRST_ID + line
 }
 
 #[derive(Default)]
-pub struct Listing {
+pub(crate) struct Listing {
     pub lines: Vec<shown::Line>,
     pub spans: Vec<(usize, Span)>,
 }
@@ -28,7 +28,7 @@ pub struct Listing {
 type Marked = (nests::Line, Mark);
 
 /// The nests in the order of the source, with one `change` marked. A loop that is in no nest has only its first line.
-pub fn listing(found: &Nests, change: Option<&[Nest; 2]>, source: &Source) -> Listing {
+pub(super) fn listing(found: &Nests, change: Option<&[Nest; 2]>, source: &Source) -> Listing {
     let mut pieces: Vec<(usize, Vec<Marked>)> = Vec::new();
     for nest in &found.nests {
         let lines = match change {
@@ -96,7 +96,7 @@ fn as_written(source: &Source, line: usize) -> nests::Line {
 }
 
 /// The view `deps` of these nests, whose statements can be clicked as the listing's can.
-pub fn dependences(found: Nests, loaded: &Loaded, precision: Precision) -> Sheet {
+pub(crate) fn dependences(found: Nests, loaded: &Loaded, precision: Precision) -> Sheet {
     let program = Program { nests: Some(found.into()), ..loaded.program.clone() };
     let view = views::find("deps").expect("it is a view");
     let mut sheet = view.sheets(&program, &[loaded.routine], &Settings { precision, ..Settings::default() }).remove(0);

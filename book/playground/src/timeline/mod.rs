@@ -12,12 +12,12 @@ use crate::optimised::{self, Routines};
 use crate::setup::{Loaded, Places, Recipe, Setup, compilable};
 use crate::{Reply, shown};
 use nests::NestSteps;
-pub use scene::Figure;
+pub(crate) use scene::Figure;
 use scene::Scene;
 use tac::TacSteps;
 
 #[derive(Deserialize)]
-pub struct Request {
+pub(crate) struct Request {
     pub setup: Setup,
     pub recipe: Recipe,
     /// Whether the steps that edit nothing count.
@@ -28,7 +28,7 @@ pub struct Request {
 }
 
 #[derive(Serialize)]
-pub struct Shown {
+pub(crate) struct Shown {
     passes: Vec<Stretch>,
     /// Why the passes on loop nests that were asked for by name did not do all that they might.
     refusals: Vec<shown::Text>,
@@ -67,7 +67,7 @@ struct Timeline<'a> {
 }
 
 impl Request {
-    pub fn reply(&self) -> Reply<Shown> {
+    pub(crate) fn reply(&self) -> Reply<Shown> {
         let (loaded, record) = self.record()?;
         let timeline = self.timeline(&loaded, &record);
         let passes = timeline.stretches();
@@ -95,14 +95,14 @@ impl Request {
         })
     }
 
-    pub fn record(&self) -> Reply<(Loaded, Record)> {
+    pub(crate) fn record(&self) -> Reply<(Loaded, Record)> {
         let loaded = self.setup.load()?;
         let record = compilable(self.recipe.pipeline()?, &loaded.program)?.record(&mut loaded.program.clone());
         Ok((loaded, record))
     }
 
     /// The graph that is on show.
-    pub fn figure(&self) -> Reply<Figure> {
+    pub(crate) fn figure(&self) -> Reply<Figure> {
         let (loaded, record) = self.record()?;
         Ok(self.timeline(&loaded, &record).scene(self.at).figure)
     }

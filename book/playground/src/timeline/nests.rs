@@ -15,7 +15,7 @@ use crate::setup::{Loaded, Recipe};
 /// The pass that tries the others wherever it can, so that most of its refusals are of things that nobody asked for.
 const CHOOSER: &str = "nests";
 
-pub struct NestSteps<'a> {
+pub(crate) struct NestSteps<'a> {
     loaded: &'a Loaded,
     precision: Precision,
     passes: Vec<Told<'a>>,
@@ -32,7 +32,12 @@ struct Told<'a> {
 impl<'a> NestSteps<'a> {
     /// `None` if there is nothing to tell of the routine on show.
     #[inline(never)]
-    pub fn new(loaded: &'a Loaded, record: &'a Record, recipe: &Recipe, with_declined: bool) -> Option<NestSteps<'a>> {
+    pub(super) fn new(
+        loaded: &'a Loaded,
+        record: &'a Record,
+        recipe: &Recipe,
+        with_declined: bool,
+    ) -> Option<NestSteps<'a>> {
         let mut passes = Vec::new();
         for pass in &record.nests {
             // A step on line 0 is about no loop, and so of no one routine.
@@ -57,21 +62,21 @@ impl<'a> NestSteps<'a> {
         (!passes.is_empty()).then_some(NestSteps { loaded, precision, passes })
     }
 
-    pub fn count(&self) -> usize {
+    pub(super) fn count(&self) -> usize {
         self.steps().count()
     }
 
     /// Whether each step changes anything.
-    pub fn which_edit(&self) -> Vec<bool> {
+    pub(crate) fn which_edit(&self) -> Vec<bool> {
         self.steps().map(|(_, step)| step.changed().is_some()).collect()
     }
 
-    pub fn has_changes(&self) -> bool {
+    pub(crate) fn has_changes(&self) -> bool {
         self.steps().any(|(_, step)| step.changed().is_some())
     }
 
     #[inline(never)]
-    pub fn stretches(&self) -> Vec<Stretch> {
+    pub(crate) fn stretches(&self) -> Vec<Stretch> {
         let stretch = |told: &Told| Stretch {
             name: told.pass.name.clone(),
             steps: told.steps.len(),
@@ -82,7 +87,7 @@ impl<'a> NestSteps<'a> {
 
     /// Those of the passes that were asked for by name.
     #[inline(never)]
-    pub fn refusals(&self) -> Vec<Text> {
+    pub(crate) fn refusals(&self) -> Vec<Text> {
         let mut refusals = Vec::new();
         for told in self.passes.iter().filter(|told| told.must_explain) {
             for step in told.steps.iter().filter(|step| is_declined(step)) {
@@ -93,7 +98,7 @@ impl<'a> NestSteps<'a> {
     }
 
     #[inline(never)]
-    pub fn start(&self) -> Scene {
+    pub(crate) fn start(&self) -> Scene {
         let note = "The passes on loop nests come first, and work on the Fortran. \
                     Step forward to see each change and its reason.";
         self.still("The loops as written", note.into(), self.after(0))
@@ -101,7 +106,7 @@ impl<'a> NestSteps<'a> {
 
     /// The step that follows `earlier` others.
     #[inline(never)]
-    pub fn step(&self, earlier: usize) -> Scene {
+    pub(super) fn step(&self, earlier: usize) -> Scene {
         let (pass, step) = self.steps().nth(earlier).expect("it is one of those counted");
         let mut nests = self.after(earlier + 1);
         let Listing { lines, spans } = fortran::listing(&nests, step.changed(), &self.loaded.source);
@@ -122,7 +127,7 @@ impl<'a> NestSteps<'a> {
 
     /// For a pipeline that has no other passes.
     #[inline(never)]
-    pub fn result(&self) -> Scene {
+    pub(super) fn result(&self) -> Scene {
         let note = match self.steps().filter_map(|(_, step)| step.changed()).count() {
             0 => "The loops are as they were written.".into(),
             changes => format!("The loops after {}. Download has the whole file.", counted(changes, "change")),

@@ -7,7 +7,7 @@ use do10_render::{Graph, Text};
 
 use crate::shown;
 
-pub struct Scene {
+pub(crate) struct Scene {
     pub title: Text,
     pub note: Text,
     pub is_declined: bool,
@@ -20,21 +20,21 @@ pub struct Scene {
 }
 
 /// What is drawn beside the lines.
-pub enum Figure {
+pub(crate) enum Figure {
     Flow(Graph),
     /// The view `deps`, which has a graph for each outermost loop.
     Dependences(Box<Sheet>),
 }
 
 impl Figure {
-    pub fn picture(&self) -> Result<Picture, TooLarge> {
+    pub(crate) fn picture(&self) -> Result<Picture, TooLarge> {
         match self {
             Figure::Flow(graph) => Picture::graph(graph),
             Figure::Dependences(sheet) => sheet.picture().expect("`deps` always draws something"),
         }
     }
 
-    pub fn into_graph(self) -> Graph {
+    pub(crate) fn into_graph(self) -> Graph {
         match self {
             Figure::Flow(graph) => graph,
             Figure::Dependences(sheet) => Graph::together(sheet.graphs().expect("`deps` draws graphs")),

@@ -9,7 +9,7 @@ use crate::optimised::is_gone;
 use crate::setup::Loaded;
 use crate::shown;
 
-pub struct TacSteps<'a> {
+pub(crate) struct TacSteps<'a> {
     pub loaded: &'a Loaded,
     pub record: &'a Record,
     /// The one on show, which a pass may add or remove.
@@ -19,7 +19,7 @@ pub struct TacSteps<'a> {
 }
 
 impl TacSteps<'_> {
-    pub fn stretches(&self) -> Vec<Stretch> {
+    pub(crate) fn stretches(&self) -> Vec<Stretch> {
         let mut stretches = Vec::new();
         for pass in &self.record.passes {
             let own = || pass.steps.iter().filter(|step| self.counts(step));
@@ -32,13 +32,13 @@ impl TacSteps<'_> {
     }
 
     /// Whether each step changes anything.
-    pub fn which_edit(&self) -> Vec<bool> {
+    pub(crate) fn which_edit(&self) -> Vec<bool> {
         let steps = self.record.passes.iter().flat_map(|pass| &pass.steps);
         steps.filter(|step| self.counts(step)).map(|step| !step.edits().is_empty()).collect()
     }
 
     /// Only for a routine whose nests no pass has changed.
-    pub fn start(&self) -> Scene {
+    pub(crate) fn start(&self) -> Scene {
         if self.is_added() {
             let note = "This routine is not in it. Step forward to see a pass add it.";
             return self.still("The program as written", note.into(), &self.record.original);
@@ -49,7 +49,7 @@ impl TacSteps<'_> {
     }
 
     /// The 3AC of what the passes on loop nests left.
-    pub fn lowering(&self, has_changes: bool) -> Scene {
+    pub(crate) fn lowering(&self, has_changes: bool) -> Scene {
         let size = self.statements(&self.record.original);
         let note = if has_changes {
             format!(
@@ -62,7 +62,7 @@ impl TacSteps<'_> {
     }
 
     /// The step that follows `earlier` others, or the result if there is none.
-    pub fn step_or_result(&self, mut earlier: usize) -> Scene {
+    pub(crate) fn step_or_result(&self, mut earlier: usize) -> Scene {
         for stage in stages(self.record) {
             let own = || (0..stage.pass.steps.len()).filter(|&n| self.counts(&stage.pass.steps[n]));
             match own().nth(earlier) {

@@ -12,7 +12,7 @@ const GRADESCOPE_DEFAULT: u64 = 768;
 /// For do10, the service's own harness, and what a program can take between two samples.
 const KEPT_BACK: u64 = 192;
 
-pub fn spare_megabytes(service: Service) -> Option<u64> {
+pub(crate) fn spare_megabytes(service: Service) -> Option<u64> {
     let bytes = LIMITS.iter().find_map(|path| fs::read_to_string(path).ok()?.trim().parse::<u64>().ok());
     let shown = bytes.filter(|&bytes| bytes < UNLIMITED).map(|bytes| bytes >> 20);
     let limit = shown.or((service == Service::Gradescope).then_some(GRADESCOPE_DEFAULT))?;

@@ -9,7 +9,7 @@ use crate::results::plain_feedback;
 use crate::{Grade, Status};
 
 /// Work that cannot be read scores 0, as only then does Gradescope show the student what to mend.
-pub fn gradescope(grade: &Grade) -> Value {
+pub(crate) fn gradescope(grade: &Grade) -> Value {
     let advice = if grade.report.is_none() { "\nMend that, and submit it again." } else { "" };
     let mut results = json!({
         "score": grade.report.as_ref().map_or(0.0, |report| report.score),
@@ -35,7 +35,7 @@ fn leaderboard(Standing { executed, beside }: &Standing) -> Value {
 }
 
 /// What is not `gradable` has no score, and costs no attempt.
-pub fn prairielearn(grade: &Grade) -> Value {
+pub(crate) fn prairielearn(grade: &Grade) -> Value {
     match &grade.report {
         _ if grade.status == Status::Ungraded => {
             let advice = "This has not been graded, and has not cost you an attempt. Tell your instructor.";
@@ -52,7 +52,7 @@ pub fn prairielearn(grade: &Grade) -> Value {
 }
 
 /// What staff are told of work that gets no score.
-pub fn log(grade: &Grade) -> String {
+pub(crate) fn log(grade: &Grade) -> String {
     let mut log = format!("this work has been given no score.\n{}", notes(grade));
     for each in grade.questions() {
         log += &format!("\n\n[{}] {} of {}\n{}", each.id, each.score, each.max_score, plain_feedback(each).trim_end());

@@ -10,7 +10,7 @@ use crate::roster::Directory;
 use crate::submission::{Submission, Variant};
 use crate::tree::{self, Item};
 
-pub enum Submitter<'a> {
+pub(crate) enum Submitter<'a> {
     /// With the problem of each member of the team.
     Students(Vec<&'a Problem>),
     Staff(&'a Problem),
@@ -18,7 +18,7 @@ pub enum Submitter<'a> {
     Stranger(Option<&'a Problem>),
 }
 
-pub fn identify<'a>(manifest: &'a Manifest, identity: &Value, items: &[Item]) -> Submitter<'a> {
+pub(crate) fn identify<'a>(manifest: &'a Manifest, identity: &Value, items: &[Item]) -> Submitter<'a> {
     let own = places(manifest, identity).into_iter().filter_map(|place| manifest.problems.get(place)).collect_vec();
     let trial = manifest.trial.as_ref();
     let passed = trial.filter(|trial| tree::files(items).iter().any(|file| file.name() == trial.pass));

@@ -15,11 +15,11 @@ use crate::files::failed;
 use crate::{Error, Result};
 
 /// What the service's script runs: the program itself, or a script that starts it.
-pub const COMMAND: &str = "do10";
+pub(crate) const COMMAND: &str = "do10";
 const ADVICE: &str = "name one with --binary, such as that of the release for Linux";
 
 /// The files of this do10, or of the one that is named.
-pub fn files(named: Option<&Path>) -> Result<Vec<(String, Vec<u8>)>> {
+pub(crate) fn files(named: Option<&Path>) -> Result<Vec<(String, Vec<u8>)>> {
     let path = match named {
         Some(path) => path.canonicalize().map_err(failed("read", path))?,
         None => std::env::current_exe().map_err(|error| Error(error.to_string()))?,

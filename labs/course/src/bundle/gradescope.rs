@@ -4,9 +4,10 @@ use do10_labs::lab::tasks::Toolchain;
 use itertools::Itertools;
 
 /// What is installed for a course that names no languages.
-pub const USUAL: [Toolchain; 5] = [Toolchain::Python, Toolchain::Rust, Toolchain::C, Toolchain::Cpp, Toolchain::Java];
+pub(crate) const USUAL: [Toolchain; 5] =
+    [Toolchain::Python, Toolchain::Rust, Toolchain::C, Toolchain::Cpp, Toolchain::Java];
 
-pub fn files(languages: &[Toolchain]) -> Vec<(String, Vec<u8>)> {
+pub(crate) fn files(languages: &[Toolchain]) -> Vec<(String, Vec<u8>)> {
     let setup = match languages {
         [] => "#!/bin/bash\n# There is no code to run.\n".into(),
         _ => include_str!("setup.sh").replace("PACKAGES", &languages.iter().flat_map(packages).unique().join(" ")),

@@ -15,10 +15,10 @@ use super::files::zipped;
 use super::settings::Code;
 use super::{Assignment, Course, Error, Result, Secret, Student};
 
-pub use binary::COMMAND;
+pub(crate) use binary::COMMAND;
 
-pub const MANIFEST: &str = "assignment.json";
-pub const VERSION: u32 = 1;
+pub(crate) const MANIFEST: &str = "assignment.json";
+pub(crate) const VERSION: u32 = 1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -53,7 +53,7 @@ pub struct Bundle {
 
 /// All that an autograder knows.
 #[derive(Serialize, Deserialize)]
-pub struct Manifest {
+pub(crate) struct Manifest {
     version: u32,
     pub service: Service,
     pub confined: bool,
@@ -70,7 +70,7 @@ pub struct Manifest {
 
 /// A variant for staff, who are on no roster.
 #[derive(Serialize, Deserialize)]
-pub struct Trial {
+pub(crate) struct Trial {
     /// The name of a file that comes with it, which no student can guess.
     pub pass: String,
     pub problem: Problem,

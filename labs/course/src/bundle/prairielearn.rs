@@ -11,7 +11,7 @@ use crate::{Assignment, Error, Result, SETTINGS, Secret};
 const IMAGE: &str = "prairielearn/grader-python";
 
 /// The languages to offer. An image of the instructor's own is taken to have all of the course's.
-pub fn languages(of_course: &[Toolchain], image: Option<&str>) -> Result<Vec<Toolchain>> {
+pub(crate) fn languages(of_course: &[Toolchain], image: Option<&str>) -> Result<Vec<Toolchain>> {
     if image.is_some() {
         Ok(of_course.to_vec())
     } else if of_course.is_empty() || of_course.contains(&Toolchain::Python) {
@@ -23,7 +23,7 @@ pub fn languages(of_course: &[Toolchain], image: Option<&str>) -> Result<Vec<Too
 }
 
 /// By their paths within the question's folder.
-pub fn files(assignment: &Assignment, info: String, problems: &[Problem]) -> Vec<(String, Vec<u8>)> {
+pub(crate) fn files(assignment: &Assignment, info: String, problems: &[Problem]) -> Vec<(String, Vec<u8>)> {
     let stem = assignment.stem();
     // The page is a Mustache template.
     let title = xml(assignment.title()).replace('{', "&#123;");
@@ -41,7 +41,7 @@ pub fn files(assignment: &Assignment, info: String, problems: &[Problem]) -> Vec
 }
 
 /// `seconds` is what one run of a student's program may take.
-pub fn info(assignment: &Assignment, secret: &Secret, image: Option<&str>, seconds: u64) -> String {
+pub(crate) fn info(assignment: &Assignment, secret: &Secret, image: Option<&str>, seconds: u64) -> String {
     let half = |half| format!("{:016x}", secret.seed(&["uuid", &assignment.name, half]));
     let digits = half("high") + &half("low");
     let uuid =

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 /// Where `do10 lab check` saves a program that the code gets wrong.
-pub const FAILING: &str = "failing.jsonl";
+pub(crate) const FAILING: &str = "failing.jsonl";
 const MOST_FILES: usize = 500;
 /// What tools leave beside the source.
 const BY_PRODUCTS: [&str; 7] =
@@ -88,7 +88,7 @@ impl Files {
 }
 
 /// Whether a file or folder of this name is hidden, a by-product, or a program that do10 gave to try the code on.
-pub fn is_junk(name: &str) -> bool {
+pub(crate) fn is_junk(name: &str) -> bool {
     // A learning system may add to the name, and so does moving an edited one aside.
     let is_like = |own: &str| own.split_once('.').is_some_and(|(stem, end)| name.contains(stem) && name.ends_with(end));
     name.starts_with('.') || BY_PRODUCTS.contains(&name) || is_like(SAMPLE) || is_like(FAILING)

@@ -12,7 +12,7 @@ use crate::sandbox::{Sandbox, Unavailable, shell};
 /// Left to itself, Java takes a share of the machine's memory and a thread for each core, which would pass the limits.
 const MODEST_JAVA: [&str; 4] = ["-Xms16m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"];
 
-pub enum Language {
+pub(super) enum Language {
     Python,
     Rust,
     Java,
@@ -29,11 +29,11 @@ struct Commands {
 }
 
 /// A program with its arguments.
-pub type Line = Vec<OsString>;
+pub(super) type Line = Vec<OsString>;
 
 impl Language {
     /// `None` if the student has not begun.
-    pub fn of(files: &Files, task: Task) -> Result<Option<Language>, String> {
+    pub(super) fn of(files: &Files, task: Task) -> Result<Option<Language>, String> {
         let commands: Commands = toml::from_str(&files.text(COMMANDS).unwrap_or_default())
             .map_err(|error| format!("{FOLDER}/{COMMANDS} cannot be read.\n{error}"))?;
         match commands {
@@ -52,7 +52,7 @@ impl Language {
         Ok(edited.min_by_key(|(stubs, _)| *stubs).map(|(_, language)| language))
     }
 
-    pub fn starter(&self) -> Option<&'static Starter> {
+    pub(crate) fn starter(&self) -> Option<&'static Starter> {
         match self {
             Language::Python => Some(&Starter::PYTHON),
             Language::Rust => Some(&Starter::RUST),
@@ -63,7 +63,7 @@ impl Language {
     }
 
     /// What builds the code in this folder, if anything must, and what runs it.
-    pub fn lines(&self, sandbox: &Sandbox, folder: &Path) -> Result<(Option<Line>, Line), Unavailable> {
+    pub(super) fn lines(&self, sandbox: &Sandbox, folder: &Path) -> Result<(Option<Line>, Line), Unavailable> {
         let binary = format!("task{}", std::env::consts::EXE_SUFFIX);
         let built = line(folder.join(&binary), &[]);
         Ok(match self {
@@ -90,7 +90,7 @@ impl Language {
     }
 
     /// What the student types in the code's folder to build it and run it.
-    pub fn by_hand(&self) -> String {
+    pub(crate) fn by_hand(&self) -> String {
         match self {
             Language::Other { build: Some(build), run } => format!("({build}) && ({run})"),
             Language::Other { build: None, run } => format!("({run})"),

@@ -14,7 +14,7 @@ const CANDIDATES_IN_A_RUN: usize = 16;
 ///
 /// Starting the student's program costs far more than one answer does. So the shrinker is told that whatever has not
 /// been tried passes; those candidates are tried in one run; and it begins again, knowing more.
-pub fn shrunk(
+pub(crate) fn shrunk(
     solution: &Solution,
     part: &Part,
     case: &Case,

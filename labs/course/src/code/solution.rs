@@ -10,13 +10,13 @@ use super::files::Files;
 use super::language::{Language, Line};
 use crate::sandbox::{End, Run, Sandbox, Stage, Unavailable};
 
-pub const NO_ANSWER: &str = "gives no answer";
-pub const NOT_WRITTEN: &str = "is not written yet";
+pub(crate) const NO_ANSWER: &str = "gives no answer";
+pub(crate) const NOT_WRITTEN: &str = "is not written yet";
 /// Bytes of JSON for one program. Reading it takes up to a hundred times as much memory.
 const LONGEST_ANSWER: usize = 256 << 10;
 
 /// A program that is built and ready.
-pub struct Solution<'s> {
+pub(crate) struct Solution<'s> {
     sandbox: &'s Sandbox,
     folder: TempDir,
     command: Line,
@@ -25,14 +25,14 @@ pub struct Solution<'s> {
 }
 
 /// What a run made of one program: a JSON object with an answer for each part, or why there is none.
-pub type Reply = Result<Value, Fault>;
+pub(crate) type Reply = Result<Value, Fault>;
 
 /// What one part of a reply is worth.
-pub type Outcome = Result<Executed, Fault>;
+pub(crate) type Outcome = Result<Executed, Fault>;
 
 impl<'s> Solution<'s> {
     /// Builds a copy of the files. The inner error is the student's, and the outer the machine's.
-    pub fn build(
+    pub(crate) fn build(
         files: &Files,
         language: &Language,
         sandbox: &'s Sandbox,
@@ -58,7 +58,7 @@ impl<'s> Solution<'s> {
     }
 
     /// Replies to the first few cases: to at least one, and to all unless one of them ends the run.
-    pub fn ask(&self, cases: &[Case]) -> Result<Vec<Reply>, Unavailable> {
+    pub(crate) fn ask(&self, cases: &[Case]) -> Result<Vec<Reply>, Unavailable> {
         if Instant::now() > self.deadline {
             return Ok(vec![Err(Fault::new(End::OUT_OF_TIME, "Its runs took too long in all."))]);
         }
@@ -74,7 +74,7 @@ impl<'s> Solution<'s> {
     }
 
     /// The last that it prints for a case, besides its answer.
-    pub fn tracing(&self, case: &Case) -> Result<String, Unavailable> {
+    pub(crate) fn tracing(&self, case: &Case) -> Result<String, Unavailable> {
         let run = self.run(std::slice::from_ref(case))?;
         let said = run.said();
         let is_answer = |line: &str| objects(line.as_bytes()).next().is_some();
@@ -88,7 +88,7 @@ impl<'s> Solution<'s> {
     }
 }
 
-pub fn judge(part: &Part, case: &Case, reply: &Reply) -> Outcome {
+pub(crate) fn judge(part: &Part, case: &Case, reply: &Reply) -> Outcome {
     let name = part.name;
     match &reply.as_ref().map_err(Fault::clone)?[name] {
         Value::Null => Err(Fault::new(NOT_WRITTEN, format!("`{name}` {NOT_WRITTEN}, or returns nothing."))),

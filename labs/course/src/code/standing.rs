@@ -44,7 +44,7 @@ impl Standing {
 }
 
 /// The case on which it loses most to `-O1`.
-pub fn furthest_behind<'c>(cases: &'c [Case], outcomes: &[Outcome]) -> Option<&'c Case> {
+pub(crate) fn furthest_behind<'c>(cases: &'c [Case], outcomes: &[Outcome]) -> Option<&'c Case> {
     let loss = |case: &Case, outcome| executed(outcome)?.checked_sub(case.counts()?.o1);
     cases.iter().zip(outcomes).max_by_key(|(case, outcome)| loss(case, outcome)).map(|(case, _)| case)
 }

@@ -25,10 +25,10 @@ pub struct Verdict {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Failure {
-    pub part: String,
+    pub(crate) part: String,
     pub trouble: Trouble,
     /// The program that shows it, as [`Case::new`] reads it.
-    pub program: Option<String>,
+    pub(crate) program: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

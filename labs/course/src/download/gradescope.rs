@@ -6,24 +6,24 @@ use rustc_hash::FxHashMap;
 
 use crate::time::Time;
 
-pub const INDEX: &str = "submission_metadata.yml";
+pub(crate) const INDEX: &str = "submission_metadata.yml";
 const LARGEST_INDEX: u64 = 2 << 30;
 
 #[derive(Default)]
-pub struct Submission {
+pub(crate) struct Submission {
     pub submitters: Vec<Submitter>,
     pub time: Option<Time>,
 }
 
 #[derive(Default)]
-pub struct Submitter {
+pub(crate) struct Submitter {
     pub name: String,
     pub id: String,
     pub email: String,
 }
 
 /// By folder. The file also holds the output of every attempt, so it is skimmed a line at a time and never loaded.
-pub fn read(index: impl Read) -> FxHashMap<String, Submission> {
+pub(super) fn read(index: impl Read) -> FxHashMap<String, Submission> {
     let (mut submissions, mut is_listing) = (Vec::<(String, Submission)>::new(), false);
     for line in BufReader::new(index.take(LARGEST_INDEX)).split(b'\n').map_while(Result::ok) {
         let line = String::from_utf8_lossy(&line);

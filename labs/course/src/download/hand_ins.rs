@@ -16,7 +16,7 @@ use crate::tree::Item;
 use crate::{Roster, System};
 
 /// All the work of one student or team, which gets one mark.
-pub struct HandIn {
+pub(crate) struct HandIn {
     pub members: Vec<usize>,
     pub items: Vec<Item>,
     /// Why it may not all be theirs.
@@ -31,7 +31,7 @@ pub struct HandIn {
 /// What the learning system says of a hand-in.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Receipt {
+pub(crate) struct Receipt {
     /// Of the latest attempt that anything was marked from.
     pub time: Option<Time>,
     /// Of the latest attempt of all.
@@ -48,14 +48,14 @@ pub struct Receipt {
 }
 
 /// When what one student hands in is their team's.
-pub struct Teamwork {
+pub(crate) struct Teamwork {
     /// What `course.toml` says of the roster's teams.
     pub setting: Option<bool>,
     /// The teams that a system named at an earlier grading.
     pub earlier: Vec<Vec<usize>>,
 }
 
-pub fn gather(uploads: Vec<Upload>, mut strays: Vec<Stray>, roster: &Roster, teamwork: &Teamwork) -> Download {
+pub(crate) fn gather(uploads: Vec<Upload>, mut strays: Vec<Stray>, roster: &Roster, teamwork: &Teamwork) -> Download {
     let has_other_participants = uploads.iter().any(|upload| is_participant(upload, roster) == Some(false));
     let leaders = leaders(&uploads, roster, teamwork);
     let mut piles: BTreeMap<usize, Vec<Upload>> = BTreeMap::new();
@@ -171,7 +171,7 @@ impl HandIn {
     }
 
     /// Dated by the latest attempt that was marked or, if none was, by the latest that has a file of the student's.
-    pub fn receipt_at(&self, marked: Option<usize>) -> Receipt {
+    pub(crate) fn receipt_at(&self, marked: Option<usize>) -> Receipt {
         let with_files = self.items.iter().filter(|item| item.name() != RECEIPT).map(|item| item.attempt);
         let last = marked.or(with_files.max()).unwrap_or(usize::MAX);
         let time = self.times.iter().filter(|(attempt, _)| *attempt <= last).map(|(_, time)| *time).max();
@@ -188,13 +188,13 @@ fn namesakes(uploads: &[Upload]) -> Option<String> {
 }
 
 impl Receipt {
-    pub fn is_before(&self, other: &Receipt) -> bool {
+    pub(crate) fn is_before(&self, other: &Receipt) -> bool {
         // Marks that an earlier release stored have only the one time.
         self.latest.zip(other.latest.or(other.time)).is_some_and(|(own, others)| own.is_before(others))
     }
 
     /// A file that the instructor has mended or renamed no longer says when it came, or where its feedback goes.
-    pub fn complete_from(&mut self, earlier: &Receipt) {
+    pub(crate) fn complete_from(&mut self, earlier: &Receipt) {
         if self.time.is_none() && self.is_late.is_none() {
             (self.time, self.latest, self.is_late) = (earlier.time, earlier.latest, earlier.is_late);
         }

@@ -13,7 +13,7 @@ use crate::time::Time;
 
 /// What a system says in a name.
 #[derive(Clone, Debug)]
-pub struct Label {
+pub(crate) struct Label {
     pub system: System,
     /// The name of a student or a team. Blackboard has the assignment's title and a username here.
     pub who: String,
@@ -28,7 +28,7 @@ pub struct Label {
 }
 
 /// Every way to read the name, starting with the one that leaves most of it to the student.
-pub fn readings(name: &str) -> Vec<Label> {
+pub(crate) fn readings(name: &str) -> Vec<Label> {
     let mut labels: Vec<Label> =
         [canvas, moodle, blackboard, brightspace].iter().filter_map(|read| read(name)).collect();
     labels.sort_by_key(|label| std::cmp::Reverse(label.original.len()));
@@ -73,7 +73,7 @@ fn brightspace(name: &str) -> Option<Label> {
 }
 
 /// Where Moodle looks for a participant's files in an archive. It cuts the name at underscores.
-pub fn moodle_folder(who: &str, number: &str) -> String {
+pub(crate) fn moodle_folder(who: &str, number: &str) -> String {
     // macOS writes an accent apart from its letter, and Moodle does not.
     let is_kept = |c: char| c.is_alphanumeric() || is_combining_mark(c) || c == '-';
     let who: String = who.nfc().map(|c| if is_kept(c) { c } else { ' ' }).collect();
@@ -86,13 +86,13 @@ fn pattern(whole: &str) -> Regex {
 
 impl Label {
     /// Gradescope says the rest in its index.
-    pub fn of_gradescope(time: Option<Time>) -> Label {
+    pub(crate) fn of_gradescope(time: Option<Time>) -> Label {
         let (who, number, original) = Default::default();
         Label { system: System::Gradescope, who, number, time, is_late: false, serial: 0, original }
     }
 
     /// What feedback must be called, if the system takes it back in an archive. `name` is what this was read from.
-    pub fn feedback_name(&self, name: &str) -> Option<String> {
+    pub(crate) fn feedback_name(&self, name: &str) -> Option<String> {
         const FILE: &str = "feedback.md";
         match self.system {
             // Canvas shows it under the name of the student's own file, whatever it is called here.

@@ -21,16 +21,16 @@ use super::files::failed;
 use super::tree::{self, Allowance, Item};
 use super::{Result, Roster, System};
 
-pub use hand_ins::{HandIn, Receipt, Teamwork};
-pub use labels::moodle_folder;
+pub(crate) use hand_ins::{HandIn, Receipt, Teamwork};
+pub(crate) use labels::moodle_folder;
 
 /// The archive of a class's handouts, which is nobody's work if it comes back.
-pub const HANDOUTS: &str = "handouts.zip";
+pub(crate) const HANDOUTS: &str = "handouts.zip";
 /// How many folders and archives may lie round the students' own.
 const MOST_WRAPPERS: usize = 4;
 
 #[derive(Default)]
-pub struct Download {
+pub(crate) struct Download {
     pub hand_ins: Vec<HandIn>,
     pub strays: Vec<Stray>,
     /// Whether its participants' numbers show the roster to be the worksheet of another assignment.
@@ -39,7 +39,7 @@ pub struct Download {
 
 /// Work whose owner is not certain. Until a person has placed it, those whose it may be get no score.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Stray {
+pub(crate) struct Stray {
     pub why: String,
     pub suspects: Suspects,
     /// By which it is known again under another name.
@@ -48,7 +48,7 @@ pub struct Stray {
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Suspects {
+pub(crate) enum Suspects {
     AllWithNoWork,
     /// By id.
     TheseWithNoWork(Vec<String>),
@@ -74,7 +74,7 @@ struct Sorter<'a> {
 
 impl Download {
     /// `skipped` holds the canonical paths of what is not to be taken for anyone's work.
-    pub fn read(path: &Path, skipped: &[PathBuf], roster: &Roster, teamwork: &Teamwork) -> Result<Download> {
+    pub(crate) fn read(path: &Path, skipped: &[PathBuf], roster: &Roster, teamwork: &Teamwork) -> Result<Download> {
         let root = tree::root(path, skipped).map_err(failed("read", path))?;
         let (owners, allowance) = (Owners::new(roster), Allowance::CLASS);
         let mut sorter = Sorter { roster, owners, allowance, uploads: Vec::new(), strays: Vec::new() };
@@ -219,7 +219,7 @@ impl Stray {
         Stray { why: format!("{} {why}", item.shown()), suspects, digest: digest(item) }
     }
 
-    pub fn may_be_from(&self, id: &str, has_work: bool) -> bool {
+    pub(crate) fn may_be_from(&self, id: &str, has_work: bool) -> bool {
         match &self.suspects {
             Suspects::AllWithNoWork => !has_work,
             Suspects::TheseWithNoWork(ids) => !has_work && ids.iter().any(|suspect| suspect == id),

@@ -20,7 +20,7 @@ const FILLERS: [&str; 16] = [
 
 /// Students are given by their places in the roster. Its bystanders come after them.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Owner {
+pub(crate) enum Owner {
     Student(usize),
     Team(Vec<usize>),
     /// One member of a team that the roster does not have, and the team's name.
@@ -31,20 +31,20 @@ pub enum Owner {
     Nobody,
 }
 
-pub struct Owners<'a> {
+pub(crate) struct Owners<'a> {
     roster: &'a Roster,
     people: Vec<Student>,
     directory: Directory,
 }
 
 impl<'a> Owners<'a> {
-    pub fn new(roster: &'a Roster) -> Owners<'a> {
+    pub(super) fn new(roster: &'a Roster) -> Owners<'a> {
         let people = [&roster.students[..], &roster.bystanders].concat();
         Owners { roster, directory: Directory::new(&people), people }
     }
 
     /// With what the system says, if one made the name.
-    pub fn of_name(&self, name: &str) -> (Owner, Option<Label>) {
+    pub(crate) fn of_name(&self, name: &str) -> (Owner, Option<Label>) {
         let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
         let by_id = one_of(self.directory.with_id(name)).or(|| one_of(self.directory.with_id(stem)));
         if by_id != Owner::Nobody {
@@ -58,7 +58,7 @@ impl<'a> Owners<'a> {
     }
 
     /// A name is not enough, since students can change their own on Gradescope.
-    pub fn of_submitter(&self, submitter: &Submitter) -> Owner {
+    pub(crate) fn of_submitter(&self, submitter: &Submitter) -> Owner {
         let found = [&submitter.id, &submitter.email].map(|id| self.directory.with_id(id)).concat();
         let login = submitter.email.split('@').next().unwrap_or_default();
         let by_login = || self.directory.with_id(login).into_iter().filter(|&place| !self.people[place].has_address());
@@ -133,7 +133,7 @@ impl<'a> Owners<'a> {
     }
 
     /// The assignment's title, and the owner of the username that follows it. Either may hold underscores.
-    pub fn on_blackboard<'w>(&self, who: &'w str) -> Option<(&'w str, Owner)> {
+    pub(crate) fn on_blackboard<'w>(&self, who: &'w str) -> Option<(&'w str, Owner)> {
         let owner = |user: &str| one_of(self.directory.with_id(user)).or(|| self.team(user));
         let mut cuts = who.match_indices('_').map(|(at, _)| (&who[..at], owner(&who[at + 1..])));
         cuts.find(|(_, owner)| *owner != Owner::Nobody)

@@ -10,13 +10,13 @@ const DOCUMENTS: [&str; 14] =
     ["txt", "md", "pdf", "doc", "docx", "odt", "rtf", "pages", "tex", "html", "jpg", "jpeg", "png", "heic"];
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Parts {
+pub(crate) struct Parts {
     pub paper: bool,
     pub code: bool,
 }
 
 impl Parts {
-    pub fn of(items: &[Item]) -> Parts {
+    pub(crate) fn of(items: &[Item]) -> Parts {
         let mut parts = Parts::default();
         for file in tree::files(items).iter().filter(|file| ![RECEIPT, "README.md"].contains(&file.name())) {
             let ending = file.ending();

@@ -8,7 +8,7 @@ use super::{Part, Variant};
 use crate::{Error, Result};
 
 /// Two exercises may be about one program. Within each, the questions have been chosen not to clash.
-pub fn nothing_is_given_away(variant: &Variant) -> Result<()> {
+pub(crate) fn nothing_is_given_away(variant: &Variant) -> Result<()> {
     for (shown, asked) in iproduct!(&variant.parts, &variant.parts) {
         if shown.assignment.name == asked.assignment.name || !shown.assignment.shares_program(asked.assignment) {
             continue;
@@ -25,7 +25,7 @@ pub fn nothing_is_given_away(variant: &Variant) -> Result<()> {
 }
 
 /// A warning for each group of variants in which copying a lab's answers would earn half of its points.
-pub fn alike(variants: &[Variant]) -> Vec<String> {
+pub(crate) fn alike(variants: &[Variant]) -> Vec<String> {
     let mut warnings = Vec::new();
     for (place, part) in variants.iter().take(1).flat_map(|first| &first.parts).enumerate() {
         let mut groups: Vec<Vec<&Variant>> = Vec::new();

@@ -14,7 +14,7 @@ const TO_MARKERS: &str = "Accept members in any order, and any notation that is 
 const SHORT_LINE: usize = 30;
 
 /// What all the variants share.
-pub struct Cover<'a> {
+pub(crate) struct Cover<'a> {
     pub title: String,
     pub duration: Option<&'a str>,
     pub instructions: Option<String>,
@@ -22,7 +22,7 @@ pub struct Cover<'a> {
 }
 
 impl Cover<'_> {
-    pub fn exam(&self, variant: &Variant) -> Paper {
+    pub(crate) fn exam(&self, variant: &Variant) -> Paper {
         let time = self.duration.map(str::trim).map(|time| {
             let unit = if time.parse::<u32>().is_ok() { " minutes" } else { "" };
             format!(" Time allowed: {}{unit}.", time.trim_end_matches('.'))
@@ -40,7 +40,7 @@ impl Cover<'_> {
         Paper { footer: format!("{}, variant {}", self.title, variant.letter), size: self.size, blocks }
     }
 
-    pub fn key(&self, variant: &Variant) -> Paper {
+    pub(crate) fn key(&self, variant: &Variant) -> Paper {
         let opening = format!("Key to variant {}, {}.", variant.letter, total(variant));
         let mut blocks = vec![
             Block::Title(self.title.clone()),

@@ -15,14 +15,14 @@ use words::WrittenQuestion;
 
 use super::files::read_source;
 use super::{Error, Result, SETTINGS};
-pub use words::{MOST_POINTS, is_word};
+pub(crate) use words::{MOST_POINTS, is_word};
 
-pub use words::tidied;
+pub(crate) use words::tidied;
 
 /// As it is written.
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Exercise {
+pub(crate) struct Exercise {
     pub name: String,
     pub lab: u8,
     program: Option<PathBuf>,
@@ -39,7 +39,7 @@ pub struct Exercise {
 }
 
 /// With its files read and its questions tried, so that it has a problem for every seed.
-pub struct Prepared {
+pub(crate) struct Prepared {
     exercise: Exercise,
     programs: Programs,
     /// The text of the instructor's program or template.
@@ -65,7 +65,7 @@ struct Brief {
 }
 
 impl Exercise {
-    pub fn prepare(
+    pub(crate) fn prepare(
         &self,
         lab: &'static Lab,
         dir: &Path,
@@ -119,7 +119,7 @@ impl Exercise {
 }
 
 impl Prepared {
-    pub fn variant(&self, seed: u64) -> Problem {
+    pub(crate) fn variant(&self, seed: u64) -> Problem {
         match &self.programs {
             Programs::Fixed(problem) => problem.clone(),
             Programs::Template(template) => template.variant(&self.exercise, seed),
@@ -132,11 +132,11 @@ impl Prepared {
         }
     }
 
-    pub fn varies(&self) -> bool {
+    pub(crate) fn varies(&self) -> bool {
         !matches!(self.programs, Programs::Fixed(_))
     }
 
-    pub fn title(&self) -> Option<&str> {
+    pub(crate) fn title(&self) -> Option<&str> {
         self.exercise.title.as_deref()
     }
 }

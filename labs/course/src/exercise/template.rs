@@ -14,7 +14,7 @@ const TRIALS: u64 = 12;
 /// How many are drawn for one student, to find one that suits every question.
 const MOST_DRAWS: u64 = 60;
 
-pub struct Template {
+pub(crate) struct Template {
     brief: Brief,
     source: Source,
     language: Language,
@@ -26,7 +26,7 @@ pub struct Template {
 
 impl Template {
     /// It asks the most questions that suit any one of its trial programs. A fault in any of them is an error.
-    pub fn tried(exercise: &Exercise, mut brief: Brief, source: Source, language: Language) -> Result<Template> {
+    pub(crate) fn tried(exercise: &Exercise, mut brief: Brief, source: Source, language: Language) -> Result<Template> {
         let trials = in_parallel(&Vec::from_iter(0..TRIALS), |&seed| draw(exercise, &brief, &source, language, seed));
         let trials = trials.into_iter().collect::<Result<Vec<_>>>()?;
         let (spare, left_out) =
@@ -47,7 +47,7 @@ impl Template {
         Ok(Template { brief, source, language, spare, left_out, warnings })
     }
 
-    pub fn variant(&self, exercise: &Exercise, seed: u64) -> Problem {
+    pub(crate) fn variant(&self, exercise: &Exercise, seed: u64) -> Problem {
         for attempt in 0..MOST_DRAWS {
             match draw(exercise, &self.brief, &self.source, self.language, seed.wrapping_add(attempt)) {
                 Ok((problem, left_out)) if left_out.is_empty() => return problem,

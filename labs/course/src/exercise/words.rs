@@ -9,7 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::Exercise;
 use crate::table::squashed;
 
-pub const MOST_POINTS: f64 = 10_000.0;
+pub(crate) const MOST_POINTS: f64 = 10_000.0;
 /// The code task, and the gradebook's other columns.
 const TAKEN: [&str; 6] = [do10_labs::lab::tasks::ID, "id", "name", "status", "score", "notes"];
 const USUAL_LINES: usize = 6;
@@ -17,7 +17,7 @@ const MOST_LINES: usize = 100;
 
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct WrittenQuestion {
+pub(crate) struct WrittenQuestion {
     pub id: String,
     points: f64,
     prompt: String,
@@ -76,11 +76,11 @@ impl Exercise {
 }
 
 /// Without the indentation that it has in its file, and with each accent joined to its letter, as the fonts have it.
-pub fn tidied(words: &str) -> String {
+pub(crate) fn tidied(words: &str) -> String {
     textwrap::dedent(&words.lines().map(str::trim_end).join("\n")).trim().nfc().collect()
 }
 
 /// Whether it is fit to name an exercise or a question.
-pub fn is_word(name: &str) -> bool {
+pub(crate) fn is_word(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_lowercase()) && name.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-'))
 }

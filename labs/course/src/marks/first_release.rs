@@ -19,7 +19,7 @@ const FEEDBACK: &str = "feedback";
 const JUNIT: &str = "junit.xml";
 
 /// By id, of those who had handed anything in.
-pub fn grades(
+pub(crate) fn grades(
     out: &Path,
     assignment: &Assignment,
     students: &[Student],

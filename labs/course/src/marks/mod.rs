@@ -12,18 +12,18 @@ use super::download::Stray;
 use super::files::read_json;
 use super::{Assignment, Grade, Result, Student};
 
-pub const FILE: &str = "marks.json";
+pub(crate) const FILE: &str = "marks.json";
 const VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
-pub struct Store {
+pub(crate) struct Store {
     version: u32,
     /// By name, should one folder be used for several.
     assignments: BTreeMap<String, Marks>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Marks {
+pub(crate) struct Marks {
     /// By id, of those who have handed anything in.
     pub grades: BTreeMap<String, Grade>,
     pub strays: Vec<Stray>,
@@ -31,7 +31,7 @@ pub struct Marks {
 
 impl Store {
     /// `questions` has the id and the points of each of the assignment's questions.
-    pub fn read(
+    pub(crate) fn read(
         out: &Path,
         assignment: &Assignment,
         students: &[Student],
@@ -45,18 +45,18 @@ impl Store {
         Ok(Store { version: VERSION, assignments: [(assignment.name.clone(), marks)].into() })
     }
 
-    pub fn of(&mut self, assignment: &Assignment) -> &mut Marks {
+    pub(crate) fn of(&mut self, assignment: &Assignment) -> &mut Marks {
         self.assignments.entry(assignment.name.clone()).or_default()
     }
 
-    pub fn to_json(&self) -> Vec<u8> {
+    pub(crate) fn to_json(&self) -> Vec<u8> {
         serde_json::to_vec(self).expect("it is plain data")
     }
 }
 
 impl Marks {
     /// Takes in a new grading, and gives how many students keep an earlier mark.
-    pub fn update(&mut self, grades: Vec<(String, Grade)>, strays: Vec<Stray>) -> usize {
+    pub(crate) fn update(&mut self, grades: Vec<(String, Grade)>, strays: Vec<Stray>) -> usize {
         let digests: Vec<u32> = grades.iter().flat_map(|(_, grade)| grade.receipt.digests.clone()).collect();
         let mut kept = self.grades.len();
         for (id, new) in grades {

@@ -13,7 +13,7 @@ enum Part {
 const PARTS: [Part; 2] = [Part::Paper, Part::Code];
 
 /// The grade of a student who had `old`, and has handed in `new`.
-pub fn replace(mut old: Grade, mut new: Grade) -> Grade {
+pub(crate) fn replace(mut old: Grade, mut new: Grade) -> Grade {
     new.receipt.complete_from(&old.receipt);
     let (is_same, old_score) = (old.receipt.digests == new.receipt.digests, old.score());
     let marked = if old.report.is_some() { Some(Box::new(old.clone())) } else { old.superseded.take() };
@@ -37,7 +37,7 @@ pub fn replace(mut old: Grade, mut new: Grade) -> Grade {
 }
 
 /// Work that is dated before what was graded only supplies a part that the later work lacks.
-pub fn with_older(mut stored: Grade, older: &Grade) -> Grade {
+pub(crate) fn with_older(mut stored: Grade, older: &Grade) -> Grade {
     complete(&mut stored, older);
     stored
 }

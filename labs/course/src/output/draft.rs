@@ -11,7 +11,7 @@ use super::{Result, failed};
 const PREFIX: &str = ".do10-draft-";
 
 /// Dropping it throws away whatever is not yet in place.
-pub struct Draft {
+pub(crate) struct Draft {
     dir: PathBuf,
     scratch: TempDir,
     /// Each file as it was written, and where it is to go.
@@ -21,7 +21,7 @@ pub struct Draft {
 }
 
 impl Draft {
-    pub fn new(dir: &Path) -> Result<Draft> {
+    pub(crate) fn new(dir: &Path) -> Result<Draft> {
         // The folder of a bare name is empty.
         let here = dir.join(".");
         // Not every system can lock a folder. Where this one can, any other draft was left by a run that was cut short.
@@ -43,12 +43,12 @@ impl Draft {
         })
     }
 
-    pub fn dir(&self) -> &Path {
+    pub(crate) fn dir(&self) -> &Path {
         &self.dir
     }
 
     /// `name` may have folders in it, with `/` between them.
-    pub fn add(&mut self, name: &str, content: &[u8]) -> Result<()> {
+    pub(crate) fn add(&mut self, name: &str, content: &[u8]) -> Result<()> {
         let (draft, path) = (self.scratch.path().join(self.files.len().to_string()), self.dir.join(name));
         write_like(&draft, content, &path).map_err(failed("write", &path))?;
         self.files.push((draft, path));
@@ -56,7 +56,7 @@ impl Draft {
     }
 
     /// Puts the files in their places, in the order in which they were added, over whatever is there.
-    pub fn finish(mut self) -> Result<()> {
+    pub(crate) fn finish(mut self) -> Result<()> {
         self.put_in_place()
     }
 

@@ -14,7 +14,7 @@ const VERSION: u32 = 1;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Ledger {
+pub(crate) struct Ledger {
     version: u32,
     files: BTreeMap<String, u32>,
     /// The checksums of files that a run was about to replace when it was cut short.
@@ -24,7 +24,7 @@ pub struct Ledger {
 
 impl Ledger {
     /// One that is lost or damaged knows nothing, so every file is taken for someone's own.
-    pub fn read(dir: &Path) -> Result<Ledger> {
+    pub(super) fn read(dir: &Path) -> Result<Ledger> {
         let path = dir.join(FILE);
         let ledger: Ledger = serde_json::from_slice(&fs::read(&path).unwrap_or_default()).unwrap_or_default();
         if ledger.version > VERSION {
@@ -34,26 +34,26 @@ impl Ledger {
     }
 
     /// `replaced` holds the checksums of do10's own files that are still to be replaced.
-    pub fn write(&self, draft: &Draft, replaced: &[u32]) -> Result<()> {
+    pub(super) fn write(&self, draft: &Draft, replaced: &[u32]) -> Result<()> {
         let ledger = Ledger { version: VERSION, files: self.files.clone(), replaced: replaced.into() };
         draft.write_now(FILE, format!("{:#}\n", json!(ledger)).as_bytes())
     }
 
     /// Those of the folder's own files. The list may have come from anywhere, so no path in it is followed.
-    pub fn names(&self) -> Vec<String> {
+    pub(crate) fn names(&self) -> Vec<String> {
         self.files.keys().filter(|name| !name.contains(['/', '\\', ':'])).cloned().collect()
     }
 
-    pub fn knows(&self, name: &str, content: &[u8]) -> bool {
+    pub(crate) fn knows(&self, name: &str, content: &[u8]) -> bool {
         let sum = checksum(content);
         self.files.get(name).is_some_and(|&known| known == sum || self.replaced.contains(&sum))
     }
 
-    pub fn record(&mut self, name: &str, content: &[u8]) {
+    pub(super) fn record(&mut self, name: &str, content: &[u8]) {
         self.files.insert(name.into(), checksum(content));
     }
 
-    pub fn forget(&mut self, name: &str) {
+    pub(crate) fn forget(&mut self, name: &str) {
         self.files.remove(name);
     }
 }

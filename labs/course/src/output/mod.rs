@@ -14,7 +14,7 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-pub use draft::Draft;
+pub(crate) use draft::Draft;
 use ledger::Ledger;
 pub use ledger::checksum;
 pub use seal::Seal;
@@ -100,7 +100,7 @@ pub fn first_free(path: impl Fn(u32) -> PathBuf) -> PathBuf {
 }
 
 /// Even by a link to nothing.
-pub fn is_taken(path: &Path) -> bool {
+pub(crate) fn is_taken(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
 }
 

@@ -16,7 +16,7 @@ const MOST_TRIES: usize = 1000;
 
 type Pool<'a> = Vec<BTreeSet<&'a String>>;
 
-pub fn of_sets(gaps: &[Gap], seed: u64) -> Vec<Gap> {
+pub(super) fn of_sets(gaps: &[Gap], seed: u64) -> Vec<Gap> {
     let pool = pool(gaps, seed);
     gaps.iter().map(|gap| menu(gap, &pool)).collect()
 }

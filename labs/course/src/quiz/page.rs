@@ -4,7 +4,7 @@ use super::Variant;
 use crate::markup::{html, xml};
 
 /// How a system wants a question's text.
-pub struct Page<'a> {
+pub(crate) struct Page<'a> {
     /// Where it keeps the picture.
     pub picture: &'a str,
     /// Makes HTML safe from being taken for a gap.
@@ -15,7 +15,7 @@ pub struct Page<'a> {
 
 impl Page<'_> {
     /// The listing beside its graph, and the prompt.
-    pub fn opening(&self, variant: &Variant) -> String {
+    pub(crate) fn opening(&self, variant: &Variant) -> String {
         let listing = (self.inert)(xml(&variant.question.program));
         let picture = variant.picture.as_ref().map(|_| {
             let style = "max-width: 100%; max-height: 40em";
@@ -30,7 +30,7 @@ impl Page<'_> {
     }
 
     /// Each row is a label, and the system's own markup for a gap.
-    pub fn table<'l>(&self, rows: impl Iterator<Item = (&'l String, String)>) -> String {
+    pub(crate) fn table<'l>(&self, rows: impl Iterator<Item = (&'l String, String)>) -> String {
         let row = |(label, gap): (&String, String)| {
             let style = "text-align: left; white-space: nowrap; padding: 0.3em 1em 0.3em 0";
             format!("<tr><th scope=\"row\" style=\"{style}\">{}</th><td>{gap}</td></tr>", (self.inert)(html(label)))

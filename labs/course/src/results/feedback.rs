@@ -9,7 +9,7 @@ use crate::files::zipped;
 use crate::{Class, Grade, Status};
 
 /// For one student, or for a team that gets one page between them.
-pub fn page(class: &Class, readers: &[&Grade]) -> String {
+pub(crate) fn page(class: &Class, readers: &[&Grade]) -> String {
     let grade = readers[0];
     let who = readers.iter().map(|grade| format!("{} ({})", grade.student.name, grade.student.id)).join(", ");
     let mut parts = vec![Part::Title(class.title.clone().into()), Part::Prose(who.trim_start().to_owned().into())];
@@ -42,7 +42,7 @@ pub fn page(class: &Class, readers: &[&Grade]) -> String {
 }
 
 /// The pages of those who have a score. Where the system takes such an archive, each is named as it wants.
-pub fn archive(class: &Class) -> Vec<u8> {
+pub(crate) fn archive(class: &Class) -> Vec<u8> {
     let is_for_a_system = class.grades.iter().any(|grade| grade.receipt.feedback_name.is_some());
     let name = |grade: &Grade| {
         if is_for_a_system { grade.receipt.feedback_name.clone() } else { Some(grade.student.folder() + ".md") }
@@ -63,6 +63,6 @@ pub fn archive(class: &Class) -> Vec<u8> {
 }
 
 /// A question's feedback as plain text, without its heading.
-pub fn plain_feedback(marked: &Marked) -> String {
+pub(crate) fn plain_feedback(marked: &Marked) -> String {
     Terminal::new(100, false).page(&marked.feedback_parts())
 }

@@ -6,7 +6,7 @@ use do10_render::format::printable;
 use crate::table::{as_text, written};
 use crate::{Class, Grade};
 
-pub fn gradebook(class: &Class) -> Vec<u8> {
+pub(crate) fn gradebook(class: &Class) -> Vec<u8> {
     let mut headings = vec!["id", "name", "status", "score", "max_score"];
     headings.extend(class.questions.iter().map(|(id, _)| id.as_str()));
     headings.push("notes");

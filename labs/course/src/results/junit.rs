@@ -7,7 +7,7 @@ use super::plain_feedback;
 use crate::markup::{XML, xml};
 use crate::{Class, Grade};
 
-pub fn junit(class: &Class) -> String {
+pub(crate) fn junit(class: &Class) -> String {
     let suites = class.grades.iter().map(|grade| {
         let id = xml(&grade.student.id);
         let cases = class.questions.iter().map(|(question, points)| {

@@ -16,7 +16,7 @@ use super::files::failed;
 use super::{Class, Grade, Result, Status, marks};
 use crate::output::{self, Draft};
 
-pub use feedback::plain_feedback;
+pub(crate) use feedback::plain_feedback;
 pub use to_mark::FILE as TO_MARK;
 
 pub const GRADEBOOK: &str = "gradebook.csv";

@@ -10,7 +10,7 @@ use itertools::Itertools;
 use crate::markup::{html, xml};
 use crate::{Class, Grade};
 
-pub fn page(class: &Class) -> String {
+pub(crate) fn page(class: &Class) -> String {
     let mean = class.mean().map(|mean| format!(" The mean of those graded is {mean} of {}.", class.max_score()));
     format!(
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<meta name=\"viewport\" content=\"width=device-width\">\n\

@@ -7,7 +7,7 @@ use crate::{Class, Status};
 pub const FILE: &str = "to-mark.csv";
 
 /// By question, so that one can be marked for the whole class at a sitting. A team has one row.
-pub fn to_mark(class: &Class) -> Option<Vec<u8>> {
+pub(crate) fn to_mark(class: &Class) -> Option<Vec<u8>> {
     let mut rows = vec![HEADINGS.iter().chain(&TO_READ).map(|&heading| heading.into()).collect()];
     for (id, points) in &class.questions {
         let mut listed = Vec::new();

@@ -7,7 +7,7 @@ use super::Student;
 use crate::table::squashed;
 
 /// It gives students by their places in the roster.
-pub struct Directory {
+pub(crate) struct Directory {
     ids: Index,
     aliases: Index,
     names: Index,
@@ -16,7 +16,7 @@ pub struct Directory {
 type Index = FxHashMap<String, Vec<usize>>;
 
 impl Directory {
-    pub fn new(students: &[Student]) -> Directory {
+    pub(crate) fn new(students: &[Student]) -> Directory {
         Directory {
             ids: index(students, |student| vec![student.id.clone(), student.folder()]),
             aliases: index(students, aliases),
@@ -25,12 +25,12 @@ impl Directory {
     }
 
     /// The students who have this id or, failing that, this alias. So one's alias never takes another's id.
-    pub fn with_id(&self, id: &str) -> Vec<usize> {
+    pub(crate) fn with_id(&self, id: &str) -> Vec<usize> {
         let id = id.trim().to_lowercase();
         self.ids.get(&id).or(self.aliases.get(&id)).cloned().unwrap_or_default()
     }
 
-    pub fn with_name(&self, name: &str) -> Vec<usize> {
+    pub(crate) fn with_name(&self, name: &str) -> Vec<usize> {
         self.names.get(&squashed(name)).cloned().unwrap_or_default()
     }
 }

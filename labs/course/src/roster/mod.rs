@@ -8,11 +8,11 @@ mod teams;
 
 use itertools::Itertools;
 
-pub use directory::Directory;
+pub(crate) use directory::Directory;
 pub use student::Student;
 pub use system::System;
 pub(super) use system::is_test_name;
-pub use teams::Teams;
+pub(crate) use teams::Teams;
 
 use super::table::{Row, Table, squashed};
 

@@ -43,7 +43,7 @@ impl System {
 }
 
 /// In Moodle's grading worksheet, the column in which each row has a word and a number, as `Participant 42`.
-pub fn participants(table: &Table) -> Option<usize> {
+pub(crate) fn participants(table: &Table) -> Option<usize> {
     let column = table.column(PARTICIPANTS)?;
     let has_grades = table.column(GRADES).is_some() && table.column(MAXIMUM_GRADES).is_some();
     let is_participant = |row: &Row| PARTICIPANT_WORDS.iter().any(|word| row.cell(column).starts_with(word));
@@ -53,7 +53,7 @@ pub fn participants(table: &Table) -> Option<usize> {
 
 /// In Moodle's grading worksheet, the column of when work came. In another language it is the first of two headings
 /// that differ only in brackets, as `Last modified (submission)` and `Last modified (grade)` do.
-pub fn submitted(table: &Table) -> Option<usize> {
+pub(crate) fn submitted(table: &Table) -> Option<usize> {
     let headings = table.headings.cells.iter();
     let stems: Vec<_> = headings.map(|heading| heading.split_once(['(', '（']).map(|(stem, _)| stem)).collect();
     let has_twin = |&column: &usize| stems[column].is_some() && stems[column + 1..].contains(&stems[column]);
@@ -61,7 +61,7 @@ pub fn submitted(table: &Table) -> Option<usize> {
 }
 
 /// Whether a row is the student whom Canvas makes for an instructor to try the course as.
-pub fn is_test_student(table: &Table, row: &Row, name: &str) -> bool {
+pub(crate) fn is_test_student(table: &Table, row: &Row, name: &str) -> bool {
     // Its name is in the course's language, but it alone has a long hexadecimal login.
     let login = table.column(&["SIS Login ID"]);
     let has_made_up_login =
@@ -69,6 +69,6 @@ pub fn is_test_student(table: &Table, row: &Row, name: &str) -> bool {
     is_test_name(name) || has_made_up_login(&row) && table.rows.iter().filter(has_made_up_login).count() == 1
 }
 
-pub fn is_test_name(name: &str) -> bool {
+pub(crate) fn is_test_name(name: &str) -> bool {
     ["studenttest", "teststudent"].contains(&squashed(name).as_str())
 }

@@ -7,7 +7,7 @@ use super::{Directory, Student};
 use crate::table::{Table, squashed};
 
 #[derive(Clone, Default)]
-pub struct Teams {
+pub(crate) struct Teams {
     /// Places in the roster, by the team's squashed name.
     members: BTreeMap<String, Vec<usize>>,
     /// False for groups, which may be tutorials in which each hands in alone.
@@ -32,7 +32,7 @@ impl Teams {
     }
 
     /// From a file with an id and a team on each row, such as Canvas exports for a set of groups.
-    pub fn parse(bytes: &[u8], students: &[Student]) -> Result<Teams, String> {
+    pub(crate) fn parse(bytes: &[u8], students: &[Student]) -> Result<Teams, String> {
         let names = [TEAMS, GROUPS].concat();
         let table = Table::parse(bytes, &names, &headings::all())?.ok_or("no column is headed `team`")?;
         let (team, ids) = (table.column(&names), table.columns(&headings::ids()));
@@ -48,13 +48,13 @@ impl Teams {
     }
 
     /// `Team 3` also finds the team that the roster calls `3`.
-    pub fn named(&self, name: &str) -> Option<&[usize]> {
+    pub(crate) fn named(&self, name: &str) -> Option<&[usize]> {
         let name = squashed(name);
         let bare = name.strip_prefix("team").or(name.strip_prefix("group")).unwrap_or(&name);
         self.members.get(&name).or(self.members.get(bare)).map(Vec::as_slice)
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &[usize]> {
+    pub(crate) fn all(&self) -> impl Iterator<Item = &[usize]> {
         self.members.values().map(Vec::as_slice)
     }
 }

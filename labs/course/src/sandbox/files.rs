@@ -25,7 +25,7 @@ const SYSTEM: [&str; 10] = [
 const CONFIGURATION: [&str; 6] = ["crypto-policies", "ld.so.", "ld-musl", "localtime", "java", "mono"];
 
 /// Binds this thread and all that it starts. `hidden` holds canonical paths.
-pub fn restrict<'a>(
+pub(crate) fn restrict<'a>(
     tools: impl Iterator<Item = &'a PathBuf>,
     hidden: &[PathBuf],
     own: &Path,

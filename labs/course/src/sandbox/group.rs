@@ -6,7 +6,7 @@ use std::process::{Child, Command, Stdio};
 
 /// A process group. Its first member only waits on a pipe from do10, and ends the group if do10 dies.
 #[cfg(unix)]
-pub struct Group(Child);
+pub(crate) struct Group(Child);
 
 #[cfg(unix)]
 impl Group {
@@ -15,25 +15,25 @@ impl Group {
     const LIMITS: &str = "ulimit -c 0; ulimit -n 256; ulimit -f 131072; \
                           ulimit -S -d \"$(ulimit -H -d)\"; ulimit -S -t \"$(ulimit -H -t)\"; exec \"$@\"";
 
-    pub fn new() -> io::Result<Group> {
+    pub(crate) fn new() -> io::Result<Group> {
         use std::os::unix::process::CommandExt;
         let mut keeper = Command::new("/bin/sh");
         keeper.args(["-c", "read line; kill -9 0"]).env_clear().process_group(0);
         keeper.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(Group)
     }
 
-    pub fn id(&self) -> i32 {
+    pub(crate) fn id(&self) -> i32 {
         self.0.id().cast_signed()
     }
 
-    pub fn command(&self, line: &[OsString]) -> Command {
+    pub(crate) fn command(&self, line: &[OsString]) -> Command {
         use std::os::unix::process::CommandExt;
         let mut command = Command::new("/bin/sh");
         command.args(["-c", Group::LIMITS, "sh"]).args(line).process_group(self.id());
         command
     }
 
-    pub fn end(self, child: &mut Child) -> io::Result<()> {
+    pub(crate) fn end(self, child: &mut Child) -> io::Result<()> {
         drop(self);
         // Unconfined, it may have left the group.
         child.kill()?;
@@ -52,21 +52,21 @@ impl Drop for Group {
 }
 
 #[cfg(not(unix))]
-pub struct Group;
+pub(crate) struct Group;
 
 #[cfg(not(unix))]
 impl Group {
-    pub fn new() -> io::Result<Group> {
+    pub(crate) fn new() -> io::Result<Group> {
         Ok(Group)
     }
 
-    pub fn command(&self, line: &[OsString]) -> Command {
+    pub(crate) fn command(&self, line: &[OsString]) -> Command {
         let mut command = Command::new(&line[0]);
         command.args(&line[1..]);
         command
     }
 
-    pub fn end(self, child: &mut Child) -> io::Result<()> {
+    pub(crate) fn end(self, child: &mut Child) -> io::Result<()> {
         if child.try_wait()?.is_none() {
             let mut taskkill = Command::new("taskkill");
             taskkill

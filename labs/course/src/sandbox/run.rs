@@ -3,14 +3,14 @@
 use std::fmt::{self, Display};
 use std::process::ExitStatus;
 
-pub struct Run {
+pub(crate) struct Run {
     pub end: End,
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum End {
+pub(crate) enum End {
     Finished,
     Failed(ExitStatus),
     OutOfTime {
@@ -21,18 +21,18 @@ pub enum End {
 }
 
 impl Run {
-    pub fn said(&self) -> String {
+    pub(crate) fn said(&self) -> String {
         [&self.stdout, &self.stderr].map(|bytes| String::from_utf8_lossy(bytes)).concat()
     }
 }
 
 impl End {
-    pub const OUT_OF_TIME: &str = "runs out of time";
-    pub const NO_COMMAND: &str = "needs a command that cannot be run";
+    pub(crate) const OUT_OF_TIME: &str = "runs out of time";
+    pub(crate) const NO_COMMAND: &str = "needs a command that cannot be run";
     const GREEDY: &str = "passes a limit";
 
     /// Completes "the code …".
-    pub fn kind(&self) -> &'static str {
+    pub(crate) fn kind(&self) -> &'static str {
         match self {
             End::Finished => "finishes",
             End::Failed(status) if matches!(status.code(), Some(126 | 127)) => End::NO_COMMAND,
@@ -42,11 +42,11 @@ impl End {
         }
     }
 
-    pub fn is_limit(&self) -> bool {
+    pub(crate) fn is_limit(&self) -> bool {
         End::is_limit_kind(self.kind())
     }
 
-    pub fn is_limit_kind(kind: &str) -> bool {
+    pub(crate) fn is_limit_kind(kind: &str) -> bool {
         kind == End::OUT_OF_TIME || kind == End::GREEDY
     }
 }

@@ -43,25 +43,25 @@ const IGNORED: &[c_long] = &[SYS_fchmod, SYS_fchmodat, SYS_utimensat];
 #[rustfmt::skip]
 mod older {
     use libc::*;
-    pub const FREE: &[c_long] = &[
+    pub(crate) const FREE: &[c_long] = &[
         SYS_arch_prctl, SYS_access, SYS_stat, SYS_lstat, SYS_readlink, SYS_mkdir, SYS_rmdir, SYS_unlink, SYS_rename,
         SYS_renameat, SYS_dup2, SYS_pipe, SYS_poll, SYS_select, SYS_epoll_create, SYS_epoll_wait, SYS_fork, SYS_vfork,
         SYS_getpgrp, SYS_getrlimit, SYS_time, SYS_alarm, SYS_pause,
     ];
-    pub const IGNORED: &[c_long] = &[SYS_chmod];
-    pub const OPEN: &[c_long] = &[SYS_open];
+    pub(crate) const IGNORED: &[c_long] = &[SYS_chmod];
+    pub(crate) const OPEN: &[c_long] = &[SYS_open];
 }
 
 #[cfg(not(target_arch = "x86_64"))]
 mod older {
     /// `renameat`, which the libc crate does not name everywhere.
-    pub const FREE: &[libc::c_long] = &[38];
-    pub const IGNORED: &[libc::c_long] = &[];
-    pub const OPEN: &[libc::c_long] = &[];
+    pub(crate) const FREE: &[libc::c_long] = &[38];
+    pub(crate) const IGNORED: &[libc::c_long] = &[];
+    pub(crate) const OPEN: &[libc::c_long] = &[];
 }
 
 /// Binds this thread and all that it starts, which may join `group` and no other.
-pub fn restrict(group: i32) -> Result<(), Error> {
+pub(crate) fn restrict(group: i32) -> Result<(), Error> {
     let unconditional =
         |calls: &[&[c_long]]| calls.concat().into_iter().map(|call| (call, Vec::new())).collect::<BTreeMap<_, _>>();
     let mut allowed = unconditional(&[FREE, older::FREE, IGNORED, older::IGNORED]);

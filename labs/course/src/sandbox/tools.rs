@@ -14,7 +14,7 @@ use super::{End, Run, Sandbox, Stage, Unavailable, shell};
 
 const WHERE_IS_PYTHON: &str = "import os, sys; print(sys.base_prefix); print(os.path.realpath(sys.executable))";
 
-pub struct Tool {
+pub(crate) struct Tool {
     program: PathBuf,
     /// What it needs to read.
     #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
@@ -95,6 +95,6 @@ fn ask(name: &str, args: &[&str]) -> Result<String, Unavailable> {
 }
 
 /// The PATH of a confined program.
-pub fn search_path(tools: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
+pub(crate) fn search_path(tools: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
     tools.iter().map(|folder| folder.join("bin")).chain(["/usr/local/bin", "/usr/bin", "/bin"].map(PathBuf::from))
 }

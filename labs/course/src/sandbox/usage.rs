@@ -17,14 +17,14 @@ const MOST_BYTES: u64 = 256 << 20;
 
 /// For all its processes together. Only Linux tells.
 #[derive(Default)]
-pub struct Usage {
+pub(crate) struct Usage {
     pub time: Duration,
     pub bytes: u64,
     pub threads: usize,
 }
 
 /// Measures one run.
-pub struct Meter {
+pub(crate) struct Meter {
     /// The processes that were there before it, which need no second look. A number that is used again has a new inode.
     #[cfg(target_os = "linux")]
     strangers: rustc_hash::FxHashSet<u64>,
@@ -32,11 +32,11 @@ pub struct Meter {
 
 #[cfg(target_os = "linux")]
 impl Meter {
-    pub fn new() -> Meter {
+    pub(crate) fn new() -> Meter {
         Meter { strangers: entries(Path::new("/proc")).map(|entry| entry.ino()).collect() }
     }
 
-    pub fn read(&self, group: &Group) -> Usage {
+    pub(crate) fn read(&self, group: &Group) -> Usage {
         use rustix::param::{clock_ticks_per_second, page_size};
 
         let mut usage = Usage::default();
@@ -63,17 +63,17 @@ impl Meter {
 
 #[cfg(not(target_os = "linux"))]
 impl Meter {
-    pub fn new() -> Meter {
+    pub(crate) fn new() -> Meter {
         Meter {}
     }
 
-    pub fn read(&self, _: &Group) -> Usage {
+    pub(crate) fn read(&self, _: &Group) -> Usage {
         Usage::default()
     }
 }
 
 #[cfg(unix)]
-pub fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
+pub(crate) fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten()
 }
 
@@ -86,7 +86,7 @@ fn fields(process: &Path) -> Vec<u64> {
 }
 
 /// Whether a folder is within its limits. What cannot be measured is not.
-pub fn is_modest(folder: &Path) -> bool {
+pub(crate) fn is_modest(folder: &Path) -> bool {
     let mut bytes = 0;
     WalkDir::new(folder).into_iter().enumerate().all(|(files, entry)| match entry.and_then(|entry| entry.metadata()) {
         Ok(metadata) => {
@@ -99,7 +99,7 @@ pub fn is_modest(folder: &Path) -> bool {
 
 /// Lets the owner read, run and remove all that is in a folder, since a confined program cannot change a file's mode.
 #[cfg(unix)]
-pub fn unlock(folder: &Path) {
+pub(crate) fn unlock(folder: &Path) {
     use std::os::unix::fs::PermissionsExt;
 
     let mut paths = vec![folder.to_owned()];
@@ -114,4 +114,4 @@ pub fn unlock(folder: &Path) {
 }
 
 #[cfg(not(unix))]
-pub fn unlock(_: &Path) {}
+pub(crate) fn unlock(_: &Path) {}

@@ -18,7 +18,7 @@ const SOURCES: [&str; 20] = [
 ];
 
 /// Code that the student has begun.
-pub struct Program {
+pub(crate) struct Program {
     /// Its entry point.
     pub file: Item,
     pub is_main: bool,
@@ -31,7 +31,7 @@ pub struct Program {
 
 impl Submission {
     /// Those of the latest attempt that has any code.
-    pub fn programs(&self, task: Task) -> Result<Vec<Program>, Refusal> {
+    pub(crate) fn programs(&self, task: Task) -> Result<Vec<Program>, Refusal> {
         let mut entries = self.files.iter().filter(|file| entry_point(file).is_some()).collect_vec();
         let latest = entries.iter().map(|file| file.attempt).max();
         entries.retain(|file| Some(file.attempt) == latest);
@@ -112,12 +112,12 @@ fn base(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
-pub fn is_code(file: &Item) -> bool {
+pub(crate) fn is_code(file: &Item) -> bool {
     is_source(file) || entry_point(file).is_some()
 }
 
 /// An editor or a mail system may have added `.txt` to its name.
-pub fn is_source(file: &Item) -> bool {
+pub(crate) fn is_source(file: &Item) -> bool {
     let name = file.name().to_lowercase();
     name.strip_suffix(".txt").unwrap_or(&name).rsplit_once('.').is_some_and(|(_, ending)| SOURCES.contains(&ending))
 }

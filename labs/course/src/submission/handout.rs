@@ -13,7 +13,7 @@ const LARGEST_FILE: u64 = 1 << 20;
 const OPENING: usize = 2;
 
 #[derive(Default)]
-pub struct Handout {
+pub(crate) struct Handout {
     /// What each file says, without its layout.
     files: BTreeSet<String>,
     /// Those of its guides.
@@ -21,7 +21,7 @@ pub struct Handout {
 }
 
 impl Handout {
-    pub fn of(problems: &[&Problem]) -> Handout {
+    pub(super) fn of(problems: &[&Problem]) -> Handout {
         let mut handout = Handout::default();
         for problem in problems {
             // It may have gone out before the course dropped a question, or the code.
@@ -36,7 +36,7 @@ impl Handout {
     }
 
     /// Whether nothing of the student's is in this file.
-    pub fn has(&self, file: &Item) -> bool {
+    pub(crate) fn has(&self, file: &Item) -> bool {
         let Some(text) = read(file, LARGEST_FILE).ok().and_then(|bytes| text(&bytes)) else { return false };
         if text.trim().is_empty() || self.files.contains(&content(file.name(), &text)) {
             true

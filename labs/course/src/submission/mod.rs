@@ -17,21 +17,21 @@ use serde_json::Value;
 use super::Status;
 use super::tree::{self, Item};
 
-pub use sheet::other_lab;
-pub use unmarked::Seen;
+pub(crate) use sheet::other_lab;
+pub(crate) use unmarked::Seen;
 
 /// What Blackboard's note of an attempt is called here.
-pub const RECEIPT: &str = "Blackboard's receipt.txt";
+pub(crate) const RECEIPT: &str = "Blackboard's receipt.txt";
 const LARGEST_PROBLEM: u64 = 256 << 10;
 const MOST_PROBLEMS: usize = 64;
 /// Endings of what a lab's folder holds besides its sheet and its source code.
 const HANDED_OUT: [&str; 7] = ["tac", "f90", "f", "svg", "json", "toml", "pyc"];
 
 /// Why there is no mark.
-pub type Refusal = (Status, String);
+pub(crate) type Refusal = (Status, String);
 
 /// Every file of a hand-in that may be of this lab.
-pub struct Submission {
+pub(crate) struct Submission {
     files: Vec<Item>,
     /// The problems that came with it. They are never used for grading.
     pub returned: Vec<Variant>,
@@ -39,13 +39,13 @@ pub struct Submission {
 
 /// Enough of a problem to know it again. A student's copy may hold anything, so its programs are never read.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Variant {
+pub(crate) struct Variant {
     lab: u8,
     programs: u32,
 }
 
 /// One of several versions of the sheet or the code, and what it earns.
-pub struct Version<T> {
+pub(crate) struct Version<T> {
     pub file: Item,
     /// It has the right name, and is not in a folder below another that has.
     pub is_main: bool,
@@ -54,7 +54,7 @@ pub struct Version<T> {
 }
 
 impl Submission {
-    pub fn new(items: &[Item], lab: u8) -> Result<Submission, Refusal> {
+    pub(crate) fn new(items: &[Item], lab: u8) -> Result<Submission, Refusal> {
         let mut files = tree::files(items);
         // A file that was uploaded again is replaced. Its sheets stay, in case the new one's are blank by mistake.
         let is_replaced = |file: &Item| {
@@ -83,7 +83,7 @@ impl Submission {
     }
 
     /// What could not be looked into, of this attempt or a later one.
-    pub fn unopened(&self, since: usize) -> Option<String> {
+    pub(crate) fn unopened(&self, since: usize) -> Option<String> {
         self.files.iter().filter(|file| file.attempt >= since).find_map(|file| {
             let why = file.fault().or(file.is_other_archive().then_some("do10 opens only zip archives"))?;
             Some(format!("{} cannot be read: {why}", file.shown()))
@@ -91,7 +91,7 @@ impl Submission {
     }
 
     /// Files in which answers may be written for a person to read, of this attempt or a later one.
-    pub fn documents(&self, since: usize) -> Option<String> {
+    pub(crate) fn documents(&self, since: usize) -> Option<String> {
         let is_known = |file: &Item| {
             HANDED_OUT.contains(&file.ending().as_str())
                 || code::is_source(file)
@@ -103,13 +103,13 @@ impl Submission {
         listed(self.files.iter().filter(|file| file.attempt >= since && !is_known(file)))
     }
 
-    pub fn contents(&self) -> String {
+    pub(crate) fn contents(&self) -> String {
         listed(self.files.iter()).unwrap_or_default()
     }
 }
 
 impl Variant {
-    pub fn of(problem: &Problem) -> Option<Variant> {
+    pub(crate) fn of(problem: &Problem) -> Option<Variant> {
         Variant::read(problem.to_json().as_bytes())
     }
 
@@ -124,7 +124,7 @@ impl Variant {
 }
 
 /// The version that counts: a main one if there is any, provided that the choice costs the student nothing.
-pub fn settle<T>(mut versions: Vec<Version<T>>, what: &str) -> Result<Option<Version<T>>, Refusal> {
+pub(crate) fn settle<T>(mut versions: Vec<Version<T>>, what: &str) -> Result<Option<Version<T>>, Refusal> {
     let best = versions.iter().map(|version| version.score).fold(0.0, f64::max);
     let has_main = versions.iter().any(|version| version.is_main);
     if versions.iter().any(|version| version.is_main == has_main && version.score < best) {

@@ -15,7 +15,7 @@ const MOST_SHEETS: usize = 16;
 const MOST_SEARCHED: usize = 200;
 
 #[derive(Default)]
-pub struct Sheets {
+pub(crate) struct Sheets {
     pub attempt: usize,
     /// Each text once, with its file and whether that is a main one.
     pub found: Vec<(Item, bool, String)>,
@@ -25,7 +25,7 @@ pub struct Sheets {
 
 impl Submission {
     /// Those of the latest attempt before this one that has any.
-    pub fn sheets(&self, problem: &Problem, before: usize) -> Result<Sheets, Refusal> {
+    pub(crate) fn sheets(&self, problem: &Problem, before: usize) -> Result<Sheets, Refusal> {
         let ids = ids(problem);
         for attempt in
             self.files.iter().map(|file| file.attempt).filter(|&attempt| attempt < before).sorted().rev().dedup()
@@ -62,7 +62,7 @@ fn find(files: &[&Item], ids: &[String]) -> Result<Sheets, Refusal> {
 }
 
 /// Its text, if it has the heading of one of the lab's questions.
-pub fn read_sheet(file: &Item, ids: &[String]) -> Result<String, String> {
+pub(crate) fn read_sheet(file: &Item, ids: &[String]) -> Result<String, String> {
     let bytes = read(file, LARGEST_SHEET).map_err(|why| why.to_string())?;
     let text = text(&bytes).filter(|text| !text.starts_with("{\\rtf")).ok_or("it is not plain text")?;
     let text = if is_guide(file) || HANDED_OUT.contains(&file.ending().as_str()) { appended(&text, ids) } else { text };
@@ -92,7 +92,7 @@ fn appended(text: &str, ids: &[String]) -> String {
 }
 
 /// The lab that a sheet is of, if its title or its headings say that it is not this one. Labs share some headings.
-pub fn other_lab(sheet: &str, problem: &Problem) -> Option<u8> {
+pub(crate) fn other_lab(sheet: &str, problem: &Problem) -> Option<u8> {
     let mut own = ids(problem);
     own.extend(problem.lab().questions().into_iter().map(squashed));
     let headings = sheet.lines().filter_map(heading).collect_vec();
@@ -110,7 +110,7 @@ pub fn other_lab(sheet: &str, problem: &Problem) -> Option<u8> {
 }
 
 /// The problem's headings, as they are compared.
-pub fn ids(problem: &Problem) -> Vec<String> {
+pub(super) fn ids(problem: &Problem) -> Vec<String> {
     problem.questions.iter().map(|question| squashed(&question.id)).collect()
 }
 
@@ -118,6 +118,6 @@ fn heading(line: &str) -> Option<String> {
     Some(squashed(line.trim_start().strip_prefix('[')?.split_once(']')?.0))
 }
 
-pub fn is_named_sheet(file: &Item) -> bool {
+pub(crate) fn is_named_sheet(file: &Item) -> bool {
     is_copy_of(file.name(), SHEET)
 }

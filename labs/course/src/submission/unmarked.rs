@@ -15,7 +15,7 @@ const EXECUTABLES: [&[u8]; 2] = [b"\x7fELF", b"\xcf\xfa\xed\xfe"];
 
 /// What marking has looked at.
 #[derive(Default)]
-pub struct Seen {
+pub(crate) struct Seen {
     /// The sheet that counts, and those that answer no question besides.
     pub sheets: Vec<String>,
     /// The attempt that they are of. It replaces the sheets of earlier ones.
@@ -25,7 +25,7 @@ pub struct Seen {
 
 impl Submission {
     /// The files that were not marked, and are neither the handout's own nor litter.
-    pub fn unmarked(&self, problems: &[&Problem], seen: &Seen) -> Option<String> {
+    pub(crate) fn unmarked(&self, problems: &[&Problem], seen: &Seen) -> Option<String> {
         let ids = sheet::ids(problems.first()?);
         let is_marked = |file: &Item| match sheet::read_sheet(file, &ids) {
             Ok(text) => file.attempt < seen.attempt || seen.sheets.contains(&text),

@@ -45,9 +45,9 @@ pub(super) struct Simulation<'p> {
     answer: &'p Answer<'p>,
     is_watched: bool,
     /// What the next run finds where nothing has a value.
-    pub rubbish: Rubbish,
+    rubbish: Rubbish,
     /// What the last run read of that, and where.
-    pub unset_reads: Vec<(Unset, usize)>,
+    unset_reads: Vec<(Unset, usize)>,
     partial: Option<Partial>,
 }
 
@@ -118,11 +118,11 @@ impl Assembly {
 }
 
 impl<'p> Simulation<'p> {
-    pub fn new(answer: &'p Answer<'p>, is_watched: bool) -> Simulation<'p> {
+    pub(super) fn new(answer: &'p Answer<'p>, is_watched: bool) -> Simulation<'p> {
         Simulation { answer, is_watched, rubbish: Rubbish::NONE, unset_reads: Vec::new(), partial: None }
     }
 
-    pub fn run<'a>(
+    pub(super) fn run<'a>(
         &mut self,
         limits: Limits,
         given: &'a [Datum],

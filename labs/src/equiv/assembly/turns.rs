@@ -39,7 +39,7 @@ struct OneSided {
 
 /// How many of the original's statements never ran and how many of the answer's branches were let off, or else the first
 /// test that was not.
-pub fn untested(
+pub(crate) fn untested(
     runner: &mut Runner,
     answer: &Answer,
     coverage: &[Coverage; 2],
@@ -156,13 +156,13 @@ fn is_equality(op: Op) -> bool {
     matches!(op, Op::Beq | Op::Bne | Op::Beqz | Op::Bnez | Op::Seqz | Op::Snez | Op::FeqS | Op::FeqD) || divides(op)
 }
 
-pub fn divides(op: Op) -> bool {
+pub(crate) fn divides(op: Op) -> bool {
     matches!(op, Op::Div | Op::Divu | Op::Divw | Op::Divuw | Op::Rem | Op::Remu | Op::Remw | Op::Remuw)
 }
 
 /// How near a test's operands came to each other, over all the runs.
 #[derive(Clone, Copy)]
-pub struct Approach {
+pub(crate) struct Approach {
     /// Of the least distance in each run, the least and the greatest.
     least: f64,
     most: f64,
@@ -171,7 +171,7 @@ pub struct Approach {
 }
 
 impl Approach {
-    pub fn after(earlier: Option<Approach>, distance: f64) -> Approach {
+    pub(crate) fn after(earlier: Option<Approach>, distance: f64) -> Approach {
         let distance = distance.abs();
         let Approach { least, most, step } =
             earlier.unwrap_or(Approach { least: distance, most: distance, step: Some(0) });

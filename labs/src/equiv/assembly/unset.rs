@@ -15,7 +15,7 @@ use crate::equiv::{OTHER, Obstacle};
 const MOST_SUSPECTS: usize = 100;
 
 /// For the trial on which the two have just agreed. To halve the cost, later runs try only one sign each.
-pub fn relied_on(runner: &mut Runner, answer: &Answer, trial: &Trial, nth_run: u64) -> Option<Obstacle> {
+pub(crate) fn relied_on(runner: &mut Runner, answer: &Answer, trial: &Trial, nth_run: u64) -> Option<Obstacle> {
     let reads = runner.simulation().unset_reads.clone();
     let signs: &[i64] = match nth_run {
         ..=16 => &[1, -1],

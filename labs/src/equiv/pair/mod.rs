@@ -13,7 +13,7 @@ use do10_ir::{
 };
 use itertools::Itertools;
 
-pub use subprogram::{Subprogram, reachable};
+pub(crate) use subprogram::{Subprogram, reachable};
 
 use super::allowance::Size;
 use super::assembly::{Answer, Simulation};
@@ -22,7 +22,7 @@ use super::{Assembly, End, ORIGINAL, OTHER, Obstacle, Rules, Statement, Verdict,
 
 /// Two programs that can each be run, and that have the same results.
 #[derive(Clone)]
-pub struct Pair<'p> {
+pub(crate) struct Pair<'p> {
     pub programs: [Cow<'p, Program>; 2],
     /// Assembly that is run in the other's place. The other program then only names its inputs and results.
     pub answer: Option<Answer<'p>>,
@@ -49,14 +49,14 @@ pub struct Pair<'p> {
 
 /// An input of either program or of both.
 #[derive(Clone)]
-pub struct Slot {
+pub(crate) struct Slot {
     pub vars: [Option<VarId>; 2],
     pub ty: Type,
     pub filling: Filling,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Filling {
+pub(crate) enum Filling {
     Scalar,
     /// An element gets its value when a run first touches it.
     Lazy,
@@ -66,7 +66,7 @@ pub enum Filling {
 
 impl<'p> Pair<'p> {
     /// The two programs as they stand.
-    pub fn whole(original: &'p Program, other: &'p Program, rules: Rules) -> Result<Pair<'p>, String> {
+    pub(super) fn whole(original: &'p Program, other: &'p Program, rules: Rules) -> Result<Pair<'p>, String> {
         Pair::new([Cow::Borrowed(original), Cow::Borrowed(other)], None, Calls::ONCE, rules)
     }
 
@@ -109,7 +109,7 @@ impl<'p> Pair<'p> {
     }
 
     /// The pair with this assembly, if any, as the other program. `file` is the original with all its routines.
-    pub fn played_by(mut self, assembly: Option<&'p Assembly>, file: &Program) -> Result<Pair<'p>, String> {
+    pub(crate) fn played_by(mut self, assembly: Option<&'p Assembly>, file: &Program) -> Result<Pair<'p>, String> {
         let Some(assembly) = assembly else { return Ok(self) };
         if self.needs_stand_ins {
             return Err(
@@ -125,17 +125,17 @@ impl<'p> Pair<'p> {
     }
 
     /// Whether the other is a subprogram in assembly, and the runs so far show that it keeps values.
-    pub fn is_seen_to_keep_values(&self) -> bool {
+    pub(crate) fn is_seen_to_keep_values(&self) -> bool {
         self.routine.is_some() && self.answer.as_ref().is_some_and(|answer| answer.keeps_values.get())
     }
 
     /// The assembly that runs on one side, if any does.
-    pub fn assembly(&self, side: usize) -> Option<&Assembly> {
+    pub(super) fn assembly(&self, side: usize) -> Option<&Assembly> {
         self.answer.as_ref().filter(|_| side == OTHER).map(|answer| answer.assembly)
     }
 
     /// What runs one side. Only an answer's INTEGERs are wide.
-    pub fn player(&self, side: usize, watch: Watch) -> Player<'_> {
+    pub(crate) fn player(&self, side: usize, watch: Watch) -> Player<'_> {
         if let Some(answer) = self.answer.as_ref().filter(|_| side == OTHER) {
             return Player::Simulator(Simulation::new(answer, watch > Watch::Nothing));
         }
@@ -145,18 +145,18 @@ impl<'p> Pair<'p> {
         )
     }
 
-    pub fn size(&self, side: usize) -> Size {
+    pub(crate) fn size(&self, side: usize) -> Size {
         let size = Size::of(&self.programs[side]);
         self.assembly(side).map_or(size, |assembly| size.as_assembly(&assembly.image))
     }
 
-    pub fn statement(&self, side: usize, site: Site) -> Statement {
+    pub(crate) fn statement(&self, side: usize, site: Site) -> Statement {
         self.assembly(side).map_or_else(|| Statement::new(&self.programs[side], site), |it| it.statement(site))
     }
 
     /// The `n`th `if ?` that one program meets goes the way of the `n`th that the other meets. A program that has rightly
     /// dropped one falls out of step, so then a difference shows nothing.
-    pub fn vetted(&self, verdict: Verdict) -> Verdict {
+    pub(crate) fn vetted(&self, verdict: Verdict) -> Verdict {
         let [ours, theirs] = self.programs.each_ref().map(|program| open_tests(program));
         match verdict {
             Verdict::Differs(_) if ours != theirs || ours > 0 && !self.rules.is_answer => {
@@ -175,7 +175,7 @@ impl<'p> Pair<'p> {
         }
     }
 
-    pub fn entry(&self, side: usize) -> &Routine {
+    pub(super) fn entry(&self, side: usize) -> &Routine {
         let program = &self.programs[side];
         &program[program.entry().expect("both programs of a pair can run")]
     }

@@ -19,7 +19,7 @@ const CALLS: [usize; 5] = [2, 3, 8, 32, 130];
 const MOST_CALLS: usize = 10_000;
 
 /// Two versions of one routine.
-pub struct Subprogram<'p> {
+pub(crate) struct Subprogram<'p> {
     /// Each with a body only for what the routine can call, so that a library costs the sum of its parts.
     programs: [Program; 2],
     ids: [RoutineId; 2],
@@ -30,7 +30,7 @@ pub struct Subprogram<'p> {
 }
 
 impl<'p> Subprogram<'p> {
-    pub fn new(
+    pub(crate) fn new(
         original: &'p Program,
         id: RoutineId,
         other: &Program,
@@ -44,7 +44,7 @@ impl<'p> Subprogram<'p> {
     }
 
     /// The verdict on one call, on a call with pointers that overlap, and on as many calls in a row as may matter.
-    pub fn judge(&self, judge: &mut impl FnMut(&Pair) -> Verdict) -> Verdict {
+    pub(crate) fn judge(&self, judge: &mut impl FnMut(&Pair) -> Verdict) -> Verdict {
         let keeps_values = Cell::new(self.keeps_values());
         let mut try_calls = |calls| {
             self.pair(calls).map_or_else(Verdict::CouldNotTest, |pair| {
@@ -95,7 +95,7 @@ impl<'p> Subprogram<'p> {
         }
     }
 
-    pub fn pair(&self, calls: Calls) -> Result<Pair<'p>, Obstacle> {
+    pub(crate) fn pair(&self, calls: Calls) -> Result<Pair<'p>, Obstacle> {
         let [id, twin] = self.ids;
         let (name, model) = (&self.model[id].name, (&*self.model, id));
         if self.model[id].returns.is_some_and(Type::is_address) {
@@ -115,18 +115,18 @@ impl<'p> Subprogram<'p> {
     }
 
     /// Fortran forbids arguments that overlap, but pointers may.
-    pub fn may_overlap(&self) -> bool {
+    pub(crate) fn may_overlap(&self) -> bool {
         self.model[self.ids[ORIGINAL]].takes_like_pointers()
     }
 
-    pub fn keeps_values(&self) -> bool {
+    pub(crate) fn keeps_values(&self) -> bool {
         self.programs.iter().any(|program| !kept_areas(program).is_empty())
     }
 
     /// The same routines with what they keep turned into COMMON, if both keep the same things and start them alike.
     /// Agreeing on one call of these is agreeing on any number of calls, by induction.
     #[cfg(not(target_arch = "wasm32"))]
-    pub fn in_any_state(&self) -> Option<Subprogram<'p>> {
+    pub(crate) fn in_any_state(&self) -> Option<Subprogram<'p>> {
         let (mut programs, mut model) = (self.programs.clone(), self.model.clone());
         for name in
             self.programs.iter().flat_map(|p| kept_areas(p).into_iter().map(|area| &p.areas[area].name)).unique()
@@ -200,7 +200,7 @@ fn between(low: usize, high: usize) -> Option<usize> {
 }
 
 /// Which routines a call of this one may run, itself among them.
-pub fn reachable(program: &Program, id: RoutineId) -> SecondaryMap<RoutineId, bool> {
+pub(crate) fn reachable(program: &Program, id: RoutineId) -> SecondaryMap<RoutineId, bool> {
     let (mut reached, mut waiting) = (SecondaryMap::new(), vec![id]);
     while let Some(id) = waiting.pop() {
         if !std::mem::replace(&mut reached[id], true) {

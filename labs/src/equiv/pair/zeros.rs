@@ -37,14 +37,14 @@ impl Pair<'_> {
     }
 
     /// All the zeros that the original counts on, given what one of its runs read unassigned.
-    pub fn zeros_of_original(&self, read: impl Iterator<Item = Owned>) -> Vec<Owned> {
+    pub(crate) fn zeros_of_original(&self, read: impl Iterator<Item = Owned>) -> Vec<Owned> {
         let entry = self.programs[ORIGINAL].entry().expect("both programs of a pair can run");
         read.chain(self.zeros.iter().map(|&var| (entry, var))).collect_vec()
     }
 
     /// If the original counts on any zeros, `ours`, the other may too, and perhaps under another name. It may not where
     /// the original has storage of the same name, and took care to give it a value.
-    pub fn allows_zero(&self, ours: &[Owned], (reader, var): Owned) -> bool {
+    pub(crate) fn allows_zero(&self, ours: &[Owned], (reader, var): Owned) -> bool {
         let [original, other] = &self.programs;
         if ours.is_empty() {
             return false;

@@ -6,7 +6,7 @@ use super::Unproved;
 use super::terms::{BOOL, FALSE, INT, Sort, TRUE, Term, Terms, int};
 
 impl Terms {
-    pub fn unary(&mut self, op: UnaryOp, a: Term, result: Type) -> Result<(Term, Term), Unproved> {
+    pub(crate) fn unary(&mut self, op: UnaryOp, a: Term, result: Type) -> Result<(Term, Term), Unproved> {
         use UnaryOp::*;
         let (sort, is_real) = (Sort::Of(result), matches!(a.sort(), Sort::Of(ty) if ty.is_real()));
         let round = |mode| format!("(fp.roundToIntegral {mode} {a})");
@@ -47,7 +47,7 @@ impl Terms {
         Ok((self.node(sort, text), FALSE))
     }
 
-    pub fn binary(&mut self, op: BinaryOp, a: Term, b: Term) -> (Term, Term) {
+    pub(crate) fn binary(&mut self, op: BinaryOp, a: Term, b: Term) -> (Term, Term) {
         let Sort::Of(ty) = a.sort() else { unreachable!("operands are scalars") };
         if let (Term::Const(x), Term::Const(y)) = (a, b) {
             return folded(arith::binary(op, x, y), ty);
@@ -64,7 +64,7 @@ impl Terms {
     }
 
     /// For operations that cannot fail.
-    pub fn compute(&mut self, op: BinaryOp, a: Term, b: Term) -> Term {
+    pub(crate) fn compute(&mut self, op: BinaryOp, a: Term, b: Term) -> Term {
         self.binary(op, a, b).0
     }
 

@@ -22,7 +22,7 @@ const MOST_TERMS: usize = 100_000;
 const MOST_WORK: usize = 3_000_000;
 
 /// A whole run, as conditions and values over the inputs.
-pub struct Summary {
+pub(super) struct Summary {
     /// It has a run-time error.
     pub fails: Term,
     /// It passes the bound before any error.
@@ -36,7 +36,7 @@ pub struct Summary {
 
 /// A number, or an address, whose `term` is then its offset.
 #[derive(Clone, PartialEq)]
-pub struct Symbol {
+pub(crate) struct Symbol {
     pub term: Term,
     /// Which object it points into, and those that it might.
     pub object: Term,
@@ -44,9 +44,9 @@ pub struct Symbol {
 }
 
 #[derive(Clone)]
-pub struct State {
+pub(crate) struct State {
     /// When control is here, errors aside.
-    pub guard: Term,
+    guard: Term,
     /// The value of each variable or, if it lives in memory, its address.
     pub vars: Vec<Symbol>,
     /// What each object holds. It has nothing if it was made on another path, or belongs to a call that has returned.
@@ -55,7 +55,7 @@ pub struct State {
     reads: Term,
 }
 
-pub struct Executor<'a> {
+pub(crate) struct Executor<'a> {
     pub terms: &'a mut Terms,
     pub pair: &'a Pair<'a>,
     pub side: usize,
@@ -72,14 +72,14 @@ pub struct Executor<'a> {
 }
 
 /// What a call in progress knows about its routine.
-pub struct Frame<'a> {
+pub(crate) struct Frame<'a> {
     pub routine: &'a Routine,
     pub in_memory: SecondaryMap<VarId, bool>,
 }
 
-pub type Symbolic<T = ()> = Result<T, Unproved>;
+pub(crate) type Symbolic<T = ()> = Result<T, Unproved>;
 
-pub fn summarise(terms: &mut Terms, pair: &Pair, side: usize, trips: u32) -> Symbolic<Summary> {
+pub(crate) fn summarise(terms: &mut Terms, pair: &Pair, side: usize, trips: u32) -> Symbolic<Summary> {
     let program = &*pair.programs[side];
     let (objects, calls, stops) = Default::default();
     let [fails, is_cut] = [FALSE; 2];
@@ -338,7 +338,7 @@ impl<'a> Executor<'a> {
         Ok(value)
     }
 
-    pub fn require_fit(&mut self, state: &State, value: Term, ty: Type) {
+    pub(crate) fn require_fit(&mut self, state: &State, value: Term, ty: Type) {
         let is_wide = self.pair.rules.is_answer && self.side != ORIGINAL;
         if ty == Type::Integer && !is_wide {
             let fits = self.fits_integer(value);
@@ -347,11 +347,11 @@ impl<'a> Executor<'a> {
         }
     }
 
-    pub fn fits_integer(&mut self, value: Term) -> Term {
+    pub(crate) fn fits_integer(&mut self, value: Term) -> Term {
         self.is_within(value, i32::MIN.into(), i32::MAX.into())
     }
 
-    pub fn fail_if(&mut self, state: &State, condition: Term) {
+    pub(crate) fn fail_if(&mut self, state: &State, condition: Term) {
         let here = self.terms.and(state.guard, condition);
         self.fails = self.terms.any([self.fails, here]);
     }

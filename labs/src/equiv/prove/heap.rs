@@ -11,7 +11,7 @@ use super::terms::{BOOL, FALSE, Term, int};
 const MOST_CELLS: i64 = 1 << 27;
 
 impl Executor<'_> {
-    pub fn alloc(&mut self, state: &mut State, pointer: Type, cells: Term) -> Symbolic<Symbol> {
+    pub(super) fn alloc(&mut self, state: &mut State, pointer: Type, cells: Term) -> Symbolic<Symbol> {
         let ty = pointer.pointee().filter(|ty| !ty.is_address()).ok_or(Unproved::Unmodelled("addresses in memory"))?;
         // Without its sign, a negative count is too large as well.
         let fails = self.terms.node(BOOL, format!("(bvugt {cells} {})", int(MOST_CELLS)));
@@ -23,7 +23,7 @@ impl Executor<'_> {
         Ok(self.allocate(state, Object { ty, extent: Extent::Allocated(cells), slot: None, place: None }))
     }
 
-    pub fn free(&mut self, state: &mut State, address: &Symbol) {
+    pub(crate) fn free(&mut self, state: &mut State, address: &Symbol) {
         let mut is_allowed = FALSE;
         for (index, contents, is_it) in self.targets(state, address) {
             if self.is_allocated(index) {
@@ -38,7 +38,7 @@ impl Executor<'_> {
         self.fail_if(state, fails);
     }
 
-    pub fn length(&mut self, state: &State, address: &Symbol) -> Symbolic<Term> {
+    pub(super) fn length(&mut self, state: &State, address: &Symbol) -> Symbolic<Term> {
         let (mut length, mut exists) = (int(0), FALSE);
         for (index, contents, is_it) in self.targets(state, address) {
             let Object { extent, ty, .. } = self.objects[index];
@@ -58,14 +58,14 @@ impl Executor<'_> {
     }
 
     /// Ends the variables of a call, which are among the objects from `first` on.
-    pub fn release(&self, state: &mut State, first: usize) {
+    pub(crate) fn release(&self, state: &mut State, first: usize) {
         for index in (first..state.memory.len()).filter(|&index| !self.is_allocated(index)) {
             state.memory[index] = None;
         }
     }
 
     /// Bril's rule for the end of a run.
-    pub fn require_all_freed(&mut self, state: &State) {
+    pub(crate) fn require_all_freed(&mut self, state: &State) {
         if self.program.dialect != Dialect::Bril {
             return;
         }

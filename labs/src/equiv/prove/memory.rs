@@ -10,10 +10,10 @@ use super::terms::{BOOL, FALSE, Sort, TRUE, Term, Terms, Unknown, int};
 
 /// The most initial values in one array.
 const MOST_DATA: u64 = 2000;
-pub const PUNNING: Unproved = Unproved::Unmodelled("storage that is seen in two ways, as by EQUIVALENCE");
+pub(crate) const PUNNING: Unproved = Unproved::Unmodelled("storage that is seen in two ways, as by EQUIVALENCE");
 
 #[derive(Clone)]
-pub struct Object {
+pub(crate) struct Object {
     pub ty: Type,
     pub extent: Extent,
     /// The input that it starts as.
@@ -23,7 +23,7 @@ pub struct Object {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Extent {
+pub(crate) enum Extent {
     Scalar,
     /// In bytes, if it has an end.
     Array(Option<Term>),
@@ -34,7 +34,7 @@ pub enum Extent {
 
 /// An object at one point of a run.
 #[derive(Clone, Copy)]
-pub struct Contents {
+pub(super) struct Contents {
     /// A scalar's value, or an array of them.
     pub values: Term,
     /// When it has been made and not freed.
@@ -45,7 +45,7 @@ pub struct Contents {
 
 impl Contents {
     /// These where the test holds, and otherwise the others.
-    pub fn merged(self, other: Contents, test: Term, terms: &mut Terms) -> Contents {
+    pub(crate) fn merged(self, other: Contents, test: Term, terms: &mut Terms) -> Contents {
         Contents {
             values: terms.ite(test, self.values, other.values),
             exists: terms.ite(test, self.exists, other.exists),
@@ -53,13 +53,13 @@ impl Contents {
         }
     }
 
-    pub fn only_if(self, test: Term, terms: &mut Terms) -> Contents {
+    pub(crate) fn only_if(self, test: Term, terms: &mut Terms) -> Contents {
         Contents { exists: terms.and(test, self.exists), ..self }
     }
 }
 
 impl<'a> Executor<'a> {
-    pub fn lay_out_areas(&mut self, state: &mut State) -> Symbolic {
+    pub(crate) fn lay_out_areas(&mut self, state: &mut State) -> Symbolic {
         let (entry, slot_of) = (self.pair.entry(self.side), &self.pair.slot_of[self.side]);
         // Of several names for the same storage, the one that is an input must make the object.
         let inputs = entry.vars().iter().filter_map(|(var, variable)| Some((variable, Some(slot_of[var]?))));
@@ -100,7 +100,7 @@ impl<'a> Executor<'a> {
     }
 
     /// Sets up a call's variables: scalars first, since the arrays' bounds may mention them.
-    pub fn enter(
+    pub(crate) fn enter(
         &mut self,
         routine: &'a Routine,
         state: &mut State,
@@ -183,7 +183,7 @@ impl<'a> Executor<'a> {
         })
     }
 
-    pub fn allocate(&mut self, state: &mut State, object: Object) -> Symbol {
+    pub(super) fn allocate(&mut self, state: &mut State, object: Object) -> Symbol {
         let values = match (object.extent, object.slot) {
             (Extent::Scalar, Some(slot)) => self.unknown_scalar(slot),
             (Extent::Scalar, None) => Term::zero(object.ty),
@@ -198,7 +198,7 @@ impl<'a> Executor<'a> {
         address_of(self.objects.len() - 1)
     }
 
-    pub fn cell(&mut self, state: &mut State, ty: Type, value: Term) -> Symbol {
+    pub(crate) fn cell(&mut self, state: &mut State, ty: Type, value: Term) -> Symbol {
         let address = self.allocate(state, Object { ty, extent: Extent::Scalar, slot: None, place: None });
         *state.memory.last_mut().expect("it was just made") =
             Some(Contents { values: value, exists: TRUE, stored: None });
@@ -213,17 +213,17 @@ impl<'a> Executor<'a> {
         value
     }
 
-    pub fn unknown_array(&mut self, slot: u32) -> Term {
+    pub(crate) fn unknown_array(&mut self, slot: u32) -> Term {
         self.terms.call(&format!("input {slot}"), &[], Sort::Array(self.pair.slots[slot as usize].ty.widened()), None)
     }
 
     /// All of a variable that lives in memory.
-    pub fn contents(&self, state: &State, var: VarId) -> Term {
+    pub(crate) fn contents(&self, state: &State, var: VarId) -> Term {
         let object = state.vars[var.index()].candidates.iter().next().expect("it has an address");
         state.memory[object].expect("a fragment's variables last the whole run").values
     }
 
-    pub fn read(&mut self, frame: &Frame, state: &mut State, operand: Operand) -> Symbolic<Symbol> {
+    pub(super) fn read(&mut self, frame: &Frame, state: &mut State, operand: Operand) -> Symbolic<Symbol> {
         Ok(match operand {
             Operand::Const(value) => Term::Const(value).into(),
             Operand::Var(var) if frame.in_memory[var] => {
@@ -233,7 +233,7 @@ impl<'a> Executor<'a> {
         })
     }
 
-    pub fn write(&mut self, frame: &Frame, state: &mut State, var: VarId, value: Symbol) -> Symbolic {
+    pub(super) fn write(&mut self, frame: &Frame, state: &mut State, var: VarId, value: Symbol) -> Symbolic {
         let ty = frame.routine[var].ty;
         if frame.in_memory[var] {
             return self.store(state, &state.vars[var.index()].clone(), ty, value.term);
@@ -244,7 +244,7 @@ impl<'a> Executor<'a> {
     }
 
     /// The address that a load or store uses, and the type that it sees there.
-    pub fn address(
+    pub(super) fn address(
         &mut self,
         frame: &Frame,
         state: &mut State,
@@ -257,7 +257,7 @@ impl<'a> Executor<'a> {
         Ok((Symbol { term, ..address }, ty.ok_or(Unproved::Unmodelled("addresses in memory"))?))
     }
 
-    pub fn load(&mut self, state: &State, address: &Symbol, ty: Type) -> Symbolic<Term> {
+    pub(crate) fn load(&mut self, state: &State, address: &Symbol, ty: Type) -> Symbolic<Term> {
         let mut value = None;
         for (_, contents, is_it) in self.check(state, address, ty)? {
             if let Some(stored) = contents.stored {
@@ -271,7 +271,7 @@ impl<'a> Executor<'a> {
         Ok(value.unwrap_or(Term::zero(ty)))
     }
 
-    pub fn store(&mut self, state: &mut State, address: &Symbol, ty: Type, value: Term) -> Symbolic {
+    pub(crate) fn store(&mut self, state: &mut State, address: &Symbol, ty: Type, value: Term) -> Symbolic {
         self.require_fit(state, value, ty);
         for (object, old, is_it) in self.check(state, address, ty)? {
             let mut changed = |old: Term, value: Term| match old.sort() {
@@ -328,7 +328,7 @@ impl<'a> Executor<'a> {
     }
 
     /// Each object that an address may point into, with when it does.
-    pub fn targets(&mut self, state: &State, address: &Symbol) -> Vec<(usize, Contents, Term)> {
+    pub(crate) fn targets(&mut self, state: &State, address: &Symbol) -> Vec<(usize, Contents, Term)> {
         let target = |index: usize| {
             let contents = state.memory.get(index).copied().flatten()?;
             Some((index, contents, self.terms.compute(BinaryOp::Eq, address.object, int(index as i64))))

@@ -16,14 +16,14 @@ const WORK: u64 = 10;
 /// Left to choose for itself, z3 4.8 can spend minutes on trivial formulas that mix bit-vectors and functions.
 const STRATEGY: &str = "(check-sat-using (then simplify solve-eqs smt))";
 
-pub enum Answer {
+pub(super) enum Answer {
     Impossible,
     Example(Trial),
     Unknown,
 }
 
 /// Can the goal be true?
-pub fn ask(terms: &Terms, goal: Term, exact: bool, effort: u64, seconds: u32) -> Result<Answer, Unproved> {
+pub(crate) fn ask(terms: &Terms, goal: Term, exact: bool, effort: u64, seconds: u32) -> Result<Answer, Unproved> {
     if goal == FALSE {
         return Ok(Answer::Impossible);
     }

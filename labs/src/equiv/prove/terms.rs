@@ -7,28 +7,28 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Term {
+pub(super) enum Term {
     Const(Value),
     Node(u32, Sort),
 }
 
-pub const TRUE: Term = Term::Const(Value::Logical(true));
-pub const FALSE: Term = Term::Const(Value::Logical(false));
+pub(crate) const TRUE: Term = Term::Const(Value::Logical(true));
+pub(crate) const FALSE: Term = Term::Const(Value::Logical(false));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Sort {
+pub(crate) enum Sort {
     /// Integers and characters are 64 bits, but `Of(Integer)` is 32, as an input is.
     Of(Type),
     /// From offsets.
     Array(Type),
 }
 
-pub const INT: Sort = Sort::Of(Type::Integer8);
-pub const BOOL: Sort = Sort::Of(Type::Logical);
+pub(crate) const INT: Sort = Sort::Of(Type::Integer8);
+pub(crate) const BOOL: Sort = Sort::Of(Type::Logical);
 
 /// A value of the input that a formula depends on, and which an example must therefore give.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Unknown {
+pub(crate) enum Unknown {
     Scalar(u32),
     /// By slot and offset.
     Element(u32, Term),
@@ -36,7 +36,7 @@ pub enum Unknown {
 }
 
 #[derive(Default)]
-pub struct Terms {
+pub(crate) struct Terms {
     /// Each function's name and signature, and its meaning if it has one.
     functions: Vec<(String, Vec<Sort>, Sort, Option<String>)>,
     names: FxHashSet<String>,
@@ -49,7 +49,7 @@ pub struct Terms {
 
 impl Terms {
     /// Declares everything. Unless `exact`, the costly operations are functions about which nothing is known.
-    pub fn script(&self, exact: bool) -> String {
+    pub(crate) fn script(&self, exact: bool) -> String {
         let mut script = String::new();
         for (name, params, sort, meaning) in &self.functions {
             let named = params.iter().zip(["x", "y"]).map(|(sort, name)| format!("({name} {sort})")).format(" ");
@@ -61,11 +61,11 @@ impl Terms {
         script + &self.definitions
     }
 
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.nodes.len()
     }
 
-    pub fn node(&mut self, sort: Sort, text: String) -> Term {
+    pub(crate) fn node(&mut self, sort: Sort, text: String) -> Term {
         let term = Term::Node(self.nodes.len() as u32, sort);
         *self.nodes.entry(text).or_insert_with_key(|text| {
             let _ = writeln!(self.definitions, "(define-fun {term} () {sort} {text})");
@@ -74,7 +74,7 @@ impl Terms {
     }
 
     /// Applies a function of our own. Its meaning, if it has one, calls the arguments `x` and `y`.
-    pub fn call(&mut self, name: &str, args: &[Term], sort: Sort, meaning: Option<String>) -> Term {
+    pub(crate) fn call(&mut self, name: &str, args: &[Term], sort: Sort, meaning: Option<String>) -> Term {
         let name = format!("|{name} {} {sort}|", args.iter().map(|arg| arg.sort()).format(" "));
         if self.names.insert(name.clone()) {
             self.functions.push((name.clone(), args.iter().map(|arg| arg.sort()).collect(), sort, meaning));
@@ -83,23 +83,23 @@ impl Terms {
     }
 
     /// Rules out every input for which this is false.
-    pub fn assume(&mut self, fact: Term) {
+    pub(crate) fn assume(&mut self, fact: Term) {
         let _ = writeln!(self.definitions, "(assert {fact})");
     }
 
     /// An array that has this value everywhere.
-    pub fn filled(&mut self, value: Term) -> Term {
+    pub(crate) fn filled(&mut self, value: Term) -> Term {
         let Sort::Of(ty) = value.sort() else { unreachable!("elements are scalars") };
         self.node(Sort::Array(ty), format!("((as const {}) {value})", Sort::Array(ty)))
     }
 
-    pub fn token(&mut self, text: String) -> Term {
+    pub(crate) fn token(&mut self, text: String) -> Term {
         let next = self.tokens.len() as i64;
         int(*self.tokens.entry(text).or_insert(next))
     }
 
     /// From the sort that a type has as an input to the sort that it has in a variable.
-    pub fn widened(&mut self, term: Term) -> Term {
+    pub(crate) fn widened(&mut self, term: Term) -> Term {
         if term.sort() == Sort::Of(Type::Integer) {
             self.node(INT, format!("((_ sign_extend 32) {term})"))
         } else {
@@ -107,22 +107,22 @@ impl Terms {
         }
     }
 
-    pub fn not(&mut self, a: Term) -> Term {
+    pub(crate) fn not(&mut self, a: Term) -> Term {
         match a {
             Term::Const(value) => Term::Const(Value::Logical(value.bits() == 0)),
             _ => self.node(BOOL, format!("(not {a})")),
         }
     }
 
-    pub fn and(&mut self, a: Term, b: Term) -> Term {
+    pub(super) fn and(&mut self, a: Term, b: Term) -> Term {
         self.ite(a, b, FALSE)
     }
 
-    pub fn any(&mut self, terms: impl IntoIterator<Item = Term>) -> Term {
+    pub(crate) fn any(&mut self, terms: impl IntoIterator<Item = Term>) -> Term {
         terms.into_iter().fold(FALSE, |so_far, term| self.ite(so_far, TRUE, term))
     }
 
-    pub fn ite(&mut self, test: Term, a: Term, b: Term) -> Term {
+    pub(crate) fn ite(&mut self, test: Term, a: Term, b: Term) -> Term {
         let known = |term| if let Term::Const(Value::Logical(truth)) = term { Some(truth) } else { None };
         match [test, a, b].map(known) {
             [Some(true), ..] => a,
@@ -136,7 +136,7 @@ impl Terms {
     }
 
     /// By identity, so a NaN does not differ from itself and the two zeros do.
-    pub fn differ(&mut self, a: Term, b: Term) -> Term {
+    pub(crate) fn differ(&mut self, a: Term, b: Term) -> Term {
         match (a, b) {
             _ if a == b => FALSE,
             (Term::Const(_), Term::Const(_)) => TRUE,
@@ -145,16 +145,16 @@ impl Terms {
     }
 }
 
-pub fn int(n: i64) -> Term {
+pub(crate) fn int(n: i64) -> Term {
     Term::Const(Value::Int(n))
 }
 
 impl Term {
-    pub fn zero(ty: Type) -> Term {
+    pub(crate) fn zero(ty: Type) -> Term {
         Term::Const(Value::zero(ty))
     }
 
-    pub fn sort(self) -> Sort {
+    pub(crate) fn sort(self) -> Sort {
         match self {
             Term::Const(value) => Sort::Of(value.ty()),
             Term::Node(_, sort) => sort,
@@ -164,7 +164,7 @@ impl Term {
 
 impl Sort {
     /// The sort of an input of this type.
-    pub fn stored(ty: Type) -> Sort {
+    pub(crate) fn stored(ty: Type) -> Sort {
         Sort::Of(if ty == Type::Integer { ty } else { ty.widened() })
     }
 }

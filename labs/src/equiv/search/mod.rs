@@ -64,7 +64,7 @@ struct Search<'p> {
 }
 
 /// Each input on which the programs agree goes into `examples`.
-pub fn search(pair: &Pair, examples: Option<&mut Vec<Example>>) -> Verdict {
+pub(crate) fn search(pair: &Pair, examples: Option<&mut Vec<Example>>) -> Verdict {
     let (runner, rules) = (Runner::new(pair), pair.rules);
     let size = pair.programs[ORIGINAL].size() as u64;
     let mut search = Search {

@@ -9,7 +9,7 @@ use super::{Extent, Generator, Ty, Variable};
 const DEAREST: i128 = 3000;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Class {
+pub(crate) enum Class {
     Subroutine,
     /// It may do all that a subroutine does, so it is called only as the whole right side of an assignment.
     Function,
@@ -18,7 +18,7 @@ pub enum Class {
 }
 
 #[derive(Clone)]
-pub struct Dummy {
+pub(crate) struct Dummy {
     pub variable: Variable,
     pub intent: &'static str,
     pub has_assumed_shape: bool,
@@ -26,7 +26,7 @@ pub struct Dummy {
 }
 
 #[derive(Clone)]
-pub struct Callee {
+pub(crate) struct Callee {
     /// There are several if routines with different bodies share this interface.
     pub names: Vec<String>,
     pub class: Class,
@@ -43,7 +43,7 @@ pub struct Callee {
 }
 
 impl Callee {
-    pub fn is_pure(&self) -> bool {
+    pub(crate) fn is_pure(&self) -> bool {
         matches!(self.class, Class::Pure | Class::Elemental)
     }
 }

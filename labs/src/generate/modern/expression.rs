@@ -5,23 +5,23 @@ use super::section::Access;
 use super::{Extent, Generator, LONGEST, Ty};
 
 /// The greatest magnitude of a variable.
-pub const STORED: i128 = 99;
+pub(crate) const STORED: i128 = 99;
 /// The greatest magnitude of an operand. A real holds six products of two such exactly.
 const OPERAND: i128 = 999;
 
-pub struct Term {
+pub(super) struct Term {
     pub text: String,
     /// No element has a greater magnitude.
     pub bound: i128,
 }
 
 impl Term {
-    pub fn small(text: String) -> Term {
+    pub(crate) fn small(text: String) -> Term {
         Term { text, bound: STORED }
     }
 
     /// Reduces it if it may be greater than the limit.
-    pub fn within(self, limit: i128, ty: Ty) -> Term {
+    pub(crate) fn within(self, limit: i128, ty: Ty) -> Term {
         match ty {
             Ty::Integer if self.bound > limit => Term::small(format!("mod({}, 97)", self.text)),
             Ty::Real if self.bound > limit => Term::small(format!("mod({}, 97._wp)", self.text)),
@@ -183,12 +183,12 @@ impl Generator {
 }
 
 /// The most that an array of this shape has.
-pub fn elements(shape: &[Extent]) -> i128 {
+pub(crate) fn elements(shape: &[Extent]) -> i128 {
     shape.iter().map(|extent| extent.most.max(1)).product()
 }
 
 /// Puts an expression in brackets if it has an operator outside any.
-pub fn bracketed(text: String) -> String {
+pub(crate) fn bracketed(text: String) -> String {
     let mut open = 0;
     for c in text.chars() {
         open += i32::from("([".contains(c)) - i32::from(")]".contains(c));

@@ -16,7 +16,7 @@ use Size::{Added, Kept, Large};
 
 /// How great a numeric result can be.
 #[derive(Clone, Copy)]
-pub enum Size {
+pub(crate) enum Size {
     /// No greater than its greatest operand, or than a variable.
     Kept,
     /// No greater than one more than its operands together.
@@ -26,9 +26,9 @@ pub enum Size {
 }
 
 /// The types that it can have, by their letters; its size; and its text.
-pub type Form = (&'static str, Size, &'static str);
+pub(super) type Form = (&'static str, Size, &'static str);
 
-pub const OF_ANY_RANK: &[Form] = &[
+pub(crate) const OF_ANY_RANK: &[Form] = &[
     ("IR", Added, "{T*} {+|-} {T?}"),
     ("IR", Added, "{T?} {+|-} {T*}"),
     ("IR", Added, "{T*} {+|-} {I*}"),
@@ -59,7 +59,7 @@ pub const OF_ANY_RANK: &[Form] = &[
     ("C", Kept, "achar(97 + modulo({I*}, 26))"),
 ];
 
-pub const SCALARS: &[Form] = &[
+pub(crate) const SCALARS: &[Form] = &[
     ("IR", Large, "sum({T#})"),
     ("IR", Large, "sum({T#}, mask={L#})"),
     ("IR", Large, "sum({T~})"),
@@ -81,7 +81,7 @@ pub const SCALARS: &[Form] = &[
     ("C", Kept, "repeat({C}, modulo({I}, 3))"),
 ];
 
-pub const VECTORS: &[Form] = &[
+pub(crate) const VECTORS: &[Form] = &[
     ("IRL", Kept, "[({T}, {k} = 1, {a})]"),
     ("IRL", Kept, "[({T}, {k} = {a}, 1, -1)]"),
     ("IRL", Kept, "[{Ta}]"),
@@ -100,7 +100,7 @@ pub const VECTORS: &[Form] = &[
     ("L", Kept, "{any|all}({Lpa}, 1)"),
 ];
 
-pub const MATRICES: &[Form] = &[
+pub(crate) const MATRICES: &[Form] = &[
     ("IRLC", Kept, "transpose({Tba})"),
     ("IRL", Kept, "spread({Ta}, 2, {b})"),
     ("IRL", Kept, "spread({Tb}, dim=1, ncopies={a})"),
@@ -110,7 +110,7 @@ pub const MATRICES: &[Form] = &[
     ("IR", Large, "matmul({Tau}, {Tub})"),
 ];
 
-pub const OF_ANY_LENGTH: &[Form] = &[
+pub(crate) const OF_ANY_LENGTH: &[Form] = &[
     ("IRLC", Kept, "pack({T#}, {L#})"),
     ("IRL", Kept, "[{T}, {T#}, {T}]"),
     ("IRL", Kept, "[{T~}, {Tp}]"),

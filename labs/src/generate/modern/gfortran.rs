@@ -3,11 +3,11 @@
 use super::{Extent, Generator, Ty, Variable};
 
 /// In WHERE, a constructor of unknown size crashes it.
-pub const IN_WHERE: &[&str] = &["[("];
+pub(crate) const IN_WHERE: &[&str] = &["[("];
 /// It gives an ALLOCATABLE array the wrong shape for a value that is transposed.
-pub const IN_ALLOCATION: &[&str] = &["transpose"];
+pub(crate) const IN_ALLOCATION: &[&str] = &["transpose"];
 /// In a FORALL that assigns rows, a reduction of one dimension crashes it.
-pub const IN_FORALL_OF_ROWS: &[&str] = &["sum(", "val(", "loc(", "count(", "any(", "all("];
+pub(crate) const IN_FORALL_OF_ROWS: &[&str] = &["sum(", "val(", "loc(", "count(", "any(", "all("];
 
 impl Generator {
     /// A value that has none of these words.
@@ -36,17 +36,17 @@ impl Generator {
 }
 
 /// Its temporary for a FORALL is wrong for text, and crashes it for an ALLOCATABLE array.
-pub fn can_assign_in_forall(array: &Variable) -> bool {
+pub(crate) fn can_assign_in_forall(array: &Variable) -> bool {
     array.ty != Ty::Text && !array.lower_bounds[0].starts_with("lbound")
 }
 
 /// It may take an optional argument that has no elements to be absent.
-pub fn looks_present(shape: &[Extent]) -> bool {
+pub(crate) fn looks_present(shape: &[Extent]) -> bool {
     shape.iter().all(|extent| extent.least > 0)
 }
 
 /// An argument that is a copy of a variable. Brackets should do for a text too, but gfortran drops them.
-pub fn copy_of(variable: &str, ty: Ty) -> String {
+pub(crate) fn copy_of(variable: &str, ty: Ty) -> String {
     if ty == Ty::Text { format!("{variable} // ' '") } else { format!("({variable})") }
 }
 

@@ -86,7 +86,7 @@ struct Generator {
     assigned: String,
 }
 
-pub fn sample(seed: u64) -> Sample {
+pub(crate) fn sample(seed: u64) -> Sample {
     let (scope, body) = (Scope::default(), Body::default());
     let dice = Dice::new(seed);
     let mut generator = Generator { dice, names: 0, scope, body, assigned: String::new() };

@@ -3,7 +3,7 @@
 use super::{Extent, Generator, LONGEST, Ty, Variable};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Access {
+pub(crate) enum Access {
     Read,
     /// No element may be named twice.
     Assign,
@@ -127,20 +127,20 @@ impl Generator {
     }
 }
 
-pub fn upper(lower: &str, extent: &Extent) -> String {
+pub(crate) fn upper(lower: &str, extent: &Extent) -> String {
     sum(&extent.text, &plus(lower, -1))
 }
 
 /// Items in brackets, or nothing if there are none.
-pub fn listed(items: &[String]) -> String {
+pub(crate) fn listed(items: &[String]) -> String {
     if items.is_empty() { String::new() } else { format!("({})", items.join(", ")) }
 }
 
-pub fn sum(left: &str, right: &str) -> String {
+pub(super) fn sum(left: &str, right: &str) -> String {
     right.parse().map_or_else(|_| format!("{left} + {right}"), |number| plus(left, number))
 }
 
-pub fn plus(text: &str, number: i128) -> String {
+pub(crate) fn plus(text: &str, number: i128) -> String {
     match text.parse::<i128>() {
         Ok(constant) => (constant + number).to_string(),
         Err(_) if number == 0 => text.to_owned(),

@@ -4,7 +4,7 @@ use super::section::{listed, upper};
 use super::{Extent, Generator, LONGEST, Ty};
 
 #[derive(Clone)]
-pub struct Variable {
+pub(crate) struct Variable {
     pub name: String,
     pub ty: Ty,
     /// The length that it has if it is a text, unless its caller decides that.
@@ -15,7 +15,7 @@ pub struct Variable {
 }
 
 impl Variable {
-    pub fn type_name(&self) -> String {
+    pub(crate) fn type_name(&self) -> String {
         match (self.ty, self.length) {
             (Ty::Integer, _) => "integer".to_owned(),
             (Ty::Real, _) => "real(wp)".to_owned(),
@@ -25,17 +25,17 @@ impl Variable {
         }
     }
 
-    pub fn bounds(&self) -> String {
+    pub(crate) fn bounds(&self) -> String {
         let dimension = |(lower, extent): (&String, _)| format!("{lower}:{}", upper(lower, extent));
         listed(&self.lower_bounds.iter().zip(&self.shape).map(dimension).collect::<Vec<_>>())
     }
 
-    pub fn declaration(&self) -> String {
+    pub(crate) fn declaration(&self) -> String {
         format!("{} :: {}{}", self.type_name(), self.name, self.bounds())
     }
 
     /// A declaration that leaves an array's shape until it is allocated.
-    pub fn deferred(&self) -> String {
+    pub(crate) fn deferred(&self) -> String {
         let attribute = if self.shape.is_empty() { "" } else { ", allocatable" };
         format!("{}{attribute} :: {}{}", self.type_name(), self.name, listed(&vec![":".to_owned(); self.shape.len()]))
     }

@@ -4,7 +4,7 @@ use crate::generate::dice::Dice;
 
 /// How a block ends. Blocks are known by their places in the listing.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Ending {
+pub(crate) enum Ending {
     FallsThrough,
     Goto(usize),
     If(usize),
@@ -18,12 +18,12 @@ pub enum Ending {
 }
 
 /// Nothing jumps to the first block, and the last one leaves the routine.
-pub struct Graph {
+pub(super) struct Graph {
     pub endings: Vec<Ending>,
 }
 
 impl Graph {
-    pub fn new(dice: &mut Dice, size: usize) -> Graph {
+    pub(super) fn new(dice: &mut Dice, size: usize) -> Graph {
         let mut graph = Graph { endings: vec![Ending::FallsThrough; size] };
         for block in 1..size - 2 {
             if !graph.is_fuelled(block) && dice.chance(25) {
@@ -38,16 +38,16 @@ impl Graph {
         graph
     }
 
-    pub fn last(&self) -> usize {
+    pub(crate) fn last(&self) -> usize {
         self.endings.len() - 1
     }
 
     /// Whether some jump names a block. One that is only fallen into is part of the basic block above.
-    pub fn is_target(&self, block: usize) -> bool {
+    pub(crate) fn is_target(&self, block: usize) -> bool {
         (0..self.last()).any(|from| self.targets(from).contains(&block))
     }
 
-    pub fn predecessors(&self, block: usize) -> Vec<usize> {
+    pub(crate) fn predecessors(&self, block: usize) -> Vec<usize> {
         let falls_through = |from: usize| {
             matches!(self.endings[from], Ending::FallsThrough | Ending::If(_) | Ending::Fuel | Ending::Count(_))
         };

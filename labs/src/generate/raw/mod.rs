@@ -15,7 +15,7 @@ use super::Sample;
 use super::dice::Dice;
 use graph::{Ending, Graph};
 
-pub fn sample(seed: u64) -> Sample {
+pub(crate) fn sample(seed: u64) -> Sample {
     let mut dice = Dice::new(seed);
     let ty = dice.pick(&["integer", "integer*8"]);
     let (has_callee, is_fragment, is_ssa) = (dice.chance(25), dice.chance(65), dice.chance(20));

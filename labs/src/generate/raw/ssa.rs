@@ -14,7 +14,7 @@ use crate::generate::dice::Dice;
 type Current = BTreeMap<String, String>;
 
 /// Gives the new names.
-pub fn rename(dice: &mut Dice, graph: &Graph, blocks: &mut [Vec<String>], vars: &[String]) -> Vec<String> {
+pub(crate) fn rename(dice: &mut Dice, graph: &Graph, blocks: &mut [Vec<String>], vars: &[String]) -> Vec<String> {
     let mut versions = Vec::new();
     let mut new_version = |var: &str| {
         versions.push(format!("{var}_{}", versions.len() + 1));

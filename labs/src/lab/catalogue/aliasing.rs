@@ -8,7 +8,7 @@ use super::prelude::*;
 use crate::generate::dice::Dice;
 use crate::lab::marking::subject::path;
 
-pub const LAB: Lab = Lab {
+pub(super) const LAB: Lab = Lab {
     number: 14,
     name: "aliasing",
     title: "Aliasing and HSSA",

@@ -7,7 +7,7 @@ use super::prelude::*;
 use crate::lab::marking::tables::flow::{Flow, GEN_KILL, IN_OUT, Phrases};
 use crate::lab::tasks::aims::Aim;
 
-pub const LAB: Lab = Lab {
+pub(super) const LAB: Lab = Lab {
     number: 6,
     name: "available",
     title: "Available expressions and global CSE",

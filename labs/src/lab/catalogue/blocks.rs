@@ -9,7 +9,7 @@ use super::prelude::*;
 use crate::lab::marking::Sheet;
 use crate::lab::marking::grid::{edge, named_groups};
 
-pub const LAB: Lab = Lab {
+pub(super) const LAB: Lab = Lab {
     number: 2,
     name: "blocks",
     title: "Leaders, blocks and the control-flow graph",

@@ -5,7 +5,7 @@ use do10_passes::analysis::{Expressions, VeryBusy};
 use super::prelude::*;
 use crate::lab::marking::tables::flow::{Flow, GEN_KILL, IN_OUT, Phrases};
 
-pub const LAB: Lab = Lab {
+pub(super) const LAB: Lab = Lab {
     number: 7,
     name: "busy",
     title: "Very busy expressions and hoisting",

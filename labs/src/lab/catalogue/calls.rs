@@ -8,7 +8,7 @@ use crate::lab::marking::quiz::Quiz;
 use crate::lab::tasks::calls as task;
 use crate::lab::variety::calls as writers;
 
-pub const LAB: Lab = Lab {
+pub(super) const LAB: Lab = Lab {
     number: 24,
     name: "calls",
     title: "Across calls",

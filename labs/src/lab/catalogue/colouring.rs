@@ -10,7 +10,7 @@ use crate::lab::marking::machine::{Conflicts, colours};
 use crate::lab::marking::method::traced;
 use crate::lab::tasks::Fault;
 
-pub const LAB: Lab = Lab {
+pub(super) const LAB: Lab = Lab {
     number: 18,
     name: "colouring",
     title: "Graph colouring",

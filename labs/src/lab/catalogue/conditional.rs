@@ -5,7 +5,7 @@ use do10_passes::analysis::Constants;
 use super::prelude::*;
 use crate::lab::marking::tables::lattice::{self, UNREACHED, VALUES};
 
-pub const LAB: Lab = Lab {
+pub(super) const LAB: Lab = Lab {
     number: 12,
     name: "sccp",
     title: "Conditional constants",

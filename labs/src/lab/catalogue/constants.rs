@@ -5,7 +5,7 @@ use do10_passes::analysis::DenseConstants;
 use super::prelude::*;
 use crate::lab::marking::tables::lattice::{self, VALUES};
 
-pub const LAB: Lab = Lab {
+pub(super) const LAB: Lab = Lab {
     number: 8,
     name: "constants",
     title: "Constants and copies",

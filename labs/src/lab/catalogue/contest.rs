@@ -3,7 +3,7 @@
 use super::prelude::*;
 use crate::lab::tasks::front_end;
 
-pub const LAB: Lab = Lab {
+pub(super) const LAB: Lab = Lab {
     number: 16,
     name: "contest",
     title: "The contest",

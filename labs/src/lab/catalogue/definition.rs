@@ -24,7 +24,7 @@ pub struct Lab {
 }
 
 /// A program, and what is asked about it.
-pub struct Exercise {
+pub(crate) struct Exercise {
     /// The stem of its file's name.
     pub name: &'static str,
     pub style: Style,
@@ -39,7 +39,7 @@ pub struct Exercise {
 
 /// How a program is put before the student.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Style {
+pub(crate) enum Style {
     /// A numbered listing, with its flow graph.
     Listing,
     /// The same in SSA form.
@@ -69,7 +69,7 @@ pub enum Style {
 }
 
 /// A question. Stored problems name it by its id, so a question that changes its meaning takes a new id.
-pub struct Ask {
+pub(crate) struct Ask {
     pub id: &'static str,
     pub points: u32,
     pub prompt: &'static str,
@@ -81,7 +81,7 @@ pub struct Ask {
     pub form: Form,
 }
 
-pub enum Form {
+pub(crate) enum Form {
     /// The cells of this grid that bear the question's id. Questions that build on one another share a grid.
     Grid(fn(&Subject) -> Grid<'_>),
     /// A grid whose very names come from an earlier answer.
@@ -93,7 +93,7 @@ pub enum Form {
 }
 
 /// How a question fares on someone's own program, which no template has made to suit it.
-pub struct Fit {
+pub(crate) struct Fit {
     /// Why every cell of its table would be empty. Completes "it is left out, since …".
     pub if_empty: &'static str,
     /// The sight of the same program in one of these styles would answer it.
@@ -101,7 +101,7 @@ pub struct Fit {
 }
 
 /// A question about one program.
-pub enum Asked<'a> {
+pub(crate) enum Asked<'a> {
     Table(Table<'a>),
     Rewrite(Rewrite<'a>),
     Puzzle(Puzzle<'a>),
@@ -134,7 +134,7 @@ impl Lab {
 }
 
 impl Exercise {
-    pub fn plan(&self, difficulty: Difficulty) -> Option<&'static Plan> {
+    pub(crate) fn plan(&self, difficulty: Difficulty) -> Option<&'static Plan> {
         match difficulty {
             Difficulty::First => None,
             Difficulty::Exam => Some(&self.plans[0]),
@@ -144,12 +144,12 @@ impl Exercise {
 }
 
 impl Style {
-    pub fn has_routines(self) -> bool {
+    pub(crate) fn has_routines(self) -> bool {
         matches!(self, Style::Routines | Style::Subprograms)
     }
 
     /// Whether a program is of the sort that questions in this style can be asked about.
-    pub fn holds(self, subject: &Subject) -> bool {
+    pub(crate) fn holds(self, subject: &Subject) -> bool {
         match self {
             Style::Routines | Style::Subprograms => true,
             _ if subject.program.defined().count() > 1 => false,
@@ -167,7 +167,7 @@ impl Style {
 
 impl Ask {
     /// As it stands before anything has been answered.
-    pub fn about<'a>(&'a self, subject: &'a Subject, goals: &'a [Goal]) -> Asked<'a> {
+    pub(crate) fn about<'a>(&'a self, subject: &'a Subject, goals: &'a [Goal]) -> Asked<'a> {
         let Ask { id, traps, .. } = *self;
         match &self.form {
             Form::Grid(grid) => Asked::Table(grid(subject).question(id)),
@@ -180,13 +180,13 @@ impl Ask {
 }
 
 impl Fit {
-    pub const ANY: Fit = Fit { if_empty: "its whole answer would be empty", given_away_by: &[] };
+    pub(crate) const ANY: Fit = Fit { if_empty: "its whole answer would be empty", given_away_by: &[] };
 
-    pub const fn empty_if(why: &'static str) -> Fit {
+    pub(crate) const fn empty_if(why: &'static str) -> Fit {
         Fit { if_empty: why, ..Fit::ANY }
     }
 
-    pub const fn given_away_by(self, styles: &'static [Style]) -> Fit {
+    pub(crate) const fn given_away_by(self, styles: &'static [Style]) -> Fit {
         Fit { given_away_by: styles, ..self }
     }
 }

@@ -9,7 +9,7 @@ use crate::lab::marking::nests::{Access, Dependence, Nest, list, nest, vector, w
 use crate::lab::tasks::nests::{name, signs, with_any_subscripts};
 use crate::lab::variety::nests;
 
-pub const LAB: Lab = Lab {
+pub(super) const LAB: Lab = Lab {
     number: 20,
     name: "dependence",
     title: "Dependence",

@@ -8,7 +8,7 @@ use crate::lab::marking::products::sums_of_counters;
 use crate::lab::tasks::aims::{Aim, operation, through};
 use crate::lab::tasks::programs::{Mix, Simple};
 
-pub const LAB: Lab = Lab {
+pub(super) const LAB: Lab = Lab {
     number: 10,
     name: "induction",
     title: "Strength reduction and induction variables",

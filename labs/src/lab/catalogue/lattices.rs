@@ -7,7 +7,7 @@ use crate::generate::dice::Dice;
 use crate::lab::marking::design;
 use crate::lab::marking::tables::signs::{self, Assigned, PATHS, SIGNS, Untested};
 
-pub const LAB: Lab = Lab {
+pub(super) const LAB: Lab = Lab {
     number: 22,
     name: "lattices",
     title: "Lattices: design an analysis",

@@ -9,7 +9,7 @@ use crate::lab::tasks::aims::{Aim, through};
 
 const USE_DEF: &str = "use-def";
 
-pub const LAB: Lab = Lab {
+pub(super) const LAB: Lab = Lab {
     number: 5,
     name: "liveness",
     title: "Liveness and dead code",

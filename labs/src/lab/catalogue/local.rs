@@ -8,7 +8,7 @@ use crate::lab::marking::tables::values::{self, SAME_VALUE};
 use crate::lab::tasks::aims::Aim;
 use crate::lab::tasks::numbering::Numbering;
 
-pub const LAB: Lab = Lab {
+pub(super) const LAB: Lab = Lab {
     number: 3,
     name: "local",
     title: "Local optimisation",

@@ -9,7 +9,7 @@ use super::prelude::*;
 use crate::lab::marking::grid::edge;
 use crate::lab::marking::subject::path;
 
-pub const LAB: Lab = Lab {
+pub(super) const LAB: Lab = Lab {
     number: 9,
     name: "loops",
     title: "Dominators, loops and code motion",

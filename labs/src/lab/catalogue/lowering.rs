@@ -7,7 +7,7 @@ use crate::generate::dice::Dice;
 use crate::lab::marking::samples;
 use crate::lab::tasks::programs::{VARIABLES, operand_besides};
 
-pub const LAB: Lab = Lab {
+pub(super) const LAB: Lab = Lab {
     number: 1,
     name: "tac",
     title: "Three-address code",

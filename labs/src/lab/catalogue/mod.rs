@@ -27,7 +27,8 @@ mod scheduling;
 mod selection;
 mod ssa;
 
-pub use definition::{Ask, Asked, Exercise, Form, Lab, Style};
+pub use definition::Lab;
+pub(crate) use definition::{Ask, Asked, Exercise, Form, Style};
 
 /// Every lab, in order.
 pub static LABS: &[&Lab] = &[

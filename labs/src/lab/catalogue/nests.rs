@@ -9,7 +9,7 @@ use crate::lab::tasks::Fault;
 use crate::lab::tasks::nests::with_short_distances;
 use crate::lab::variety::nests;
 
-pub const LAB: Lab = Lab {
+pub(super) const LAB: Lab = Lab {
     number: 21,
     name: "nests",
     title: "Loop-nest transformations",

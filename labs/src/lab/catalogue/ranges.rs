@@ -6,7 +6,7 @@ use do10_passes::analysis::{Range, Ranges};
 use super::prelude::*;
 use crate::lab::marking::tables::ranges::{self, DECIDED, VALUES, WIDENED, Worked};
 
-pub const LAB: Lab = Lab {
+pub(super) const LAB: Lab = Lab {
     number: 23,
     name: "ranges",
     title: "Ranges and widening",

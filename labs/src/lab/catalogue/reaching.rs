@@ -9,7 +9,7 @@ use do10_passes::analysis::{self, Chain, Definition, Reaching};
 use super::prelude::*;
 use crate::lab::marking::tables::flow::{Flow, GEN_KILL, IN_OUT, Phrases};
 
-pub const LAB: Lab = Lab {
+pub(super) const LAB: Lab = Lab {
     number: 4,
     name: "reaching",
     title: "Reaching definitions and chains",

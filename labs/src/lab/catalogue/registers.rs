@@ -10,7 +10,7 @@ use crate::generate::dice::Dice;
 use crate::lab::tasks::Fault;
 use crate::lab::tasks::programs::in_any_order;
 
-pub const LAB: Lab = Lab {
+pub(super) const LAB: Lab = Lab {
     number: 15,
     name: "registers",
     title: "Register allocation",

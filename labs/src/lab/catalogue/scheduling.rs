@@ -15,7 +15,7 @@ use crate::lab::tasks::Fault;
 use crate::lab::tasks::programs::VARIABLES;
 use crate::lab::variety::blocks;
 
-pub const LAB: Lab = Lab {
+pub(super) const LAB: Lab = Lab {
     number: 19,
     name: "scheduling",
     title: "Scheduling",

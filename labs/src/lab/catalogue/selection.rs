@@ -8,7 +8,7 @@ use crate::lab::marking::machine::{Tree, layout};
 use crate::lab::tasks::Fault;
 use crate::lab::variety::{template, trees};
 
-pub const LAB: Lab = Lab {
+pub(super) const LAB: Lab = Lab {
     number: 17,
     name: "selection",
     title: "Instruction selection and frames",

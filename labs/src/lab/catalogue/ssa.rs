@@ -9,7 +9,7 @@ use crate::lab::marking::Breach;
 use crate::lab::tasks::Shortfall;
 use crate::lab::tasks::aims::through;
 
-pub const LAB: Lab = Lab {
+pub(super) const LAB: Lab = Lab {
     number: 11,
     name: "ssa",
     title: "Into and out of SSA form",

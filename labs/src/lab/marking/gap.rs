@@ -1,7 +1,7 @@
 //! The gaps of a table, as a learning system asks for them.
 
 /// A question's gaps, and what its prompt must say of them.
-pub struct Gaps {
+pub(crate) struct Gaps {
     pub manner: Manner,
     pub gaps: Vec<Gap>,
     /// In place of a prompt that suits only the sheet.

@@ -7,7 +7,7 @@ use do10_render::{Part, Text};
 
 use super::Subject;
 
-pub struct Method {
+pub(crate) struct Method {
     pub question: &'static str,
     pub way: Way,
     /// How the titles of its phases start. With none, all are wanted.
@@ -17,7 +17,7 @@ pub struct Method {
 }
 
 #[derive(Clone, Copy)]
-pub enum Way {
+pub(crate) enum Way {
     /// A view of do10's, by its name.
     View(&'static str),
     /// No view shows the lab's own machine, so the lab runs the algorithm itself. See [`traced`].
@@ -25,32 +25,32 @@ pub enum Way {
 }
 
 /// The steps of an algorithm that takes a trace.
-pub fn traced(cx: &Context, algorithm: impl FnOnce(&Trace)) -> Sheet {
+pub(crate) fn traced(cx: &Context, algorithm: impl FnOnce(&Trace)) -> Sheet {
     let trace = cx.trace();
     algorithm(&trace);
     Sheet { steps: cx.steps(trace), ..Sheet::default() }
 }
 
 impl Method {
-    pub const fn new(question: &'static str, view: &'static str, phases: &'static [&'static str]) -> Method {
+    pub(crate) const fn new(question: &'static str, view: &'static str, phases: &'static [&'static str]) -> Method {
         Method { question, way: Way::View(view), phases, settle: |_, _| {} }
     }
 
-    pub const fn own(question: &'static str, steps: fn(&Context) -> Sheet) -> Method {
+    pub(crate) const fn own(question: &'static str, steps: fn(&Context) -> Sheet) -> Method {
         Method { question, way: Way::Own(steps), phases: &[], settle: |_, _| {} }
     }
 
-    pub fn view(&self) -> Option<&'static str> {
+    pub(crate) fn view(&self) -> Option<&'static str> {
         if let Way::View(name) = self.way { Some(name) } else { None }
     }
 
     /// Every step, and the table after each round.
-    pub fn in_full(&self, subject: &Subject) -> Vec<Part> {
+    pub(crate) fn in_full(&self, subject: &Subject) -> Vec<Part> {
         self.steps(subject).excerpt(|phase| self.has(phase).then_some(true))
     }
 
     /// A round has only its table, and an edge that is followed only what it changes.
-    pub fn by_rounds(&self, subject: &Subject) -> Vec<Part> {
+    pub(crate) fn by_rounds(&self, subject: &Subject) -> Vec<Part> {
         let steps = self.steps(subject);
         if steps.phases.iter().any(Phase::explores) {
             return vec![Part::Heading("Edge by edge".into()), Part::Points(steps.in_brief(|phase| self.has(phase)))];
@@ -64,11 +64,11 @@ impl Method {
     }
 
     /// With no tables.
-    pub fn in_brief(&self, subject: &Subject) -> Vec<Text> {
+    pub(crate) fn in_brief(&self, subject: &Subject) -> Vec<Text> {
         self.steps(subject).in_brief(|phase| self.has(phase))
     }
 
-    pub fn settings(&self, subject: &Subject) -> Settings {
+    pub(crate) fn settings(&self, subject: &Subject) -> Settings {
         let super::Conventions { per_statement, undefined, entry_exit, separate_loops } = subject.conventions;
         let mut settings =
             Settings { steps: true, per_statement, undefined, entry_exit, separate_loops, ..Settings::default() };

@@ -5,28 +5,30 @@
 //! has many right answers. In `nests` there is a
 //! fourth, whose answer is Fortran.
 
-pub mod calls;
-pub mod design;
-pub mod gap;
-pub mod grid;
-pub mod machine;
-pub mod method;
+pub(super) mod calls;
+pub(super) mod design;
+pub(super) mod gap;
+pub(super) mod grid;
+pub(super) mod machine;
+pub(super) mod method;
 mod misconception;
-pub mod nests;
-pub mod products;
-pub mod puzzle;
-pub mod quiz;
-pub mod report;
-pub mod rewrite;
-pub mod samples;
-pub mod scheme;
-pub mod sheet;
-pub mod subject;
-pub mod tables;
+pub(super) mod nests;
+pub(super) mod products;
+pub(super) mod puzzle;
+pub(super) mod quiz;
+pub(super) mod report;
+pub(super) mod rewrite;
+pub(super) mod samples;
+pub(super) mod scheme;
+pub(super) mod sheet;
+pub(super) mod subject;
+pub(super) mod tables;
 mod work;
 
 pub use misconception::Misconception;
 pub use report::{Feedback, Kind, Marked, Report};
-pub use sheet::{SHEET, Sheet};
-pub use subject::{Breach, Conventions, Set, Subject, first_version_of};
-pub use work::Work;
+pub use sheet::SHEET;
+pub(crate) use sheet::Sheet;
+pub use subject::Conventions;
+pub(crate) use subject::{Breach, Set, Subject, first_version_of};
+pub(crate) use work::Work;

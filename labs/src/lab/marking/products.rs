@@ -13,7 +13,7 @@ use do10_passes::analysis::chains;
 use super::Subject;
 
 /// The additions and subtractions of two changing values, of which at least one is an induction variable.
-pub fn sums_of_counters(s: &Subject) -> Vec<StmtId> {
+pub(crate) fn sums_of_counters(s: &Subject) -> Vec<StmtId> {
     let flow = ValueFlow::new(s);
     let unsteady: BTreeSet<StmtId> = s.stmts().filter(|&id| flow.is_unsteady(id)).collect();
     let mut sums = Vec::new();

@@ -6,7 +6,7 @@ use super::report::Merit;
 use super::{Misconception, Sheet};
 
 /// What every sort of question can do.
-pub trait Quiz {
+pub(crate) trait Quiz {
     /// What the prompt cannot say in advance, such as the target to reach.
     fn detail(&self) -> String;
     /// How to write the answer.

@@ -45,7 +45,7 @@ pub struct Feedback {
 
 /// How good an answer is, before the question's points are applied.
 #[derive(Debug, Default)]
-pub struct Merit {
+pub(crate) struct Merit {
     /// From 0 to 1.
     pub share: f64,
     pub attempted: bool,
@@ -161,11 +161,11 @@ impl Feedback {
 }
 
 impl Merit {
-    pub fn unattempted(line: Option<usize>, message: impl Into<String>) -> Merit {
+    pub(crate) fn unattempted(line: Option<usize>, message: impl Into<String>) -> Merit {
         Merit { share: 0.0, attempted: false, feedback: vec![Feedback::new(line, message)] }
     }
 
-    pub fn nothing(feedback: Vec<Feedback>) -> Merit {
+    pub(crate) fn nothing(feedback: Vec<Feedback>) -> Merit {
         Merit { share: 0.0, attempted: true, feedback }
     }
 }
@@ -180,7 +180,7 @@ pub fn worth(points: f64) -> String {
 }
 
 /// A student's own words, made safe and short enough to quote in a message.
-pub fn quoted(text: &str) -> String {
+pub(crate) fn quoted(text: &str) -> String {
     let shown: String =
         text.trim().chars().take(40).map(|c| if c == '`' || c.is_control() { ' ' } else { c }).collect();
     format!("`{shown}{}`", if text.trim().chars().count() > 40 { "…" } else { "" })

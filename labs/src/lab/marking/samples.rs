@@ -10,7 +10,7 @@ use itertools::Itertools;
 use crate::generate::dice::Dice;
 
 /// A value for each scalar input. Arrays and `input` get values that follow from these.
-pub type Sample = BTreeMap<String, i32>;
+pub(crate) type Sample = BTreeMap<String, i32>;
 
 const COUNT: usize = 16;
 /// What any run may take, whatever an answer declares or does.
@@ -25,9 +25,9 @@ const LONG_VALUES: [i128; 3] = [2_000, 45, 12];
 const LONG_STEPS: u64 = LIMITS.steps / 5;
 
 /// What a run shows from outside.
-pub type Behaviour = (Vec<u8>, Result<Vec<String>, Cause>);
+pub(crate) type Behaviour = (Vec<u8>, Result<Vec<String>, Cause>);
 
-pub struct Run {
+pub(crate) struct Run {
     pub behaviour: Behaviour,
     pub executed: u64,
     /// How often each block was entered.
@@ -35,7 +35,7 @@ pub struct Run {
 }
 
 /// Inputs on which the program ends without error. The first few are all positive, so that loops run.
-pub fn choose(program: &Program, dice: &mut Dice) -> Vec<Sample> {
+pub(crate) fn choose(program: &Program, dice: &mut Dice) -> Vec<Sample> {
     let scalars = scalar_inputs(entry(program));
     let mut sample = |nth: usize| -> Sample {
         let mut value = || match nth {
@@ -51,7 +51,7 @@ pub fn choose(program: &Program, dice: &mut Dice) -> Vec<Sample> {
 }
 
 /// Inputs for someone's own program. They also say what it reads, and try its constants, so as to take every branch.
-pub fn covering(program: &Program) -> Vec<Sample> {
+pub(crate) fn covering(program: &Program) -> Vec<Sample> {
     const DRAWS: usize = 200;
     const MOST_ADDED: usize = 8;
     let (routine, mut dice) = (entry(program), Dice::new(0));
@@ -91,13 +91,13 @@ fn nth_input(nth: i64) -> String {
     format!("input {nth}")
 }
 
-pub fn gives_input(sample: &Sample) -> bool {
+pub(crate) fn gives_input(sample: &Sample) -> bool {
     sample.contains_key(&nth_input(1))
 }
 
 /// Inputs that keep loops of this depth going. They are not stored, so that no answer is written to fit them; but
 /// stored targets were measured on them, so the way that they are drawn must not change.
-pub fn long(program: &Program, stored: &[Sample], depth: usize) -> Vec<Sample> {
+pub(crate) fn long(program: &Program, stored: &[Sample], depth: usize) -> Vec<Sample> {
     let (mut dice, largest) = (Dice::new(0), LONG_VALUES[depth.clamp(1, LONG_VALUES.len()) - 1]);
     let mut value = || if dice.chance(10) { 0 } else { dice.between(-largest / 3, largest) as i32 };
     let names = stored.first().into_iter().flat_map(Sample::keys);
@@ -120,12 +120,12 @@ pub fn long(program: &Program, stored: &[Sample], depth: usize) -> Vec<Sample> {
 }
 
 /// Runs with integers of 64 bits, as an answer has.
-pub fn runs<'a>(program: &'a Program, samples: &'a [Sample]) -> impl Iterator<Item = Run> + 'a {
+pub(crate) fn runs<'a>(program: &'a Program, samples: &'a [Sample]) -> impl Iterator<Item = Run> + 'a {
     runs_on(program, samples, true, LIMITS.steps)
 }
 
 /// Runs in which an integer may overflow, as the original's may.
-pub fn narrow_runs<'a>(program: &'a Program, samples: &'a [Sample]) -> impl Iterator<Item = Run> + 'a {
+pub(crate) fn narrow_runs<'a>(program: &'a Program, samples: &'a [Sample]) -> impl Iterator<Item = Run> + 'a {
     runs_on(program, samples, false, LIMITS.steps)
 }
 
@@ -149,15 +149,15 @@ fn runs_on<'a>(program: &'a Program, samples: &'a [Sample], wide: bool, steps: u
 }
 
 /// "With `a = 3, n = 5`"
-pub fn with(sample: &Sample) -> String {
+pub(crate) fn with(sample: &Sample) -> String {
     if sample.is_empty() { "On a trial run".into() } else { format!("With `{}`", spelt(sample)) }
 }
 
-pub fn spelt(sample: &Sample) -> String {
+pub(crate) fn spelt(sample: &Sample) -> String {
     sample.iter().map(|(name, value)| format!("{name} = {value}")).join(", ")
 }
 
-pub fn entry(program: &Program) -> &Routine {
+pub(crate) fn entry(program: &Program) -> &Routine {
     &program[program.entry().expect("a lab's program has an entry")]
 }
 

@@ -27,7 +27,7 @@ pub enum Answer {
 }
 
 /// One of so many equal parts of a question: `0.5 points`, or `1/14 of the points` where decimals would not add up.
-pub fn share(points: f64, parts: usize) -> String {
+pub(crate) fn share(points: f64, parts: usize) -> String {
     let share = points / parts as f64;
     if rounded(share) == share { worth(share) } else { format!("1/{parts} of the points") }
 }

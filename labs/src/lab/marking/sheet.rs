@@ -7,14 +7,14 @@ pub const SHEET: &str = "answers.txt";
 
 /// A sheet as the student left it, without its comments and empty lines.
 #[derive(Default)]
-pub struct Sheet {
+pub(crate) struct Sheet {
     sections: BTreeMap<String, Section>,
     /// Headings that name no question.
     pub strays: Vec<Line>,
 }
 
 #[derive(Default)]
-pub struct Section {
+pub(crate) struct Section {
     /// The line of its heading.
     pub heading: usize,
     pub lines: Vec<Line>,
@@ -25,7 +25,7 @@ pub struct Section {
 }
 
 #[derive(Clone)]
-pub struct Line {
+pub(crate) struct Line {
     pub number: usize,
     pub text: String,
     /// With its comment still there, since in a program `#7` may be a constant.
@@ -36,7 +36,7 @@ pub struct Line {
 
 impl Sheet {
     /// Reads text whose lines end in line feeds. A heading that comes twice carries its section on.
-    pub fn read(text: &str, ids: &[&str]) -> Sheet {
+    pub(crate) fn read(text: &str, ids: &[&str]) -> Sheet {
         let mut sheet = Sheet::default();
         let (mut current, mut last_heading) = (None, None);
         for (text, number) in text.lines().zip(1..) {
@@ -71,11 +71,11 @@ impl Sheet {
         sheet
     }
 
-    pub fn section(&self, id: &str) -> Option<&Section> {
+    pub(crate) fn section(&self, id: &str) -> Option<&Section> {
         self.sections.get(id)
     }
 
-    pub fn lines(&self, id: &str) -> &[Line] {
+    pub(crate) fn lines(&self, id: &str) -> &[Line] {
         self.section(id).map_or(&[], |section| &section.lines)
     }
 }
@@ -88,7 +88,7 @@ fn fields(line: &str) -> Vec<String> {
 }
 
 /// Words as the sheet's own lines.
-pub fn comment(text: &str) -> String {
+pub(crate) fn comment(text: &str) -> String {
     textwrap::fill(text, textwrap::Options::new(100).initial_indent("# ").subsequent_indent("# "))
 }
 
@@ -109,7 +109,7 @@ fn letters(name: &str) -> impl Iterator<Item = char> {
 }
 
 /// Undoes what word processors and web pages do to typed text.
-pub fn plain(line: &str) -> String {
+pub(crate) fn plain(line: &str) -> String {
     let visible =
         line.chars().filter(|c| !matches!(c, '\u{feff}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{ad}' | '\x1a'));
     let plain = visible.map(|c| match c {

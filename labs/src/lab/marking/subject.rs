@@ -16,7 +16,7 @@ use super::nests::tuning::Route;
 use super::samples::{self, Sample};
 
 /// Names of variables, blocks or lines, as an answer spells them.
-pub type Set = BTreeSet<String>;
+pub(crate) type Set = BTreeSet<String>;
 
 pub struct Subject {
     pub program: Program,
@@ -46,7 +46,7 @@ pub struct Conventions {
 }
 
 /// A statement that keeps a program from being in SSA form.
-pub struct Breach {
+pub(crate) struct Breach {
     pub var: VarId,
     /// The variable's first assignment.
     pub definition: StmtId,
@@ -64,13 +64,13 @@ impl Subject {
         Subject { program, id, text, samples, conventions, analyses, long_samples, nest, route }
     }
 
-    pub fn shown(self, text: String, samples: Vec<Sample>, conventions: Conventions) -> Subject {
+    pub(crate) fn shown(self, text: String, samples: Vec<Sample>, conventions: Conventions) -> Subject {
         let entry_exit = conventions.entry_exit || self.routine().figure.has_shortcut;
         Subject { text, samples, conventions: Conventions { entry_exit, ..conventions }, ..self }
     }
 
     /// Inputs on which the program's loops make many trips.
-    pub fn long_samples(&self) -> &[Sample] {
+    pub(crate) fn long_samples(&self) -> &[Sample] {
         self.long_samples.get_or_init(|| {
             let loops = self.facts().loops(self.routine());
             let depth = self.cfg().blocks().map(|block| loops.depth(block)).max().unwrap_or(0);
@@ -79,12 +79,12 @@ impl Subject {
     }
 
     /// Its first perfect nest of assignments to arrays.
-    pub fn nest(&self) -> Option<&Nest> {
+    pub(crate) fn nest(&self) -> Option<&Nest> {
         self.nest.get_or_init(|| Nest::of(&self.program)).as_ref()
     }
 
     /// The way by which do10's passes save it most cache misses.
-    pub fn best_route(&self) -> Option<&Route> {
+    pub(crate) fn best_route(&self) -> Option<&Route> {
         self.route.get_or_init(|| Route::best(self)).as_ref()
     }
 
@@ -96,39 +96,39 @@ impl Subject {
         &self.analyses
     }
 
-    pub fn facts(&self) -> Facts<'_> {
+    pub(crate) fn facts(&self) -> Facts<'_> {
         self.analyses.of(self.id)
     }
 
-    pub fn cfg(&self) -> &Cfg {
+    pub(crate) fn cfg(&self) -> &Cfg {
         self.facts().cfg(self.routine())
     }
 
     /// The flow graph with the edge from Entry to Exit, if the course draws one.
-    pub fn drawn_cfg(&self) -> Cfg {
+    pub(crate) fn drawn_cfg(&self) -> Cfg {
         if self.conventions.entry_exit { Cfg::with_shortcut(self.routine()) } else { self.cfg().clone() }
     }
 
-    pub fn stmts(&self) -> impl DoubleEndedIterator<Item = StmtId> + Clone {
+    pub(crate) fn stmts(&self) -> impl DoubleEndedIterator<Item = StmtId> + Clone {
         self.cfg().listing().iter().copied()
     }
 
-    pub fn instr(&self, id: StmtId) -> &Instr {
+    pub(crate) fn instr(&self, id: StmtId) -> &Instr {
         &self.routine()[id].instr
     }
 
     /// The statements that assign a variable by name.
-    pub fn assignments(&self, var: VarId) -> impl Iterator<Item = StmtId> {
+    pub(crate) fn assignments(&self, var: VarId) -> impl Iterator<Item = StmtId> {
         self.stmts().filter(move |&id| self.instr(id).dest() == Some(var))
     }
 
     /// The statements that assign or read a variable by name.
-    pub fn mentions(&self, var: VarId) -> impl Iterator<Item = StmtId> {
+    pub(crate) fn mentions(&self, var: VarId) -> impl Iterator<Item = StmtId> {
         self.stmts().filter(move |&id| self.instr(id).dest() == Some(var) || self.instr(id).uses(var))
     }
 
     /// The names of the variables that a pointer may point to.
-    pub fn targets(&self, pointer: VarId) -> Set {
+    pub(crate) fn targets(&self, pointer: VarId) -> Set {
         let points_to = self.facts().points_to;
         let objects = points_to.targets(self.id, pointer.into()).iter().map(|object| points_to.object(object));
         objects
@@ -137,7 +137,7 @@ impl Subject {
     }
 
     /// The right-hand side of an assignment that has an operator.
-    pub fn computed(&self, id: StmtId) -> Option<Expr> {
+    pub(crate) fn computed(&self, id: StmtId) -> Option<Expr> {
         if let Instr::Assign { value, .. } = *self.instr(id) {
             Some(value).filter(|value| !value.is_copy())
         } else {
@@ -146,34 +146,34 @@ impl Subject {
     }
 
     /// An analysis's row for each statement, in listing order.
-    pub fn statement_rows(&self, analysis: &dyn SetAnalysis) -> Vec<SetRow> {
+    pub(crate) fn statement_rows(&self, analysis: &dyn SetAnalysis) -> Vec<SetRow> {
         let (routine, facts) = (self.routine(), self.facts());
         let solution = dataflow::solve(self.cfg(), &analysis.problem(routine, facts));
         self.cfg().blocks().flat_map(|block| analysis.statement_rows(routine, facts, &solution, block)).collect()
     }
 
-    pub fn line(&self, id: StmtId) -> String {
+    pub(crate) fn line(&self, id: StmtId) -> String {
         self.routine().cite(id).into()
     }
 
-    pub fn lines(&self, ids: impl IntoIterator<Item = StmtId>) -> Set {
+    pub(crate) fn lines(&self, ids: impl IntoIterator<Item = StmtId>) -> Set {
         ids.into_iter().map(|id| self.line(id)).collect()
     }
 
-    pub fn at_line(&self, line: &str) -> Option<StmtId> {
+    pub(crate) fn at_line(&self, line: &str) -> Option<StmtId> {
         let number = line.parse().ok()?;
         self.stmts().find(|&id| self.routine()[id].number == number)
     }
 
-    pub fn block(&self, block: BlockId) -> String {
+    pub(crate) fn block(&self, block: BlockId) -> String {
         self.cfg().name(block).to_string()
     }
 
-    pub fn blocks(&self, blocks: impl IntoIterator<Item = BlockId>) -> Set {
+    pub(crate) fn blocks(&self, blocks: impl IntoIterator<Item = BlockId>) -> Set {
         blocks.into_iter().map(|block| self.block(block)).collect()
     }
 
-    pub fn block_named(&self, name: &str) -> Option<BlockId> {
+    pub(crate) fn block_named(&self, name: &str) -> Option<BlockId> {
         self.cfg().nodes().find(|&block| self.block(block) == name)
     }
 
@@ -181,20 +181,20 @@ impl Subject {
         self.routine()[var].name.to_string()
     }
 
-    pub fn is_input(&self, name: &str) -> bool {
+    pub(crate) fn is_input(&self, name: &str) -> bool {
         self.routine().inputs.iter().any(|&var| self.routine()[var].name == name)
     }
 
-    pub fn expr(&self, expr: Expr) -> String {
+    pub(crate) fn expr(&self, expr: Expr) -> String {
         Speller::new(&self.program, self.id).expr(expr).to_string()
     }
 
-    pub fn spelt(&self, id: StmtId) -> String {
+    pub(crate) fn spelt(&self, id: StmtId) -> String {
         Speller::new(&self.program, self.id).stmt(id).to_string()
     }
 
     /// "line 4 (`x = a + b`)", spelt as the student sees it.
-    pub fn cite(&self, id: StmtId) -> String {
+    pub(crate) fn cite(&self, id: StmtId) -> String {
         if self.routine().is_hidden(id) {
             return self.line(id);
         }
@@ -203,13 +203,13 @@ impl Subject {
     }
 
     /// "along B1 → B2 → B4", or "within B1"
-    pub fn route(&self, blocks: &[BlockId]) -> String {
+    pub(crate) fn route(&self, blocks: &[BlockId]) -> String {
         let names = blocks.iter().map(|&block| self.block(block)).join(" → ");
         format!("{} {names}", if blocks.len() == 1 { "within" } else { "along" })
     }
 
     /// The statements that facts come to this one from. `None` is Entry or Exit.
-    pub fn upstream(&self, id: StmtId, direction: Direction) -> Vec<Option<StmtId>> {
+    pub(crate) fn upstream(&self, id: StmtId, direction: Direction) -> Vec<Option<StmtId>> {
         let cfg = self.cfg();
         let (block, position) = (cfg.block_of(id), cfg.position(id));
         match direction {
@@ -221,7 +221,7 @@ impl Subject {
     }
 
     /// Likewise, but passing through a figure's arrows and empty blocks to the statements that are shown.
-    pub fn shown_upstream(&self, id: StmtId, direction: Direction) -> Vec<Option<StmtId>> {
+    pub(crate) fn shown_upstream(&self, id: StmtId, direction: Direction) -> Vec<Option<StmtId>> {
         let (mut found, mut passed) = (self.upstream(id, direction), Vec::new());
         while let Some(nth) = found.iter().position(|id| id.is_some_and(|id| self.cfg().is_hidden(id))) {
             if let Some(hidden) = found.remove(nth).filter(|hidden| !passed.contains(hidden)) {
@@ -233,12 +233,12 @@ impl Subject {
     }
 
     /// The statements that may run just before this one.
-    pub fn before(&self, id: StmtId) -> Vec<StmtId> {
+    pub(crate) fn before(&self, id: StmtId) -> Vec<StmtId> {
         self.upstream(id, Direction::Forward).into_iter().flatten().collect()
     }
 
     /// A clause on whether a definition of a variable reaches a use, and how.
-    pub fn reach(&self, definition: StmtId, user: StmtId, var: VarId) -> String {
+    pub(crate) fn reach(&self, definition: StmtId, user: StmtId, var: VarId) -> String {
         let onward = |id| if self.instr(id).dest() == Some(var) { Vec::new() } else { self.before(id) };
         let (from, to) = (self.cite(definition), self.line(user));
         let Some(found) = path(self.before(user), onward, |id| id == definition) else {
@@ -249,7 +249,7 @@ impl Subject {
     }
 
     /// A clause on whether one block dominates another, with a way round if it does not.
-    pub fn dominance(&self, a: BlockId, b: BlockId) -> String {
+    pub(crate) fn dominance(&self, a: BlockId, b: BlockId) -> String {
         let onward = |block| self.cfg().succs(block).filter(|&succ| succ != a);
         let (first, second) = (self.block(a), self.block(b));
         match path((a != Cfg::ENTRY).then_some(Cfg::ENTRY), onward, |block| block == b) {
@@ -262,7 +262,7 @@ impl Subject {
     }
 
     /// Whether every path to `second` has been through `first`.
-    pub fn dominates(&self, first: StmtId, second: StmtId) -> bool {
+    pub(crate) fn dominates(&self, first: StmtId, second: StmtId) -> bool {
         let (cfg, [a, b]) = (self.cfg(), [first, second].map(|id| self.cfg().block_of(id)));
         if a == b {
             cfg.position(first) < cfg.position(second)
@@ -272,7 +272,7 @@ impl Subject {
     }
 
     /// The second assignments, and then the early reads. A name that nothing assigns is defined at Entry.
-    pub fn breaches(&self) -> Vec<Breach> {
+    pub(crate) fn breaches(&self) -> Vec<Breach> {
         let (cfg, dominators) = (self.cfg(), self.facts().dominators(self.routine()));
         let (mut definitions, mut breaches) = (FxHashMap::default(), Vec::new());
         for (at, var) in self.stmts().filter_map(|id| Some((id, self.instr(id).dest()?))) {
@@ -302,18 +302,18 @@ impl Subject {
 }
 
 /// In SSA form, textbooks write `n_0`, `n0` or `n.0` for the value that `n` has on entry.
-pub fn first_version_of(name: &str) -> Option<&str> {
+pub(crate) fn first_version_of(name: &str) -> Option<&str> {
     Some(name.strip_suffix('0')?.trim_end_matches(['_', '.']))
 }
 
 /// The same computation with its operands exchanged, as `b + a` is of `a + b`.
-pub fn mirrored(expr: Expr) -> Expr {
+pub(crate) fn mirrored(expr: Expr) -> Expr {
     let Expr::Binary(op, a, b) = expr else { return expr };
     op.mirrored().map_or(expr, |op| Expr::Binary(op, b, a))
 }
 
 /// A shortest path from one of the starts to a goal.
-pub fn path<N: Copy + PartialEq, I: IntoIterator<Item = N>>(
+pub(crate) fn path<N: Copy + PartialEq, I: IntoIterator<Item = N>>(
     starts: impl IntoIterator<Item = N>,
     next: impl Fn(N) -> I,
     is_goal: impl Fn(N) -> bool,

@@ -7,7 +7,7 @@ use itertools::izip;
 use super::samples::{self, Sample, entry};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Work {
+pub(crate) enum Work {
     Assignments,
     /// Assignments that compute or load.
     Operations,
@@ -18,7 +18,7 @@ pub enum Work {
 }
 
 impl Work {
-    pub fn includes(self, instr: &Instr) -> bool {
+    fn includes(self, instr: &Instr) -> bool {
         use BinaryOp::{Mul, Pow, Shl};
         match (self, instr) {
             (Work::Assignments, _) => instr.dest().is_some(),
@@ -42,24 +42,24 @@ impl Work {
         }
     }
 
-    pub fn listed(self, program: &Program) -> u64 {
+    pub(crate) fn listed(self, program: &Program) -> u64 {
         entry(program).instrs().filter(|instr| self.includes(instr)).count() as u64
     }
 
     /// How many are executed in all the runs together.
-    pub fn executed(self, program: &Program, samples: &[Sample]) -> u64 {
+    pub(crate) fn executed(self, program: &Program, samples: &[Sample]) -> u64 {
         self.in_each_run(program, samples).iter().sum()
     }
 
     /// The statement of this kind that runs most often, and how often that is.
-    pub fn busiest(self, program: &Program, samples: &[Sample]) -> Option<(StmtId, u64)> {
+    pub(crate) fn busiest(self, program: &Program, samples: &[Sample]) -> Option<(StmtId, u64)> {
         let runs = self.tallies(program, samples);
         let total = |nth: usize| runs.iter().map(|run| run[nth].1).sum();
         runs.first()?.iter().enumerate().map(|(nth, &(id, _))| (id, total(nth))).max_by_key(|&(_, times)| times)
     }
 
     /// A sentence on the first run in which the answer does more of this than the original.
-    pub fn excess(self, original: &Program, answer: &Program, samples: &[Sample]) -> Option<String> {
+    pub(crate) fn excess(self, original: &Program, answer: &Program, samples: &[Sample]) -> Option<String> {
         let [before, after] = [original, answer].map(|program| self.in_each_run(program, samples));
         let (sample, before, after) = izip!(samples, before, after).find(|(_, before, after)| after > before)?;
         let (input, after) = (samples::with(sample), counted(after as usize, self.noun()));
@@ -79,7 +79,7 @@ impl Work {
 }
 
 /// For each run, how often it executes each of these statements.
-pub fn tallies(program: &Program, stmts: &[StmtId], samples: &[Sample]) -> Vec<Vec<(StmtId, u64)>> {
+pub(crate) fn tallies(program: &Program, stmts: &[StmtId], samples: &[Sample]) -> Vec<Vec<(StmtId, u64)>> {
     let cfg = Cfg::new(entry(program));
     let tally = |visits: Vec<u64>| {
         stmts.iter().map(|&id| (id, visits.get(cfg.block_of(id).index()).copied().unwrap_or(0))).collect()

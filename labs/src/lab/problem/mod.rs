@@ -84,7 +84,7 @@ pub struct Question {
     pub prompt: Option<String>,
     /// If it is none of the lab's, but one that a person marks.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub written: Option<Written>,
+    written: Option<Written>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

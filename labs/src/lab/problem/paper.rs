@@ -37,7 +37,7 @@ pub struct Printed {
 }
 
 /// One of a problem's programs, read, and its questions.
-pub struct Opened<'a> {
+pub(crate) struct Opened<'a> {
     pub exercise: &'static Exercise,
     pub file: &'a str,
     pub subject: Subject,
@@ -45,7 +45,7 @@ pub struct Opened<'a> {
 }
 
 /// A question together with its program.
-pub struct Posed<'a> {
+pub(crate) struct Posed<'a> {
     pub ask: &'static Ask,
     pub question: &'a Question,
     pub quiz: Box<dyn Quiz + 'a>,
@@ -53,18 +53,18 @@ pub struct Posed<'a> {
 }
 
 impl Opened<'_> {
-    pub fn posed(&self) -> impl Iterator<Item = Posed<'_>> {
+    pub(crate) fn posed(&self) -> impl Iterator<Item = Posed<'_>> {
         self.questions.iter().map(|&(ask, question)| Posed::new(ask, question, &self.subject))
     }
 
     /// The program, with what the handout would have said of its machine, for an exam or a quiz.
-    pub fn self_contained(&self) -> String {
+    pub(crate) fn self_contained(&self) -> String {
         let text = &self.subject.text;
         if self.exercise.style == Style::Tree { format!("{text}\n{}", tree::legend()) } else { text.clone() }
     }
 
     /// The tree, or else the flow graph, unless that would give the answer away.
-    pub fn graph(&self) -> Option<Graph> {
+    pub(crate) fn graph(&self) -> Option<Graph> {
         if self.exercise.style == Style::Tree {
             return Tree::of(&self.subject).map(|tree| tree.graph());
         }
@@ -83,7 +83,7 @@ impl Opened<'_> {
 }
 
 impl<'a> Asked<'a> {
-    pub fn quiz(self) -> Box<dyn Quiz + 'a> {
+    pub(crate) fn quiz(self) -> Box<dyn Quiz + 'a> {
         match self {
             Asked::Table(table) => Box::new(table),
             Asked::Rewrite(rewrite) => Box::new(rewrite),
@@ -94,25 +94,25 @@ impl<'a> Asked<'a> {
 }
 
 impl<'a> Posed<'a> {
-    pub fn new(ask: &'static Ask, question: &'a Question, subject: &'a Subject) -> Posed<'a> {
+    pub(super) fn new(ask: &'static Ask, question: &'a Question, subject: &'a Subject) -> Posed<'a> {
         Posed { ask, question, quiz: ask.about(subject, &question.goals).quiz(), subject }
     }
 
-    pub fn prompt(&self) -> String {
+    pub(crate) fn prompt(&self) -> String {
         joined(self.words(), &self.quiz.detail())
     }
 
     /// How to write the answer on a sheet or in a page.
-    pub fn format(&self) -> String {
+    pub(super) fn format(&self) -> String {
         joined(&self.quiz.format(), self.quiz.invitation().unwrap_or_default())
     }
 
     /// The instructor's, or else the lab's.
-    pub fn words(&self) -> &str {
+    pub(crate) fn words(&self) -> &str {
         self.question.prompt.as_deref().unwrap_or(self.ask.prompt)
     }
 
-    pub fn mark(&self, sheet: &Sheet) -> Merit {
+    pub(crate) fn mark(&self, sheet: &Sheet) -> Merit {
         let id = self.ask.id;
         if sheet.section(id).is_none() {
             let is_meant = |stray: &&Line| do10_lang::suggest(stray.text.trim_matches(['[', ']']), [id]).is_some();

@@ -19,10 +19,10 @@ use crate::lab::variety::{Difficulty, Plan, sense, template};
 /// Every template and plan yields a program far sooner.
 const MOST_TRIES: usize = 100_000;
 /// How far a variant's work may be from its plan's, in percent.
-pub(super) const WORK_LEEWAY: usize = 12;
+const WORK_LEEWAY: usize = 12;
 
 /// Why a program that was drawn is passed over.
-pub(super) type Flaw = String;
+type Flaw = String;
 
 impl Problem {
     /// The practice variant with this seed, at the first difficulty.
@@ -59,7 +59,7 @@ impl Problem {
     }
 
     /// The checks that cost least come first.
-    pub(super) fn of_plan(lab: &Lab, exercise: &Exercise, plan: &Plan, dice: &mut Dice) -> Result<Problem, Flaw> {
+    fn of_plan(lab: &Lab, exercise: &Exercise, plan: &Plan, dice: &mut Dice) -> Result<Problem, Flaw> {
         let text = plan.write(exercise.style == Style::Fortran, dice).ok_or("its motifs do not fit")?;
         let (stored, subject) = drawn(exercise, &text, plan, dice)?;
         if let Some(oddity) = sense::oddity(&subject, plan) {
@@ -149,7 +149,7 @@ impl Problem {
 }
 
 /// About how many things the answers must have written in them.
-pub(super) fn work(exercise: &Exercise, subject: &Subject) -> usize {
+fn work(exercise: &Exercise, subject: &Subject) -> usize {
     exercise.asks.iter().map(|ask| ask.about(subject, &[]).quiz().work()).sum()
 }
 

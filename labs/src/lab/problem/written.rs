@@ -7,7 +7,7 @@ use super::Question;
 use crate::lab::marking::sheet::{comment, plain};
 use crate::lab::marking::{Feedback, Kind, Marked, Sheet};
 
-pub const FORMAT: &str = "Answer in your own words. Your instructor marks this.";
+pub(crate) const FORMAT: &str = "Answer in your own words. Your instructor marks this.";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Written {

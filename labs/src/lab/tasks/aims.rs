@@ -13,7 +13,7 @@ use crate::lab::marking::{Subject, Work, samples};
 
 /// A cost that must fall by one for each statement that could be spared.
 #[derive(Clone, Copy)]
-pub struct Aim {
+pub(crate) struct Aim {
     pub cost: fn(&Subject) -> usize,
     /// What the cost counts.
     pub unit: &'static str,
@@ -28,12 +28,12 @@ pub struct Aim {
 
 impl Aim {
     /// To turn the `spare` operations into copies.
-    pub const fn redundancy(spare: fn(&Subject) -> Vec<StmtId>, why: &'static str) -> Aim {
+    pub(crate) const fn redundancy(spare: fn(&Subject) -> Vec<StmtId>, why: &'static str) -> Aim {
         Aim { cost: operations, unit: "arithmetic operations", spare, why, deletes: false, evasion: |_, _| None }
     }
 
     /// Why an answer that behaves as the original does has not done the task.
-    pub fn shortfall(&self, original: &Subject, answer: &Subject) -> Option<Shortfall> {
+    pub(crate) fn shortfall(&self, original: &Subject, answer: &Subject) -> Option<Shortfall> {
         let undone = self.too_costly(original, answer).or_else(|| self.left_in(original, answer));
         let evaded = || (self.evasion)(original, answer).or_else(|| added_tests(original, answer));
         undone.map(|words| ("leaves work undone", words)).or_else(|| Some(("adds work of another kind", evaded()?)))
@@ -46,7 +46,7 @@ impl Aim {
     }
 
     /// A sentence on what there is to do.
-    pub fn work(&self, original: &Subject) -> String {
+    pub(crate) fn work(&self, original: &Subject) -> String {
         let spare = (self.spare)(original).into_iter().map(|id| line(original, id)).sorted().collect_vec();
         match &spare[..] {
             [] => "The original has nothing to spare, so it can stay as it is.".into(),
@@ -63,7 +63,7 @@ impl Aim {
     }
 
     /// Whether there is work that deleting dead code would not do too.
-    pub fn is_demanding(&self, original: &Subject) -> bool {
+    pub(crate) fn is_demanding(&self, original: &Subject) -> bool {
         let has_work = |s: &Subject| !(self.spare)(s).is_empty();
         has_work(original) && (self.deletes || has_work(&Subject::of(through("dce", &original.program))))
     }
@@ -79,14 +79,14 @@ fn added_tests(original: &Subject, answer: &Subject) -> Option<String> {
     Work::Tests.excess(&original.program, &answer.program, &samples)
 }
 
-pub fn operation(s: &Subject, id: StmtId) -> Option<(BinaryOp, Operand, Operand)> {
+pub(crate) fn operation(s: &Subject, id: StmtId) -> Option<(BinaryOp, Operand, Operand)> {
     match *s.instr(id) {
         Instr::Assign { value: Expr::Binary(op, a, b), .. } => Some((op, a, b)),
         _ => None,
     }
 }
 
-pub fn through(passes: &str, program: &Program) -> Program {
+pub(crate) fn through(passes: &str, program: &Program) -> Program {
     let mut after = program.clone();
     Pipeline::parse(passes).expect("they are do10's own passes").run(&mut after);
     after

@@ -13,7 +13,7 @@ use crate::generate::dice::Dice;
 use crate::lab::marking::Subject;
 use crate::lab::marking::subject::path;
 
-pub const PROGRAMS: Programs = Programs { write, preamble: "", declarations: SET, is_fair };
+pub(crate) const PROGRAMS: Programs = Programs { write, preamble: "", declarations: SET, is_fair };
 
 /// A template calls this, so that each part has something to find.
 const SET: &str = "subroutine set(&to, &value)\nto = value\nend\n";
@@ -26,14 +26,14 @@ fn is_fair(s: &Subject) -> bool {
         && s.program.defined().all(|(_, routine)| CallSite::all_in(routine).iter().all(has_no_alias))
 }
 
-pub fn reaches(s: &Subject) -> Table {
+pub(crate) fn reaches(s: &Subject) -> Table {
     let calls = &s.facts().points_to.calls;
     let leads_to = |from, to| path(calls.callees(from), |id| calls.callees(id), |id| id == to).is_some();
     let reached = |from| s.program.defined().filter(move |&(to, _)| leads_to(from, to)).map(|(_, it)| &it.name);
     table(s.program.defined().map(|(id, routine)| (&routine.name, reached(id))))
 }
 
-pub fn modifies(s: &Subject) -> Table {
+pub(crate) fn modifies(s: &Subject) -> Table {
     let found = ModRef::new(&s.program, s.analyses(), &Trace::off());
     table(s.program.defined().map(|(id, routine)| {
         (&routine.name, found.of(id).modifies.params.iter().map(|index| &routine[VarId::new(index)].name))
@@ -41,7 +41,7 @@ pub fn modifies(s: &Subject) -> Table {
 }
 
 /// By the pass-through jump functions of Callahan, Cooper, Kennedy and Torczon.
-pub fn constants(s: &Subject) -> Table {
+pub(crate) fn constants(s: &Subject) -> Table {
     let found = ModRef::new(&s.program, s.analyses(), &Trace::off());
     let mut values: BTreeMap<(RoutineId, VarId), Lattice> = BTreeMap::new();
     loop {

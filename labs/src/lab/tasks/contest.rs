@@ -17,7 +17,7 @@ const LONGEST_RUN: u64 = 20_000;
 
 /// What is stored with a program, so that marks never depend on what the passes now achieve.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Par {
+pub(crate) struct Par {
     /// Of the inputs. A student's code never sees it, so no answer can be made to fit them.
     seed: u32,
     pub counts: Counts,
@@ -60,7 +60,7 @@ impl Par {
     }
 }
 
-pub fn optimised(original: &Subject, level: u8) -> Program {
+pub(crate) fn optimised(original: &Subject, level: u8) -> Program {
     let mut program = original.program.clone();
     Pipeline::level(level).run(&mut program);
     program

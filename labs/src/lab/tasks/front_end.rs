@@ -13,7 +13,7 @@ const LOOPS: [(&str, &str); 2] = [("i", "n"), ("j", "m")];
 /// An operator with its two operands.
 type Term = [String; 3];
 
-pub fn write(size: usize, dice: &mut Dice) -> String {
+pub(crate) fn write(size: usize, dice: &mut Dice) -> String {
     let mut writer = Writer { dice, lines: Vec::new(), names: 0, depth: 0, terms: Vec::new() };
     for scale in SCALES {
         let value = writer.constant();

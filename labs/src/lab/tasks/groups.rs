@@ -42,7 +42,7 @@ enum Source {
 }
 
 impl Group {
-    pub const MIXED: Group = Group::random(
+    pub(crate) const MIXED: Group = Group::random(
         "random programs",
         "These mix all the cases. Work the small program that `do10 lab check` shows by hand, print the same steps from \
          your code, and find the first that differs.",
@@ -50,7 +50,7 @@ impl Group {
         |programs, size, dice| (programs.write)(size, dice),
     );
 
-    pub const SHUFFLED: Group = Group::random(
+    pub(crate) const SHUFFLED: Group = Group::random(
         "blocks in any order",
         "A block may be listed before the ones that lead to it. Go by `preds` and `succs`, never by a block's place or \
          its number.",

@@ -9,17 +9,17 @@ use crate::generate::dice::Dice;
 const INDICES: [&str; 4] = ["i", "j", "k", "m"];
 
 /// What the JSON calls an access.
-pub fn name(access: usize) -> String {
+pub(crate) fn name(access: usize) -> String {
     format!("A{}", access + 1)
 }
 
 /// `<=>`
-pub fn signs(directions: &[Direction]) -> String {
+pub(crate) fn signs(directions: &[Direction]) -> String {
     directions.iter().map(|direction| direction.sign()).collect()
 }
 
 /// The whole Fortran. It is never run, so the arrays' bounds do not matter.
-pub fn completed(text: &str) -> String {
+pub(crate) fn completed(text: &str) -> String {
     let references = text.split(')').filter_map(|piece| piece.rsplit_once('('));
     let arrays = references.filter_map(|(before, subscripts)| {
         let array = before.rsplit(|c: char| !c.is_ascii_alphabetic()).next().filter(|name| !name.is_empty())?;
@@ -33,7 +33,7 @@ pub fn completed(text: &str) -> String {
 }
 
 /// Short loops, with any sums of their indices as subscripts.
-pub fn with_any_subscripts(size: usize, dice: &mut Dice) -> String {
+pub(crate) fn with_any_subscripts(size: usize, dice: &mut Dice) -> String {
     let indices = &INDICES[..1 + size / 12];
     write(indices, 1 + size / 10, dice, |rank, dice| {
         let subscript = |_| {
@@ -51,7 +51,7 @@ pub fn with_any_subscripts(size: usize, dice: &mut Dice) -> String {
 }
 
 /// Each subscript follows one loop, and an array's follow the same loops wherever it is named.
-pub fn with_short_distances(size: usize, dice: &mut Dice) -> String {
+pub(crate) fn with_short_distances(size: usize, dice: &mut Dice) -> String {
     let indices = &INDICES[..if size < 20 { 3 } else { 4 }];
     let orders = [in_any_order(indices, dice), in_any_order(indices, dice), in_any_order(indices, dice)];
     let stride = dice.pick(&["", "", "2*"]);

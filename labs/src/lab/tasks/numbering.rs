@@ -14,14 +14,14 @@ enum Number {
 }
 
 #[derive(Default)]
-pub struct Numbering {
+pub(crate) struct Numbering {
     held: FxHashMap<VarId, Number>,
     computed: FxHashMap<(BinaryOp, Number, Number), Vec<StmtId>>,
 }
 
 impl Numbering {
     /// Numbers a statement. Tells whether an earlier one that `serves` gave its value, and a variable still holds it.
-    pub fn is_redundant(&mut self, s: &Subject, id: StmtId, serves: impl Fn(StmtId) -> bool) -> bool {
+    pub(crate) fn is_redundant(&mut self, s: &Subject, id: StmtId, serves: impl Fn(StmtId) -> bool) -> bool {
         let of = |operand: Operand| {
             operand.var().and_then(|var| self.held.get(&var).copied()).unwrap_or(Number::Given(operand))
         };

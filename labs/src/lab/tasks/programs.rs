@@ -7,8 +7,8 @@ use crate::generate::dice::Dice;
 use crate::lab::marking::Subject;
 use crate::lab::marking::subject::mirrored;
 
-pub const VARIABLES: [&str; 6] = ["a", "b", "c", "d", "x", "y"];
-pub const TESTS: [&str; 6] = ["<", "<=", ">", ">=", "==", "!="];
+pub(crate) const VARIABLES: [&str; 6] = ["a", "b", "c", "d", "x", "y"];
+pub(crate) const TESTS: [&str; 6] = ["<", "<=", ">", ">=", "==", "!="];
 /// One for each depth of loop. Only its own loop assigns it, which is why every program ends.
 const COUNTERS: [&str; 2] = ["i", "j"];
 /// Keeps products of constants within 32 bits, so that no one need think about overflow.
@@ -27,7 +27,7 @@ pub struct Programs {
 }
 
 impl Programs {
-    pub const PLAIN: Programs = Programs {
+    pub(crate) const PLAIN: Programs = Programs {
         write: |size, dice| Mix::PLAIN.write(size, dice),
         preamble: "results (none)\n",
         declarations: "",
@@ -35,18 +35,18 @@ impl Programs {
     };
 
     /// With jumps into loops, and statements that nothing reaches.
-    pub const JUMPS: Programs =
+    pub(crate) const JUMPS: Programs =
         Programs { write: |size, dice| Mix { strays: true, ..Mix::PLAIN }.write(size, dice), ..Programs::PLAIN };
 
     /// The same expressions again and again.
-    pub const REPEATS: Programs = Programs {
+    pub(crate) const REPEATS: Programs = Programs {
         write: |size, dice| Mix::of(Simple { new: 4, repeat: 7, constant: 1, ..Simple::PLAIN }).write(size, dice),
         is_fair: |s| !has_mirrored_pair(s),
         ..Programs::PLAIN
     };
 
     /// Likewise in long blocks, with operands exchanged or copied.
-    pub const DISGUISES: Programs = Programs {
+    pub(crate) const DISGUISES: Programs = Programs {
         write: |size, dice| {
             let simple = Simple { new: 4, repeat: 7, copy: 2, constant: 0, print: 2, product: 0 };
             Mix { straight: 24, exchanges: true, ..Mix::of(simple) }.write(size, dice)
@@ -54,7 +54,7 @@ impl Programs {
         ..Programs::PLAIN
     };
 
-    pub const CONSTANTS: Programs = Programs {
+    pub(crate) const CONSTANTS: Programs = Programs {
         write: |size, dice| {
             let simple = Simple { new: 6, constant: 5, print: 0, ..Simple::PLAIN };
             Mix { opening_constants: 4, ..Mix::of(simple) }.write(size, dice)
@@ -76,7 +76,7 @@ fn has_large_constant(s: &Subject) -> bool {
 }
 
 /// The same program cut into pieces, which are listed in any order and joined by jumps.
-pub fn shuffled(text: &str, dice: &mut Dice) -> String {
+pub(crate) fn shuffled(text: &str, dice: &mut Dice) -> String {
     const LINES_IN_A_PIECE: usize = 4;
     let lines = text.lines().collect_vec();
     let mut pieces = Vec::new();
@@ -88,14 +88,14 @@ pub fn shuffled(text: &str, dice: &mut Dice) -> String {
     format!("{}{}piece{}:\n", pieces[0], in_any_order(&pieces[1..], dice).concat(), pieces.len())
 }
 
-pub fn in_any_order<T: Clone>(items: &[T], dice: &mut Dice) -> Vec<T> {
+pub(crate) fn in_any_order<T: Clone>(items: &[T], dice: &mut Dice) -> Vec<T> {
     let mut left = items.to_vec();
     (0..items.len()).map(|_| left.swap_remove(dice.below(left.len()))).collect()
 }
 
 /// What a program of branches and loops is rich in.
 #[derive(Clone, Copy)]
-pub struct Mix {
+pub(crate) struct Mix {
     /// The weights of a simple statement and of a loop. The two kinds of branch have 2 each.
     pub straight: u32,
     pub loops: u32,
@@ -110,7 +110,7 @@ pub struct Mix {
 
 /// The weight of each kind of simple statement.
 #[derive(Clone, Copy)]
-pub struct Simple {
+pub(crate) struct Simple {
     /// An expression that is drawn afresh, and a recent one again.
     pub new: u32,
     pub repeat: u32,
@@ -126,7 +126,7 @@ impl Simple {
 }
 
 impl Mix {
-    pub const PLAIN: Mix = Mix::of(Simple::PLAIN);
+    pub(crate) const PLAIN: Mix = Mix::of(Simple::PLAIN);
 
     const fn of(simple: Simple) -> Mix {
         Mix {
@@ -140,7 +140,7 @@ impl Mix {
         }
     }
 
-    pub fn write(self, size: usize, dice: &mut Dice) -> String {
+    pub(crate) fn write(self, size: usize, dice: &mut Dice) -> String {
         let mut writer = Writer { mix: self, dice, lines: Vec::new(), labels: 0, seen: Vec::new(), loops: Vec::new() };
         for _ in 0..self.opening_constants {
             writer.constant();
@@ -152,7 +152,7 @@ impl Mix {
 }
 
 /// A small constant, one of the `counters`, or a variable that is not `other`.
-pub fn operand_besides(other: &str, counters: &[&str], dice: &mut Dice) -> String {
+pub(crate) fn operand_besides(other: &str, counters: &[&str], dice: &mut Dice) -> String {
     match dice.weighted(&[6, 3, counters.len() as u32]) {
         0 => variable_besides(other, dice).into(),
         1 => (1 + dice.below(5)).to_string(),

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::task::{Given, Kind, Part, Rows, Task};
 use crate::lab::prose::wrapped;
 
-pub fn python(task: Task) -> String {
+pub(crate) fn python(task: Task) -> String {
     let function = |part: &Part| {
         let returns = match part.rows() {
             Some(Rows::LineToLines) => "dict[int, set[int]]",
@@ -32,7 +32,7 @@ pub fn python(task: Task) -> String {
     )
 }
 
-pub fn rust(task: Task) -> String {
+pub(crate) fn rust(task: Task) -> String {
     let (given, wrapper) = match task.brief.given {
         Given::Nest | Given::NestAndVectors => ("nest: Nest", "nest_part"),
         Given::Routines => ("routines: Vec<Routine>", "routines_part"),
@@ -58,7 +58,7 @@ pub fn rust(task: Task) -> String {
     )
 }
 
-pub fn java(task: Task) -> String {
+pub(crate) fn java(task: Task) -> String {
     let function = |part: &Part| {
         let returns = match part.rows() {
             Some(Rows::LineToLines) => "Map<Integer, Set<Integer>>",
@@ -80,7 +80,7 @@ pub fn java(task: Task) -> String {
     )
 }
 
-pub fn cpp(task: Task) -> String {
+pub(crate) fn cpp(task: Task) -> String {
     let function = |part: &Part| {
         let returns = match part.rows() {
             Some(Rows::LineToLines) => "std::map<int, std::set<int>>",

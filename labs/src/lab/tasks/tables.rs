@@ -9,7 +9,7 @@ use super::facts::{Table, table};
 use super::task::{Fault, Rows};
 
 /// A number and its digits are the same member, and a lone member is a set of one.
-pub fn read_table(answer: &Value) -> Result<Table, Fault> {
+pub(crate) fn read_table(answer: &Value) -> Result<Table, Fault> {
     let unreadable = |words| Fault::new("gives a table that cannot be read", words);
     let member = |value: &Value| match value {
         Value::String(text) => Ok(text.clone()),
@@ -26,7 +26,7 @@ pub fn read_table(answer: &Value) -> Result<Table, Fault> {
     Ok(table(rows.iter().map(|(row, value)| Ok((row, set(value)?))).collect::<Result<Vec<_>, Fault>>()?))
 }
 
-pub fn compare(key: &Table, given: &Table, rows: Rows, lacks: &str, extra: &str) -> Result<(), Fault> {
+pub(crate) fn compare(key: &Table, given: &Table, rows: Rows, lacks: &str, extra: &str) -> Result<(), Fault> {
     let none = BTreeSet::new();
     let unspaced = |set: &BTreeSet<String>| set.iter().map(|member| member.replace(' ', "")).collect::<BTreeSet<_>>();
     for row in key.keys().chain(given.keys()).sorted_by_key(|row| (row.len(), *row)) {
@@ -47,7 +47,7 @@ pub fn compare(key: &Table, given: &Table, rows: Rows, lacks: &str, extra: &str)
 }
 
 /// A line for each row.
-pub fn listing(table: &Table, rows: Rows) -> String {
+pub(super) fn listing(table: &Table, rows: Rows) -> String {
     let sorted = table.iter().sorted_by_key(|(row, _)| (row.len(), *row));
     sorted.map(|(row, set)| format!("{row}: {}\n", shown(set, rows))).collect()
 }

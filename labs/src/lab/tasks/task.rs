@@ -14,7 +14,7 @@ pub struct Task {
     pub(super) brief: &'static Brief,
 }
 
-pub struct Brief {
+pub(crate) struct Brief {
     pub title: &'static str,
     pub given: Given,
     pub programs: Programs,
@@ -26,7 +26,7 @@ pub struct Brief {
 
 /// How a program is given.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Given {
+pub(crate) enum Given {
     Trees,
     Statements,
     Blocks,
@@ -44,13 +44,13 @@ pub struct Part {
     pub name: &'static str,
     pub asks: &'static str,
     /// The algorithm, in enough detail to write it from.
-    pub how: &'static str,
+    pub(crate) how: &'static str,
     /// For a hint: how the code might be laid out.
     pub plan: &'static str,
     pub(crate) kind: Kind,
 }
 
-pub enum Kind {
+pub(crate) enum Kind {
     /// With a hint for a set that is too small, and another for one that is not.
     Table {
         rows: Rows,
@@ -82,11 +82,11 @@ pub enum Kind {
 }
 
 /// The kind of a fault in a rewritten program, and its explanation.
-pub type Shortfall = (&'static str, String);
+pub(crate) type Shortfall = (&'static str, String);
 
 /// What a table maps from and to.
 #[derive(Clone, Copy)]
-pub enum Rows {
+pub(crate) enum Rows {
     LineToLines,
     LineToNumber,
     NameToLines,
@@ -104,7 +104,7 @@ pub struct Fault {
 
 impl Brief {
     /// A build that leaves the tasks out then has nothing that refers to them.
-    pub const fn if_wanted(self) -> Option<Brief> {
+    pub(crate) const fn if_wanted(self) -> Option<Brief> {
         if cfg!(feature = "code-tasks") { Some(self) } else { None }
     }
 }

@@ -9,7 +9,7 @@ const SHORTEST_ASSIGNMENT: usize = 3;
 const LONGEST_ASSIGNMENT: usize = 6;
 
 /// With exactly so many statements.
-pub fn write(length: usize, dice: &mut Dice) -> String {
+pub(crate) fn write(length: usize, dice: &mut Dice) -> String {
     let arrays = dice.pick(&[["a", "b", "c"], ["x", "y", "z"], ["u", "v", "w"]]);
     let mut writer =
         Writer { last_register: dice.below(REGISTERS), dice, lines: Vec::new(), arrays, cells: Vec::new() };

@@ -26,7 +26,7 @@ impl Dealer<'_> {
 }
 
 /// Fortran with three routines that take a routine, and this many that can be passed. Every call counts `n` down.
-pub fn with_procedure_arguments(workers: usize, dice: &mut Dice) -> String {
+pub(crate) fn with_procedure_arguments(workers: usize, dice: &mut Dice) -> String {
     let drivers = some(&["apply", "visit", "relay", "sweep", "walk", "drive", "each", "tour"], 3, dice);
     let workers =
         some(&["add", "show", "tally", "reset", "mark", "tidy", "grow", "emit", "probe", "shift"], workers, dice);
@@ -80,7 +80,7 @@ fn unit(heading: &str, argument: &str, calls: &[(&str, Option<&str>)]) -> String
 
 /// Fortran in which every routine has the same names for its parameters, in an order of its own. With over three
 /// routines, the last calls itself with its arguments exchanged.
-pub fn with_side_effects(routines: usize, dice: &mut Dice) -> String {
+pub(crate) fn with_side_effects(routines: usize, dice: &mut Dice) -> String {
     let names =
         some(&["blend", "step", "scale", "turn", "fold", "mix", "settle", "nudge", "carve", "pack"], routines, dice);
     let params = dice.pick(&[["x", "y", "z"], ["a", "b", "c"], ["p", "q", "r"]]);
@@ -111,7 +111,7 @@ pub fn with_side_effects(routines: usize, dice: &mut Dice) -> String {
 
 /// 3AC whose main program makes this many calls, of two functions that compute and two that call. With over five,
 /// one of those may call the other, and a result is passed on.
-pub fn with_constant_arguments(calls: usize, dice: &mut Dice) -> String {
+pub(crate) fn with_constant_arguments(calls: usize, dice: &mut Dice) -> String {
     let names = some(&["bump", "scale", "step", "lift", "fold", "trim", "wrap", "pad"], 4, dice);
     let results =
         dice.pick(&[["a", "b", "c", "e", "f", "g"], ["p", "q", "r", "s", "v", "w"], ["e", "f", "g", "x", "y", "z"]]);
@@ -143,7 +143,7 @@ pub fn with_constant_arguments(calls: usize, dice: &mut Dice) -> String {
 }
 
 /// 3AC with this many pointers to integers, and some pointers to those. With over six, one is loaded or stored through.
-pub fn with_pointers(count: usize, dice: &mut Dice) -> String {
+pub(crate) fn with_pointers(count: usize, dice: &mut Dice) -> String {
     let pointers = some(&["p", "q", "r", "s", "v", "w", "m", "n"], count, dice);
     let targets = some(&["a", "b", "c", "e", "f", "x", "y", "z"], count - 1, dice);
     let mut lines =

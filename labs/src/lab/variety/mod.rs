@@ -24,7 +24,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-pub use plan::{ANY_JUMP, BREAK, LoopForm, Plan, RETURN, SIDE_ENTRY};
+pub(crate) use plan::{ANY_JUMP, BREAK, LoopForm, Plan, RETURN, SIDE_ENTRY};
 
 use super::marking::Misconception;
 
@@ -46,13 +46,13 @@ impl Difficulty {
         *self == Difficulty::First
     }
 
-    pub fn harder(self) -> Option<Difficulty> {
+    pub(crate) fn harder(self) -> Option<Difficulty> {
         Difficulty::try_from(self as u8 + 1).ok()
     }
 
     /// Whether a question's trap is sure to be in every variant. No template has a critical edge, and none has a nest
     /// that is deep or tangled enough for the others here.
-    pub fn exposes(self, trap: Misconception) -> bool {
+    pub(crate) fn exposes(self, trap: Misconception) -> bool {
         use Misconception::{EverySignCarries, InterchangedAnyway, LostCopy, OnlyFlow};
         !self.is_first() || !matches!(trap, LostCopy | EverySignCarries | OnlyFlow | InterchangedAnyway)
     }

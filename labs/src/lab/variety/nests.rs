@@ -14,12 +14,12 @@ const ARRAYS: [[&str; 5]; 4] =
 const REACH: i64 = 3;
 
 /// Three loops round three statements, of which one loop is parallel.
-pub fn with_parallel_loop(dependences: usize, dice: &mut Dice) -> String {
+pub(crate) fn with_parallel_loop(dependences: usize, dice: &mut Dice) -> String {
     let parallel = dice.below(INDICES.len());
     nest(dependences, Some(parallel), dice)
 }
 
-pub fn with_any_dependences(dependences: usize, dice: &mut Dice) -> String {
+pub(crate) fn with_any_dependences(dependences: usize, dice: &mut Dice) -> String {
     nest(dependences, None, dice)
 }
 
@@ -96,7 +96,7 @@ fn plus(term: &str, constant: i64) -> String {
 
 /// Statements that each assign and read an array of their own, with subscripts for the GCD and Banerjee tests. Over
 /// four have two loops round them.
-pub fn with_equations(statements: usize, dice: &mut Dice) -> String {
+pub(crate) fn with_equations(statements: usize, dice: &mut Dice) -> String {
     let depth = if statements > 4 { 2 } else { 1 };
     let indices = &INDICES[dice.below(2)..][..depth];
     let lasts = indices.iter().map(|_| dice.between(5, if depth == 1 { 15 } else { 9 }) as i64).collect_vec();
@@ -122,7 +122,7 @@ pub fn with_equations(statements: usize, dice: &mut Dice) -> String {
 }
 
 /// Two or three nests in a row that walk along rows. The first cannot simply be interchanged.
-pub fn kernel(nests: usize, dice: &mut Dice) -> String {
+pub(crate) fn kernel(nests: usize, dice: &mut Dice) -> String {
     const OPENING: &str = "let a b c d = {a b c d|p q r s|u v w z|e f g h}; let x = {x|y}; let i j = {i j|j k|i k}";
     const CROSSING: &str = "$a($i, $j) = {0.5*|0.25*|}$a($i - {1|2}, $j + 1) {+|-} \
                             {$b($i, $j)|$b($i, $j)*$x($j)|$b($i, $j)*$b($i - 1, $j)}";

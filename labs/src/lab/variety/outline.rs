@@ -11,14 +11,14 @@ use crate::generate::dice::Dice;
 const DEEPEST: usize = 3;
 const DEEPEST_LOOP: usize = 2;
 
-pub struct Outline {
+pub(crate) struct Outline {
     pub items: Vec<Item>,
     /// How many constructs, motifs and fillers it has. Each is known by its number.
     count: usize,
 }
 
 #[derive(Clone)]
-pub enum Item {
+pub(crate) enum Item {
     /// A loop's counter is set. The gap after it is the loop's door.
     Start(Construct),
     /// A branch has its test.
@@ -29,13 +29,13 @@ pub enum Item {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Construct {
+pub(crate) struct Construct {
     pub number: usize,
     pub kind: Kind,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub(super) enum Kind {
     Loop {
         form: LoopForm,
         counts_up: bool,
@@ -48,7 +48,7 @@ pub enum Kind {
 
 /// Where a line of a motif may go, which is always below the line before it.
 #[derive(Clone, Copy)]
-pub enum Place {
+enum Place {
     /// `any:`
     Any,
     /// `top:` outside every loop and branch.
@@ -83,7 +83,7 @@ struct Gap {
 }
 
 impl Outline {
-    pub fn new(plan: &Plan, dice: &mut Dice) -> Option<Outline> {
+    pub(super) fn new(plan: &Plan, dice: &mut Dice) -> Option<Outline> {
         let mut outline = Outline { items: Vec::new(), count: 0 };
         for kind in kinds(plan, dice) {
             outline.add_construct(kind, plan, dice)?;
@@ -211,12 +211,12 @@ fn kinds(plan: &Plan, dice: &mut Dice) -> Vec<Kind> {
 }
 
 /// `t1` or `L1`
-pub fn is_numbered(word: &str) -> bool {
+pub(crate) fn is_numbered(word: &str) -> bool {
     word.strip_prefix(['t', 'L']).is_some_and(|digits| digits.parse::<u32>().is_ok())
 }
 
 impl Kind {
-    pub fn is_loop(self) -> bool {
+    pub(crate) fn is_loop(self) -> bool {
         matches!(self, Kind::Loop { .. })
     }
 }

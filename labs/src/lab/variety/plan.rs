@@ -18,7 +18,7 @@ use crate::generate::dice::Dice;
 use crate::lab::marking::Subject;
 
 #[derive(Clone, Copy)]
-pub struct Plan {
+pub(crate) struct Plan {
     /// The `let` lines, the results and the first statements.
     pub opening: &'static str,
     pub closing: &'static str,
@@ -59,7 +59,7 @@ pub struct Plan {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum LoopForm {
+pub(crate) enum LoopForm {
     TestFirst,
     TestLast,
     /// The test is at the bottom, and the loop is entered by a jump to it.
@@ -67,13 +67,13 @@ pub enum LoopForm {
 }
 
 /// A second way out of a loop.
-pub const BREAK: &str = "loop: if TEST goto $done";
+pub(crate) const BREAK: &str = "loop: if TEST goto $done";
 /// A second way out of a loop, or a second back edge, or neither.
-pub const ANY_JUMP: &str = "{loop: if TEST goto $done|loop: if TEST goto L1; $step; goto $top; L1:|}";
+pub(crate) const ANY_JUMP: &str = "{loop: if TEST goto $done|loop: if TEST goto L1; $step; goto $top; L1:|}";
 /// A second way to Exit.
-pub const RETURN: &str = "any: if TEST goto L1; print {$i|$a}; return; L1:";
+pub(crate) const RETURN: &str = "any: if TEST goto L1; print {$i|$a}; return; L1:";
 /// A second way into a loop, which makes the graph irreducible.
-pub const SIDE_ENTRY: &str = "door: if TEST goto L1
+pub(crate) const SIDE_ENTRY: &str = "door: if TEST goto L1
                               body: L1:";
 
 /// More than the templates have, so that two variants seldom share any.
@@ -86,11 +86,11 @@ let x y z = {x y z|u v w|y z x|w u v|z x y|v w u}
 ";
 
 impl LoopForm {
-    pub const ALL: &[LoopForm] = &[LoopForm::TestFirst, LoopForm::TestLast, LoopForm::JumpToTest];
+    pub(crate) const ALL: &[LoopForm] = &[LoopForm::TestFirst, LoopForm::TestLast, LoopForm::JumpToTest];
 }
 
 impl Plan {
-    pub const BASE: Plan = Plan {
+    pub(crate) const BASE: Plan = Plan {
         opening: "results $sum; ~ $sum = {0|1}; ~ $x = {$a|$b|{1..9}}",
         closing: "print $x",
         motifs: &[],
@@ -125,7 +125,7 @@ impl Plan {
     };
 
     /// A program's text, unless a motif found no place or the length is wrong.
-    pub fn write(&self, is_fortran: bool, dice: &mut Dice) -> Option<String> {
+    pub(crate) fn write(&self, is_fortran: bool, dice: &mut Dice) -> Option<String> {
         /// How many lines it may have more or fewer than it should.
         const LEEWAY: usize = 2;
         if let Some(write) = self.writer {

@@ -11,7 +11,7 @@ use crate::lab::marking::{Subject, samples};
 const FEWEST_SAMPLES: usize = 8;
 
 /// What is odd about it, if anything.
-pub fn oddity(subject: &Subject, plan: &Plan) -> Option<&'static str> {
+pub(crate) fn oddity(subject: &Subject, plan: &Plan) -> Option<&'static str> {
     // A lab's own writer leaves nothing to chance that a run would show.
     let by_chance = if plan.writer.is_none() { oddity_of_outline(subject, plan) } else { None };
     by_chance.or_else(|| (!(plan.suits)(subject)).then_some("it does not suit the lab"))

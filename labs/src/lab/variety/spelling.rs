@@ -9,7 +9,7 @@ use super::template::{renamed, words};
 /// The counters of loops, by depth.
 const COUNTERS: [&str; 3] = ["$first", "$second", "$third"];
 
-pub fn tac(outline: &Outline) -> String {
+pub(crate) fn tac(outline: &Outline) -> String {
     spelt(outline, |item, counter| match *item {
         Item::Start(Construct { kind: Kind::Loop { counts_up: true, .. }, .. }) => format!("{counter} = {{0|1}}"),
         Item::Start(_) => format!("{counter} = $n"),
@@ -44,7 +44,7 @@ pub fn tac(outline: &Outline) -> String {
 }
 
 /// Its counters stay within 2 to `$n`, so an array of that size has an element at `$i - 1` too.
-pub fn fortran(outline: &Outline) -> String {
+pub(crate) fn fortran(outline: &Outline) -> String {
     spelt(outline, |item, _| match item {
         Item::Start(_) => String::new(),
         Item::Open(Construct { kind: Kind::Loop { counts_up: true, .. }, .. }, _) => "do $i = 2, $n{||, 2}".into(),
@@ -88,7 +88,7 @@ fn labels(construct: Construct) -> [String; 4] {
 }
 
 /// One label at most to a line, called `L1`, `L2`, … down the page. One that stands alone is dropped unless it is used.
-pub fn with_labels_in_order(text: &str) -> String {
+pub(crate) fn with_labels_in_order(text: &str) -> String {
     let is_label = |word: &str| word.starts_with('L') && is_numbered(word);
     let mentions = words(text).into_iter().filter(|word| is_label(word)).counts();
     let mut names = Vec::new();

@@ -3,11 +3,11 @@
 use crate::generate::dice::Dice;
 
 /// What must be read before a tree.
-pub const POINTERS: &str = "address(integer) p, q\n";
+pub(crate) const POINTERS: &str = "address(integer) p, q\n";
 const VARIABLES: [&str; 8] = ["a", "b", "c", "d", "i", "j", "x", "y"];
 
 /// With exactly so many operators.
-pub fn write(operators: usize, dice: &mut Dice) -> String {
+pub(crate) fn write(operators: usize, dice: &mut Dice) -> String {
     let mut unused = VARIABLES.to_vec();
     dice.shuffle(&mut unused);
     let mut writer = Writer { dice, lines: Vec::new(), variables: unused };

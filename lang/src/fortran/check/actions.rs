@@ -15,7 +15,7 @@ use crate::fortran::typed::{Arm, Block, Counter, Expr, Item, Kind, Piece};
 
 impl Checker<'_, '_> {
     /// Leaves the statements that it comes to in the scope.
-    pub fn action(&mut self, action: &Action, statement: &Statement, nest: &mut Nest) -> Result<()> {
+    pub(crate) fn action(&mut self, action: &Action, statement: &Statement, nest: &mut Nest) -> Result<()> {
         let is_masked = !self.scope.masks.is_empty() || !self.scope.foralls.is_empty();
         let kind = match action {
             Action::Assign(target, value) => {
@@ -97,7 +97,7 @@ impl Checker<'_, '_> {
     }
 
     /// A fragment has results in place of a status.
-    pub fn stop_with(&mut self, status: Option<Expr>, message: String) {
+    pub(crate) fn stop_with(&mut self, status: Option<Expr>, message: String) {
         if let Some(status) = status.filter(|_| !self.scope.unit.is_fragment()) {
             self.emit(Kind::Signal(format::STATUS, vec![Item::Value(status), Item::Text(message)]));
         }
@@ -105,7 +105,7 @@ impl Checker<'_, '_> {
     }
 
     /// Assigns a number to a scalar that the source names.
-    pub fn give(&mut self, written: &syntax::Expr, value: Expr) -> Result<()> {
+    pub(crate) fn give(&mut self, written: &syntax::Expr, value: Expr) -> Result<()> {
         let (var, target) = self.target(written)?;
         if !target.ty.is_integer() {
             return Err(super::expr::mistyped(written.span, target.ty, "this must be an INTEGER"));
@@ -116,7 +116,7 @@ impl Checker<'_, '_> {
     }
 
     /// What an assignment or a READ changes, with the variable that it is part of.
-    pub fn target(&mut self, target: &syntax::Expr) -> Result<(VarId, Expr)> {
+    pub(crate) fn target(&mut self, target: &syntax::Expr) -> Result<(VarId, Expr)> {
         let Some((name, subscripts)) = target.reference() else {
             return Err(Diagnostic::error(target.span, "only a variable or an element can be given a value"));
         };
@@ -141,7 +141,7 @@ impl Checker<'_, '_> {
         Ok((first_place(&value).var, value))
     }
 
-    pub fn is_implicitly_text(&self, name: &Name) -> bool {
+    pub(crate) fn is_implicitly_text(&self, name: &Name) -> bool {
         let implicit = &self.scope.implicit[usize::from(name.text.as_bytes()[0] - b'a')];
         matches!(implicit, super::scope::Implicit::Text(_))
             && self.scope.find(&name.text).is_none_or(|it| it.ty.is_none())
@@ -163,7 +163,7 @@ impl Checker<'_, '_> {
         }
     }
 
-    pub fn note_assignment(&mut self, var: VarId, value: Option<Value>) {
+    pub(crate) fn note_assignment(&mut self, var: VarId, value: Option<Value>) {
         let assigned = &mut self.scope.symbol_of_mut(var).assigned;
         *assigned = match (*assigned, value) {
             (Assigned::Never, Some(Value::Int(n))) => Assigned::Only(n),
@@ -173,7 +173,7 @@ impl Checker<'_, '_> {
     }
 
     /// The control of a DO loop or an implied DO.
-    pub fn counter(&mut self, counter: &syntax::Counter) -> Result<Counter> {
+    pub(crate) fn counter(&mut self, counter: &syntax::Counter) -> Result<Counter> {
         let name = &counter.var;
         let var = self.variable(name)?;
         self.check_assignable(name, var)?;

@@ -19,14 +19,14 @@ use crate::fortran::syntax::{self, ExprKind, Name};
 use crate::fortran::typed::{Argument, Designator, Expr, Piece};
 
 #[derive(Clone)]
-pub struct Actual {
-    pub keyword: Option<Name>,
+pub(crate) struct Actual {
+    keyword: Option<Name>,
     pub what: What,
     pub span: Span,
 }
 
 #[derive(Clone)]
-pub enum What {
+pub(crate) enum What {
     Whole(VarId),
     /// An element, a section or a substring.
     Part(Expr),
@@ -37,18 +37,18 @@ pub enum What {
 
 /// What a call passes: the source's arguments, and then the hidden ones.
 #[derive(Default)]
-pub struct Passed {
+pub(crate) struct Passed {
     pub args: Vec<Argument>,
     pub hidden: Vec<Argument>,
 }
 
 impl Checker<'_, '_> {
-    pub fn actuals(&mut self, written: &[syntax::Expr]) -> Result<Vec<Actual>> {
+    pub(crate) fn actuals(&mut self, written: &[syntax::Expr]) -> Result<Vec<Actual>> {
         written.iter().map(|arg| self.actual(arg)).collect()
     }
 
     /// A variable, or part of one, is passed as itself. Anything else, even `(k)`, is a value.
-    pub fn actual(&mut self, arg: &syntax::Expr) -> Result<Actual> {
+    pub(crate) fn actual(&mut self, arg: &syntax::Expr) -> Result<Actual> {
         let what = match (&arg.kind, arg.reference()) {
             (ExprKind::Keyword(keyword), _) => {
                 return Ok(Actual { keyword: Some(keyword.0.clone()), ..self.actual(&keyword.1)? });
@@ -76,7 +76,7 @@ impl Checker<'_, '_> {
         Ok(Actual { keyword: None, what, span: arg.span })
     }
 
-    pub fn value_of(&mut self, actual: &Actual) -> Result<Expr> {
+    pub(crate) fn value_of(&mut self, actual: &Actual) -> Result<Expr> {
         match &actual.what {
             What::Whole(var) => self.whole(*var, actual.span),
             What::Part(value) | What::Value(value) => Ok(value.clone()),
@@ -84,7 +84,7 @@ impl Checker<'_, '_> {
         }
     }
 
-    pub fn type_and_rank(&self, what: &What) -> (Type, usize) {
+    pub(crate) fn type_and_rank(&self, what: &What) -> (Type, usize) {
         match what {
             What::Whole(var) => (self.scope.routine[*var].ty, self.scope.axes(*var).len()),
             What::Part(value) | What::Value(value) | What::Procedure(_, value) => (value.ty, value.rank()),
@@ -92,7 +92,7 @@ impl Checker<'_, '_> {
     }
 
     /// Whether an OPTIONAL argument of this routine's is there.
-    pub fn presence(&self, what: &What) -> Option<Expr> {
+    pub(crate) fn presence(&self, what: &What) -> Option<Expr> {
         let var = match what {
             What::Whole(var) => *var,
             What::Procedure(_, tag) => tag.place()?.var,
@@ -102,7 +102,7 @@ impl Checker<'_, '_> {
     }
 
     /// What a routine that nothing describes must be expecting.
-    pub fn implied_params(&self, actuals: &[Actual]) -> Result<Vec<Param>> {
+    pub(crate) fn implied_params(&self, actuals: &[Actual]) -> Result<Vec<Param>> {
         let params = actuals.iter().map(|actual| {
             if actual.keyword.is_some() {
                 return Err(Diagnostic::error(actual.span, "a keyword needs a routine whose arguments are known here"));
@@ -114,7 +114,13 @@ impl Checker<'_, '_> {
         params.collect()
     }
 
-    pub fn pass(&mut self, callee: &Name, param: &Param, actual: Option<&Actual>, passed: &mut Passed) -> Result<()> {
+    pub(crate) fn pass(
+        &mut self,
+        callee: &Name,
+        param: &Param,
+        actual: Option<&Actual>,
+        passed: &mut Passed,
+    ) -> Result<()> {
         match actual {
             None => self.pass_nothing(param, passed),
             Some(Actual { what: What::Procedure(_, tag), .. }) if param.rank == 0 && param.ty != Type::Char => {
@@ -149,7 +155,7 @@ impl Checker<'_, '_> {
     }
 
     /// A new dynamic array, for a callee to allocate.
-    pub fn unallocated(&mut self, ty: Type, dimensions: usize) -> VarId {
+    pub(crate) fn unallocated(&mut self, ty: Type, dimensions: usize) -> VarId {
         let var = self.own_array("result", ty, Vec::new());
         self.make_dynamic(var, dimensions);
         let allocated = self.scope.symbol_of_mut(var).allocated.take();
@@ -157,7 +163,7 @@ impl Checker<'_, '_> {
         var
     }
 
-    pub fn pass_descriptor(&mut self, var: VarId, passed: &mut Passed) {
+    pub(crate) fn pass_descriptor(&mut self, var: VarId, passed: &mut Passed) {
         passed.args.push(Argument::Pointer(var));
         let parts = self.scope.symbol_of(var).hidden.iter();
         passed.hidden.extend(parts.map(|&part| Argument::Designator(Designator::whole(part))));
@@ -247,7 +253,7 @@ impl Checker<'_, '_> {
 }
 
 /// For each of the callee's arguments, what it is given: by position, and then by keyword.
-pub fn matched<'a>(
+pub(crate) fn matched<'a>(
     callee: &Name,
     names: &[&str],
     actuals: &'a [Actual],
@@ -276,7 +282,7 @@ pub fn matched<'a>(
     Ok(slots)
 }
 
-pub fn miscounted(name: &Name, wanted: usize, given: usize, defined: Option<Span>) -> Diagnostic {
+pub(crate) fn miscounted(name: &Name, wanted: usize, given: usize, defined: Option<Span>) -> Diagnostic {
     let error =
         Diagnostic::error(name.span, format!("`{name}` takes {}, but is given {given}", counted(wanted, "argument")));
     match defined {
@@ -285,7 +291,7 @@ pub fn miscounted(name: &Name, wanted: usize, given: usize, defined: Option<Span
     }
 }
 
-pub fn wrong_type(callee: &Name, param: &str, wanted: Type, given: Type, span: Span) -> Diagnostic {
+pub(crate) fn wrong_type(callee: &Name, param: &str, wanted: Type, given: Type, span: Span) -> Diagnostic {
     mistyped(span, given, &format!("the argument `{param}` of `{callee}` must be {}", spelt(wanted)))
         .help("an argument is never converted, so the types must agree: 1 is INTEGER, 1.0 REAL, 1d0 DOUBLE PRECISION")
 }

@@ -38,16 +38,16 @@ enum Found {
 
 impl<'s> Checker<'_, 's> {
     /// Checks a scope that lies above this one.
-    pub fn within(&mut self, index: usize) -> Checker<'_, 's> {
+    fn within(&mut self, index: usize) -> Checker<'_, 's> {
         let (outer, rest) = self.outer.split_at_mut(index);
         Checker { file: self.file, scope: &mut rest[0], outer }
     }
 
-    pub fn host(&self) -> Option<usize> {
+    pub(crate) fn host(&self) -> Option<usize> {
         self.scope.unit.host.map(|back| self.outer.len() - back)
     }
 
-    pub fn usage(&mut self, usage: &'s Use) -> Result<()> {
+    pub(crate) fn usage(&mut self, usage: &'s Use) -> Result<()> {
         let module = &usage.module;
         if self.module(&module.text).is_none() && intrinsic_module(&module.text).is_none() {
             return Err(match module.text.as_str() {
@@ -81,7 +81,7 @@ impl<'s> Checker<'_, 's> {
     }
 
     /// What a name means here. It is `applied` if a list follows it.
-    pub fn meaning(&mut self, name: &Name, applied: bool) -> Meaning {
+    pub(crate) fn meaning(&mut self, name: &Name, applied: bool) -> Meaning {
         let is_linked = self.scope.unit.host.is_some() || !self.scope.uses.is_empty();
         if is_linked
             && self.scope.find(&name.text).is_none()
@@ -231,7 +231,7 @@ impl<'s> Checker<'_, 's> {
     }
 
     /// All the internal routines of one host take the same further arguments, so that they can call one another.
-    pub fn take_captured(&mut self) {
+    pub(crate) fn take_captured(&mut self) {
         let Some(host) = self.host().filter(|_| self.scope.unit.has_code()) else { return };
         for var in self.outer[host].captured.clone() {
             let ours = self.import_part(host, var);
@@ -242,7 +242,7 @@ impl<'s> Checker<'_, 's> {
     }
 
     /// Once their owners have been laid out.
-    pub fn share_storage(&mut self) {
+    pub(crate) fn share_storage(&mut self) {
         for (&(owner, theirs), &ours) in &self.scope.imports {
             if self.scope.routine[ours].storage == Storage::Local {
                 self.scope.routine.var_mut(ours).storage = self.outer[owner].routine[theirs].storage;

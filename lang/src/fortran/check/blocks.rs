@@ -12,7 +12,7 @@ use crate::fortran::syntax::{self, ExprKind, Label, Statement};
 use crate::fortran::typed::{Arm, Block, Case, Expr, Kind, Loop, Stmt};
 
 #[derive(Default)]
-pub struct Nested {
+pub(crate) struct Nested {
     pub block: Block,
     pub targets: FxHashSet<u32>,
     pub jumps_inward: bool,
@@ -20,7 +20,7 @@ pub struct Nested {
 }
 
 impl<'s> Checker<'_, 's> {
-    pub fn executable_part(&mut self) -> Nested {
+    pub(crate) fn executable_part(&mut self) -> Nested {
         let mut nest = Nest::default();
         let (unit, executable) = (self.scope.unit, self.scope.executable);
         self.collect_formats();
@@ -339,7 +339,7 @@ fn check_overlaps(cases: &[Case]) -> Result<()> {
     }
 }
 
-pub fn missing_label(label: Label, known: impl Iterator<Item = u32>) -> Diagnostic {
+pub(crate) fn missing_label(label: Label, known: impl Iterator<Item = u32>) -> Diagnostic {
     let mut known: Vec<u32> = known.collect();
     known.sort_unstable();
     let error = Diagnostic::error(label.span, format!("no statement of this routine has label {}", label.number));

@@ -23,7 +23,7 @@ struct Target {
 
 impl Checker<'_, '_> {
     /// Part of a variable, or a call of an intrinsic, statement or external function.
-    pub fn applied(&mut self, apply: &Apply, span: Span) -> Result<Expr> {
+    pub(crate) fn applied(&mut self, apply: &Apply, span: Span) -> Result<Expr> {
         let Apply { name, args, square } = apply;
         let meaning = self.meaning(name, true);
         if self.file.declaring {
@@ -161,7 +161,7 @@ impl Checker<'_, '_> {
         self.call_with(name, meaning, &actuals, UnitKind::Function)
     }
 
-    pub fn subroutine_call(&mut self, name: &Name, written: &[syntax::Expr]) -> Result<()> {
+    pub(crate) fn subroutine_call(&mut self, name: &Name, written: &[syntax::Expr]) -> Result<()> {
         let meaning = match self.meaning(name, true) {
             Meaning::Undecided | Meaning::Intrinsic
                 if self.file.global(&name.text).is_none() && library::is_subroutine(&name.text) =>
@@ -336,7 +336,7 @@ impl Checker<'_, '_> {
     }
 
     /// The signature of a routine that is known only by its name. The caller must declare a function's type rightly.
-    pub fn external(&mut self, name: &Name, kind: UnitKind) -> Result<usize> {
+    pub(crate) fn external(&mut self, name: &Name, kind: UnitKind) -> Result<usize> {
         let known = self.file.globals.get(&name.text).copied();
         let returns = known.and_then(|index| self.file.signatures[index].returns);
         let is_declared = self.scope.find(&name.text).is_some_and(|symbol| symbol.ty.is_some());
@@ -386,7 +386,7 @@ impl Checker<'_, '_> {
     }
 
     /// One that is only described becomes an external routine of the program when it is first wanted.
-    pub fn routine_of(&mut self, index: usize) -> RoutineId {
+    pub(crate) fn routine_of(&mut self, index: usize) -> RoutineId {
         let Signature { id, ref name, returns, result_dimensions, .. } = self.file.signatures[index];
         let name = name.clone();
         let id = id.unwrap_or_else(|| {

@@ -30,7 +30,7 @@ struct Repeated<'e> {
 }
 
 impl Checker<'_, '_> {
-    pub fn initial_values(&mut self) -> Vec<Given> {
+    pub(crate) fn initial_values(&mut self) -> Vec<Given> {
         let mut given = Vec::new();
         for index in 0..self.scope.symbols.len() {
             let symbol = &self.scope.symbols[index];
@@ -101,7 +101,7 @@ impl Checker<'_, '_> {
     }
 
     /// A constant array or text is a variable that nothing may assign. A length or an extent of `*` is its value's.
-    pub fn constant_array(&mut self, name: &Name, written: &Expr) -> Result<()> {
+    pub(crate) fn constant_array(&mut self, name: &Name, written: &Expr) -> Result<()> {
         let symbol = self.scope.symbol(name);
         if !matches!(symbol.meaning, Meaning::Undecided) || symbol.is_dummy {
             return Err(already_used(name));
@@ -144,7 +144,7 @@ impl Checker<'_, '_> {
     }
 
     /// The first values of the constant arrays that this scope owns.
-    pub fn constants(&self) -> Vec<Given> {
+    pub(crate) fn constants(&self) -> Vec<Given> {
         let mut given = Vec::new();
         for symbol in self.scope.symbols.iter().filter(|symbol| symbol.origin.is_none()) {
             if let (Some(values), Meaning::Variable(var)) = (&symbol.values, symbol.meaning) {

@@ -10,7 +10,7 @@ use crate::fortran::syntax::{Action, Attribute, Declaration, Entity, Expr, Inten
 use crate::fortran::{Result, is_generated, outside};
 
 impl<'s> Checker<'_, 's> {
-    pub fn declarations(&mut self) {
+    pub(crate) fn declarations(&mut self) {
         self.header();
         let statements = &self.scope.unit.statements;
         for (index, statement) in statements.iter().enumerate() {
@@ -266,7 +266,7 @@ impl<'s> Checker<'_, 's> {
         constant.map(drop)
     }
 
-    pub fn type_spec(&mut self, spec: &TypeSpec) -> Result<Type> {
+    pub(crate) fn type_spec(&mut self, spec: &TypeSpec) -> Result<Type> {
         let ty = match spec.name.text.as_str() {
             "integer" => Type::Integer,
             "real" => Type::Real,
@@ -278,13 +278,13 @@ impl<'s> Checker<'_, 's> {
         spec.size.as_ref().map_or(Ok(ty), |size| self.with_kind(ty, size))
     }
 
-    pub fn with_kind(&mut self, ty: Type, kind: &Expr) -> Result<Type> {
+    pub(crate) fn with_kind(&mut self, ty: Type, kind: &Expr) -> Result<Type> {
         of_kind(ty, self.constant_integer(kind)?, kind.span)
     }
 }
 
 /// As in gfortran, a kind is a size in bytes.
-pub fn of_kind(ty: Type, kind: i64, span: Span) -> Result<Type> {
+pub(crate) fn of_kind(ty: Type, kind: i64, span: Span) -> Result<Type> {
     Ok(match (ty, kind) {
         (Type::Integer, 8) => Type::Integer8,
         (Type::Real | Type::Double, 8) => Type::Double,
@@ -301,6 +301,6 @@ fn is_intrinsic(name: &str) -> bool {
     intrinsics::exists(name) || library::has_function(name) || library::is_subroutine(name)
 }
 
-pub fn already_used(name: &Name) -> Diagnostic {
+pub(crate) fn already_used(name: &Name) -> Diagnostic {
     Diagnostic::error(name.span, format!("`{name}` already means something else in this routine"))
 }

@@ -25,12 +25,12 @@ enum Flow {
 }
 
 impl Checker<'_, '_> {
-    pub fn evaluated(&self, value: &Expr) -> Option<Value> {
+    pub(crate) fn evaluated(&self, value: &Expr) -> Option<Value> {
         value.constant.or_else(|| Evaluator { scope: self.scope, memory: FxHashMap::default(), steps: 0 }.expr(value))
     }
 
     /// What these statements leave in the elements of an array, in order.
-    pub fn contents_after(&self, block: &[Stmt], array: VarId) -> Option<Vec<Value>> {
+    pub(crate) fn contents_after(&self, block: &[Stmt], array: VarId) -> Option<Vec<Value>> {
         let mut evaluator = Evaluator { scope: self.scope, memory: FxHashMap::default(), steps: 0 };
         evaluator.block(block)?;
         let variable = &self.scope.routine[array];
@@ -39,7 +39,7 @@ impl Checker<'_, '_> {
     }
 
     /// The variables that were made since there were so many have served their purpose, and need no storage.
-    pub fn discard_since(&mut self, count: usize) {
+    pub(crate) fn discard_since(&mut self, count: usize) {
         for var in (count..self.scope.routine.vars().len()).map(VarId::new) {
             let name = self.scope.routine[var].name.clone();
             if is_numbered(&name) && self.scope.symbol_of(var).origin.is_none() {

@@ -14,7 +14,7 @@ use crate::parsing::joined;
 
 impl Checker<'_, '_> {
     /// A scalar that is a number or a truth value.
-    pub fn expr(&mut self, expr: &syntax::Expr) -> Result<Expr> {
+    pub(crate) fn expr(&mut self, expr: &syntax::Expr) -> Result<Expr> {
         match self.value(expr)? {
             value if value.rank() > 0 => Err(Diagnostic::error(expr.span, "a single value must stand here")
                 .label("this is an array")
@@ -25,7 +25,7 @@ impl Checker<'_, '_> {
     }
 
     /// Any value. An array or a text may leave statements in the scope, but a scalar carries its own.
-    pub fn value(&mut self, expr: &syntax::Expr) -> Result<Expr> {
+    pub(crate) fn value(&mut self, expr: &syntax::Expr) -> Result<Expr> {
         let marks = (self.scope.before.len(), self.scope.after.len());
         let value = self.bare_value(expr)?;
         if value.rank() > 0 || value.ty == Type::Char || marks == (self.scope.before.len(), self.scope.after.len()) {
@@ -90,22 +90,22 @@ impl Checker<'_, '_> {
         operators::infix(operator, (left, left_span), (right, right_span))
     }
 
-    pub fn compare(&mut self, op: BinaryOp, left: Expr, right: Expr, span: Span) -> Result<Expr> {
+    pub(crate) fn compare(&mut self, op: BinaryOp, left: Expr, right: Expr, span: Span) -> Result<Expr> {
         let operator = Operator { op, logical: left.ty.is_logical(), joins: false, span };
         self.infix(operator, (left, span), (right, span))
     }
 
     /// A scalar as it is assigned to a variable of this type.
-    pub fn converted(&mut self, expr: &syntax::Expr, ty: Type) -> Result<Expr> {
+    pub(crate) fn converted(&mut self, expr: &syntax::Expr, ty: Type) -> Result<Expr> {
         as_assigned(self.expr(expr)?, ty, expr.span)
     }
 
     /// The same for any value.
-    pub fn assignable(&mut self, expr: &syntax::Expr, ty: Type) -> Result<Expr> {
+    pub(crate) fn assignable(&mut self, expr: &syntax::Expr, ty: Type) -> Result<Expr> {
         as_assigned(self.value(expr)?, ty, expr.span)
     }
 
-    pub fn condition(&mut self, expr: &syntax::Expr) -> Result<Expr> {
+    pub(crate) fn condition(&mut self, expr: &syntax::Expr) -> Result<Expr> {
         match self.expr(expr)? {
             condition if condition.ty.is_logical() => Ok(condition),
             other => {
@@ -114,12 +114,12 @@ impl Checker<'_, '_> {
         }
     }
 
-    pub fn integer(&mut self, expr: &syntax::Expr, what: &str) -> Result<Expr> {
+    pub(super) fn integer(&mut self, expr: &syntax::Expr, what: &str) -> Result<Expr> {
         let value = self.expr(expr)?;
         self.require_integer(value, expr, what)
     }
 
-    pub fn require_integer(&self, value: Expr, written: &syntax::Expr, what: &str) -> Result<Expr> {
+    pub(crate) fn require_integer(&self, value: Expr, written: &syntax::Expr, what: &str) -> Result<Expr> {
         if value.ty.is_integer() {
             return Ok(value);
         }
@@ -132,7 +132,7 @@ impl Checker<'_, '_> {
         })
     }
 
-    pub fn number(&mut self, expr: &syntax::Expr, what: &str) -> Result<Expr> {
+    pub(crate) fn number(&mut self, expr: &syntax::Expr, what: &str) -> Result<Expr> {
         match self.expr(expr)? {
             value if value.ty.is_logical() => Err(mistyped(expr.span, value.ty, &format!("{what} takes a number"))),
             value => Ok(value),
@@ -140,7 +140,7 @@ impl Checker<'_, '_> {
     }
 
     /// The value of a constant expression, as a variable of this type would hold it.
-    pub fn constant(&mut self, expr: &syntax::Expr, ty: Type) -> Result<Value> {
+    pub(crate) fn constant(&mut self, expr: &syntax::Expr, ty: Type) -> Result<Value> {
         match self.known(|this| this.converted(expr, ty))? {
             Some(value) if value.fits(ty) => Ok(value),
             Some(value) => Err(too_large_for_integer(expr.span, &value.to_string())),
@@ -148,7 +148,7 @@ impl Checker<'_, '_> {
         }
     }
 
-    pub fn constant_integer(&mut self, expr: &syntax::Expr) -> Result<i64> {
+    pub(crate) fn constant_integer(&mut self, expr: &syntax::Expr) -> Result<i64> {
         match self.known(|this| this.integer(expr, "this"))? {
             Some(Value::Int(n)) => Ok(n),
             _ => Err(not_constant(expr.span)),
@@ -198,7 +198,7 @@ impl Checker<'_, '_> {
         }
     }
 
-    pub fn subscripted(&mut self, apply: &Apply, var: VarId, subscripts: Vec<Expr>) -> Expr {
+    pub(crate) fn subscripted(&mut self, apply: &Apply, var: VarId, subscripts: Vec<Expr>) -> Expr {
         // Old routines declare an argument as `x(1)` whatever its size.
         let is_dummy = self.scope.routine[var].storage == do10_ir::Storage::Reference;
         for ((subscript, written), dimension) in subscripts.iter().zip(&apply.args).zip(self.scope.axes(var)) {
@@ -212,7 +212,7 @@ impl Checker<'_, '_> {
         self.element_of(var, subscripts)
     }
 
-    pub fn check_rank(&self, name: &Name, var: VarId, subscripts: usize) -> Result<()> {
+    pub(crate) fn check_rank(&self, name: &Name, var: VarId, subscripts: usize) -> Result<()> {
         let first = self.scope.symbol_of(var).name.span;
         let error = match self.scope.axes(var).len() {
             0 => self.not_an_array(name, subscripts),
@@ -225,7 +225,7 @@ impl Checker<'_, '_> {
         Err(if first == name.span { error } else { error.also(first, "it first appears here") })
     }
 
-    pub fn not_an_array(&self, name: &Name, rank: usize) -> Diagnostic {
+    pub(crate) fn not_an_array(&self, name: &Name, rank: usize) -> Diagnostic {
         let arrays = self.scope.symbols.iter().filter(|symbol| symbol.dimensions.is_some());
         Diagnostic::error(name.span, format!("`{name}` is not an array"))
             .help(format!(
@@ -260,11 +260,11 @@ fn misplaced(expr: &syntax::Expr) -> Diagnostic {
     }
 }
 
-pub fn mistyped(span: Span, found: Type, message: &str) -> Diagnostic {
+pub(crate) fn mistyped(span: Span, found: Type, message: &str) -> Diagnostic {
     Diagnostic::error(span, message).label(format!("this is {}", spelt(found)))
 }
 
-pub fn not_constant(span: Span) -> Diagnostic {
+pub(crate) fn not_constant(span: Span) -> Diagnostic {
     Diagnostic::error(span, "this must be a constant")
         .help("use only numbers and PARAMETERs that are defined above, in arithmetic that cannot fail")
 }

@@ -14,7 +14,7 @@ use crate::fortran::{Result, lines, outside};
 const INPUT_UNIT: i64 = 5;
 
 impl Checker<'_, '_> {
-    pub fn read(&mut self, transfer: &Transfer, nest: &mut Nest) -> Result<()> {
+    pub(super) fn read(&mut self, transfer: &Transfer, nest: &mut Nest) -> Result<()> {
         self.unit(transfer, INPUT_UNIT)?;
         if let Some(advance) = &transfer.advance {
             return Err(outside(advance.span, "READs with ADVANCE="));

@@ -107,16 +107,16 @@ const LEFT_OUT: &str = "\
     dconjg dimag dreal erfc_scaled iargc selected_char_kind transfer acosd asind atand atan2d cosd sind tand \
     cotan dcosd dsind lnblnk loc sizeof time time8 mclock dtime getpid is_contiguous rank";
 
-pub fn names<'a>() -> impl Iterator<Item = &'a str> {
+pub(crate) fn names<'a>() -> impl Iterator<Item = &'a str> {
     INTRINSICS.iter().map(|&(name, ..)| name)
 }
 
-pub fn exists(name: &str) -> bool {
+pub(crate) fn exists(name: &str) -> bool {
     names().any(|known| known == name)
 }
 
 /// The operator that a specific name stands for, with the type of its operands.
-pub fn as_operator(name: &str) -> Option<(Type, Either<U, B>)> {
+pub(crate) fn as_operator(name: &str) -> Option<(Type, Either<U, B>)> {
     let &(_, takes, does) = INTRINSICS.iter().find(|known| known.0 == name)?;
     let ty = match takes {
         Only(ty) => ty,
@@ -131,11 +131,11 @@ pub fn as_operator(name: &str) -> Option<(Type, Either<U, B>)> {
     }
 }
 
-pub fn is_left_out(name: &str) -> bool {
+pub(crate) fn is_left_out(name: &str) -> bool {
     LEFT_OUT.split(' ').any(|known| known == name)
 }
 
-pub fn unknown(name: &Name) -> Diagnostic {
+pub(crate) fn unknown(name: &Name) -> Diagnostic {
     if is_left_out(&name.text) {
         return outside(name.span, &format!("intrinsics such as `{name}`"))
             .help("if it is an array of your own, declare its size; if a routine of your own, declare it EXTERNAL");
@@ -144,7 +144,7 @@ pub fn unknown(name: &Name) -> Diagnostic {
 }
 
 impl Checker<'_, '_> {
-    pub fn intrinsic(&mut self, name: &Name, args: &[syntax::Expr]) -> Result<Expr> {
+    pub(crate) fn intrinsic(&mut self, name: &Name, args: &[syntax::Expr]) -> Result<Expr> {
         let wanted = if name.text == "atan" && args.len() == 2 { "atan2" } else { &name.text };
         let &(_, takes, does) = INTRINSICS.iter().find(|(known, ..)| *known == wanted).ok_or_else(|| unknown(name))?;
         check_count(name, does, args.len())?;
@@ -332,7 +332,7 @@ fn check_type(name: &Name, takes: Takes, ty: Type, arg: &syntax::Expr) -> Result
     Err(mistyped(arg.span, ty, &format!("the argument of `{name}` must be {wanted}")).help(help))
 }
 
-pub fn largest(ty: Type) -> Value {
+pub(crate) fn largest(ty: Type) -> Value {
     match ty {
         Integer => Value::Int(i32::MAX.into()),
         Type::Integer8 => Value::Int(i64::MAX),

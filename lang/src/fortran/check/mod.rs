@@ -33,7 +33,7 @@ use do10_ir::{AreaId, Program, RoutineId, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-pub use nests::stray_index;
+pub(crate) use nests::stray_index;
 
 use super::nests::{Found, Text};
 use super::parse::Parsed;
@@ -46,7 +46,7 @@ use scope::{Meaning, Scope};
 use signatures::Signature;
 
 /// A program whose routines have their variables but no statements yet, and the bodies to lower into them.
-pub struct Checked {
+pub(crate) struct Checked {
     pub program: Program,
     pub bodies: Vec<Body>,
     /// For each call of an argument, the routines that it may be.
@@ -94,7 +94,7 @@ struct Checker<'a, 's> {
 }
 
 /// The loop nests are looked for only if there is somewhere to put them.
-pub fn check(
+pub(super) fn check(
     parsed: Parsed,
     options: &Options,
     nests: Option<(&Text, &mut Found)>,

@@ -12,7 +12,7 @@ use crate::{Diagnostic, limits};
 
 /// The blocks that are open, and the labels and jumps seen so far.
 #[derive(Default)]
-pub struct Nest<'s> {
+pub(crate) struct Nest<'s> {
     pub open: Vec<Open<'s>>,
     /// The innermost open block.
     pub block: Block,
@@ -22,7 +22,7 @@ pub struct Nest<'s> {
     pub jumps: Vec<Label>,
 }
 
-pub struct Open<'s> {
+pub(crate) struct Open<'s> {
     pub construct: Construct,
     pub statement: &'s Statement,
     /// The block that it will join.
@@ -31,7 +31,7 @@ pub struct Open<'s> {
 }
 
 /// A construct with all its finished blocks. The last arm or case is still without its block.
-pub enum Construct {
+pub(crate) enum Construct {
     If {
         arms: Vec<Arm>,
         in_else: bool,
@@ -60,7 +60,7 @@ pub enum Construct {
     Forall(Block),
 }
 
-pub struct Target {
+pub(crate) struct Target {
     pub span: Span,
     /// The extent of its block, unless it is in none.
     pub extent: Option<usize>,
@@ -68,13 +68,13 @@ pub struct Target {
 }
 
 impl<'s> Nest<'s> {
-    pub fn jump(&mut self, label: Label) -> u32 {
+    pub(crate) fn jump(&mut self, label: Label) -> u32 {
         self.jumps.push(label);
         label.number
     }
 
     /// Which open DO loop an EXIT or CYCLE belongs to.
-    pub fn enclosing_loop(&self, statement: &Statement) -> Result<usize> {
+    pub(crate) fn enclosing_loop(&self, statement: &Statement) -> Result<usize> {
         let loops = self.open.iter().filter(|open| matches!(open.construct, Construct::Do { .. }));
         let is_meant = |open: &Open| statement.construct.as_ref().is_none_or(|name| open.is_named(name));
         let is_exit = matches!(statement.kind, syntax::Kind::Action(Action::Exit));
@@ -91,7 +91,7 @@ impl<'s> Nest<'s> {
         })
     }
 
-    pub fn define(&mut self, statement: &Statement, accepts_jumps: bool) -> Result<()> {
+    pub(crate) fn define(&mut self, statement: &Statement, accepts_jumps: bool) -> Result<()> {
         let Some(Label { number, span }) = statement.label else { return Ok(()) };
         let target = Target { span, extent: self.open.last().map(|open| open.extent), accepts_jumps };
         if let Some(first) = self.labels.insert(number, target) {
@@ -103,7 +103,7 @@ impl<'s> Nest<'s> {
         Ok(())
     }
 
-    pub fn open(&mut self, statement: &'s Statement, construct: Construct) -> Result<()> {
+    pub(crate) fn open(&mut self, statement: &'s Statement, construct: Construct) -> Result<()> {
         if self.open.len() == limits::NESTING {
             return Err(limits::too_deep(statement.span, "blocks"));
         }
@@ -118,7 +118,7 @@ impl<'s> Nest<'s> {
     }
 
     /// Ends one block of the innermost construct and starts its next.
-    pub fn next_block(&mut self, divider: Span) -> Block {
+    pub(crate) fn next_block(&mut self, divider: Span) -> Block {
         if let Some(open) = self.open.last_mut() {
             self.extents[open.extent].end = divider.start;
             open.extent = self.extents.len();
@@ -128,7 +128,7 @@ impl<'s> Nest<'s> {
     }
 
     /// ELSE IF, or with no arm ELSE.
-    pub fn next_arm(&mut self, statement: &Statement, arm: Option<Arm>) -> Result<()> {
+    pub(crate) fn next_arm(&mut self, statement: &Statement, arm: Option<Arm>) -> Result<()> {
         self.innermost(statement)?;
         let block = self.next_block(statement.span);
         let Some(Open { construct: Construct::If { arms, in_else }, statement: head, .. }) = self.open.last_mut()
@@ -146,7 +146,7 @@ impl<'s> Nest<'s> {
     }
 
     /// The construct that an ELSE, CASE or END belongs to, which must be the innermost.
-    pub fn innermost(&self, statement: &Statement) -> Result<&Open<'s>> {
+    pub(crate) fn innermost(&self, statement: &Statement) -> Result<&Open<'s>> {
         let (word, opener) = match statement.kind {
             syntax::Kind::ElseIf(_) => ("ELSE IF", "IF"),
             syntax::Kind::Else => ("ELSE", "IF"),
@@ -189,7 +189,7 @@ impl Open<'_> {
         }
     }
 
-    pub fn terminal(&self) -> Option<Label> {
+    pub(crate) fn terminal(&self) -> Option<Label> {
         if let Construct::Do { terminal, .. } = self.construct { terminal } else { None }
     }
 
@@ -197,7 +197,7 @@ impl Open<'_> {
         self.statement.construct.as_ref().is_some_and(|own| own.text == name.text)
     }
 
-    pub fn never_closed(&self) -> Diagnostic {
+    pub(crate) fn never_closed(&self) -> Diagnostic {
         let (opener, closer) = self.keywords();
         let error = Diagnostic::error(self.statement.span, format!("this {opener} is never closed"));
         match self.terminal() {
@@ -206,7 +206,7 @@ impl Open<'_> {
         }
     }
 
-    pub fn check_ends_with(&self, end: &Statement) -> Result<()> {
+    pub(crate) fn check_ends_with(&self, end: &Statement) -> Result<()> {
         if self.terminal().is_some_and(|terminal| end.label.is_none_or(|label| label.number != terminal.number)) {
             return Err(self.never_closed().also(end.span, "this END DO lacks its label"));
         }

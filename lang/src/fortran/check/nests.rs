@@ -32,7 +32,7 @@ struct Reader<'c, 'a, 's> {
 }
 
 impl Checker<'_, '_> {
-    pub fn find_nests(&mut self, text: &Text, found: &mut Found) {
+    pub(crate) fn find_nests(&mut self, text: &Text, found: &mut Found) {
         let (unit, statements) = (self.scope.unit, self.scope.executable);
         let Some(routine) = self.file.signatures[self.outer.len()].id.filter(|_| unit.has_code()) else { return };
         let declarations = unit.statements.iter().filter(|it| matches!(it.kind, syntax::Kind::Declaration(_)));
@@ -299,7 +299,7 @@ fn sign(operator: &syntax::Operator) -> &'static str {
 }
 
 /// A DO variable that some statement names outside any loop that it counts, with that statement's line.
-pub fn stray_index(nodes: &[Node]) -> Option<(SmolStr, usize)> {
+pub(crate) fn stray_index(nodes: &[Node]) -> Option<(SmolStr, usize)> {
     fn search(node: &Node, idle: &[&SmolStr]) -> Option<(SmolStr, usize)> {
         if let Some(&index) = idle.iter().find(|index| node.exprs().iter().any(|expr| expr.mentions(index))) {
             return Some((index.clone(), node.line));

@@ -7,7 +7,7 @@ use crate::fortran::Result;
 use crate::fortran::syntax::{Operator, Prefix};
 use crate::fortran::typed::{Action, Expr, Step};
 
-pub fn prefix(prefix: Prefix, operand: Expr, span: Span) -> Result<Expr> {
+pub(crate) fn prefix(prefix: Prefix, operand: Expr, span: Span) -> Result<Expr> {
     let ty = operand.ty;
     if ty == Type::Char {
         return Err(mistyped(span, ty, "this operator does not take text"));
@@ -21,7 +21,11 @@ pub fn prefix(prefix: Prefix, operand: Expr, span: Span) -> Result<Expr> {
     }
 }
 
-pub fn infix(operator: Operator, (left, left_span): (Expr, Span), (right, right_span): (Expr, Span)) -> Result<Expr> {
+pub(crate) fn infix(
+    operator: Operator,
+    (left, left_span): (Expr, Span),
+    (right, right_span): (Expr, Span),
+) -> Result<Expr> {
     let Operator { op, logical, span, .. } = operator;
     let operands = [(left.ty, left_span), (right.ty, right_span)];
     if let Some(&(ty, at)) = operands.iter().find(|&&(ty, _)| ty == Type::Char || ty.is_logical() != logical) {
@@ -42,18 +46,18 @@ pub fn infix(operator: Operator, (left, left_span): (Expr, Span), (right, right_
 }
 
 /// The type in which two numbers, or two truth values, are combined.
-pub fn wider(one: Type, other: Type) -> Type {
+pub(crate) fn wider(one: Type, other: Type) -> Type {
     one.max(other)
 }
 
 impl Expr {
     /// The same value in another type of its class: a number as a number, a truth value as a truth value.
-    pub fn converted(self, ty: Type) -> Expr {
+    pub(crate) fn converted(self, ty: Type) -> Expr {
         self.convert(ty, Action::Convert)
     }
 
     /// A conversion that the source asks for, as with INT or DBLE.
-    pub fn cast(self, ty: Type) -> Expr {
+    pub(crate) fn cast(self, ty: Type) -> Expr {
         Expr { ty, ..self.convert(ty, Action::Unary) }
     }
 
@@ -68,13 +72,13 @@ impl Expr {
         self.then(action(op), ty, constant)
     }
 
-    pub fn unary(self, op: UnaryOp, ty: Type) -> Expr {
+    pub(crate) fn unary(self, op: UnaryOp, ty: Type) -> Expr {
         let constant = self.constant.and_then(|value| arith::unary(op, value).ok());
         let exact = self.constant.filter(|_| ty == Type::Real).and_then(|value| arith::unary(op, double(value)).ok());
         exactly(exact, constant, ty).unwrap_or_else(|| self.then(Action::Unary(op), ty, constant))
     }
 
-    pub fn binary(mut self, op: BinaryOp, mut right: Expr, ty: Type) -> Expr {
+    pub(crate) fn binary(mut self, op: BinaryOp, mut right: Expr, ty: Type) -> Expr {
         let shape = std::mem::take(&mut right.shape);
         if self.shape.is_empty() {
             self.shape = shape;

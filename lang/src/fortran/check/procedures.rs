@@ -20,17 +20,17 @@ use crate::fortran::typed::{self, Argument, Callee};
 use crate::fortran::{Result, outside};
 
 /// The index of a routine's signature, and the position of one of its arguments.
-pub type Dummy = (usize, usize);
+type Dummy = (usize, usize);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Source {
+pub(super) enum Source {
     /// The index of its signature.
     Routine(usize),
     Dummy(Dummy),
 }
 
 #[derive(Default)]
-pub struct Flows {
+pub(crate) struct Flows {
     passes: Vec<Pass>,
     sites: Vec<Site>,
     /// Where each argument is first given something that is no routine.
@@ -55,7 +55,7 @@ struct Site {
 
 impl Checker<'_, '_> {
     /// An argument has turned out to be a routine.
-    pub fn make_procedure(&mut self, name: &Name, interface: Option<usize>) -> Meaning {
+    pub(crate) fn make_procedure(&mut self, name: &Name, interface: Option<usize>) -> Meaning {
         let tag = match self.scope.meaning(&name.text) {
             Meaning::Variable(var) => var,
             _ => self.hidden(name.text.clone(), Type::Integer, Storage::Reference),
@@ -65,13 +65,13 @@ impl Checker<'_, '_> {
         Meaning::Dummy(tag, interface)
     }
 
-    pub fn dummy_of(&self, tag: VarId) -> Dummy {
+    pub(crate) fn dummy_of(&self, tag: VarId) -> Dummy {
         let (owner, tag) = self.scope.symbol_of(tag).origin.unwrap_or((self.outer.len(), tag));
         let scope: &Scope = self.outer.get(owner).unwrap_or(self.scope);
         (owner, scope.routine.params.iter().position(|&param| param == tag).unwrap_or_default())
     }
 
-    pub fn procedure_argument(&mut self, name: &Name, meaning: Meaning) -> Result<What> {
+    pub(crate) fn procedure_argument(&mut self, name: &Name, meaning: Meaning) -> Result<What> {
         let index = match meaning {
             Meaning::Dummy(tag, _) => return Ok(What::Procedure(Source::Dummy(self.dummy_of(tag)), self.current(tag))),
             Meaning::Procedure(index) => self.file.definition(index),
@@ -89,7 +89,7 @@ impl Checker<'_, '_> {
         Ok(What::Procedure(Source::Routine(index), int(typed::tag(self.routine_of(index)))))
     }
 
-    pub fn note_arguments(&mut self, callee: Source, given: &[Option<Actual>]) {
+    pub(crate) fn note_arguments(&mut self, callee: Source, given: &[Option<Actual>]) {
         for (position, actual) in given.iter().enumerate() {
             match (actual, callee) {
                 (&Some(Actual { what: What::Procedure(passed, _), span, .. }), _) => {
@@ -103,7 +103,13 @@ impl Checker<'_, '_> {
         }
     }
 
-    pub fn call_of_dummy(&mut self, name: &Name, dummy: Dummy, args: &[Argument], returns: Option<Type>) -> Callee {
+    pub(crate) fn call_of_dummy(
+        &mut self,
+        name: &Name,
+        dummy: Dummy,
+        args: &[Argument],
+        returns: Option<Type>,
+    ) -> Callee {
         let Meaning::Dummy(tag, _) = self.scope.meaning(&name.text) else { unreachable!("it is an argument") };
         let types = args.iter().map(|arg| match arg {
             Argument::Designator(place) => self.scope.routine[place.var].ty,
@@ -145,7 +151,7 @@ impl File {
     }
 
     /// For each call of an argument, the routines that it may be.
-    pub fn candidates(&mut self, scopes: &[Scope]) -> Vec<Vec<RoutineId>> {
+    pub(crate) fn candidates(&mut self, scopes: &[Scope]) -> Vec<Vec<RoutineId>> {
         let flows = std::mem::take(&mut self.flows);
         let reaching = flows.solve();
         for pass in &flows.passes {

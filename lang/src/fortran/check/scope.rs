@@ -17,7 +17,7 @@ use crate::fortran::syntax::{self, Intent, Name, Statement, UnitKind, Use};
 use crate::fortran::typed::{Block, Body, StatementFunction};
 use crate::fortran::{Result, outside};
 
-pub struct Scope<'s> {
+pub(crate) struct Scope<'s> {
     pub unit: &'s Unit,
     pub routine: Routine,
     /// In the order of their first mention.
@@ -79,7 +79,7 @@ pub struct Scope<'s> {
 }
 
 #[derive(Clone)]
-pub struct Symbol<'s> {
+pub(crate) struct Symbol<'s> {
     pub name: Name,
     pub meaning: Meaning,
     /// With where it was declared.
@@ -122,14 +122,14 @@ pub struct Symbol<'s> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Assigned {
+pub(crate) enum Assigned {
     Never,
     Only(i64),
     Variously,
 }
 
 #[derive(Clone, Copy)]
-pub enum Meaning {
+pub(crate) enum Meaning {
     Undecided,
     Variable(VarId),
     Constant(Value, Type),
@@ -146,7 +146,7 @@ pub enum Meaning {
 }
 
 #[derive(Clone)]
-pub enum Implicit<'s> {
+pub(crate) enum Implicit<'s> {
     Type(Type),
     /// CHARACTER, with its length.
     Text(Option<&'s syntax::Expr>),
@@ -156,7 +156,7 @@ pub enum Implicit<'s> {
 }
 
 impl<'s> Scope<'s> {
-    pub fn new(unit: &'s Unit, lender: Option<&'s Routine>) -> Scope<'s> {
+    pub(super) fn new(unit: &'s Unit, lender: Option<&'s Routine>) -> Scope<'s> {
         let by_letter = |letter: usize| match b'a' + letter as u8 {
             b'i'..=b'n' => Implicit::Type(Type::Integer),
             _ => Implicit::Type(Type::Real),
@@ -204,7 +204,7 @@ impl<'s> Scope<'s> {
         }
     }
 
-    pub fn into_body(mut self, routine: RoutineId, called: bool) -> (Routine, Body) {
+    pub(crate) fn into_body(mut self, routine: RoutineId, called: bool) -> (Routine, Body) {
         self.arrays.retain(|&var| !self.routine[var].is_scalar());
         let body = Body {
             routine,
@@ -227,7 +227,7 @@ impl<'s> Scope<'s> {
         (self.routine, body)
     }
 
-    pub fn turn_dynamic_arrays_into_addresses(&mut self) {
+    pub(crate) fn turn_dynamic_arrays_into_addresses(&mut self) {
         for var in self.routine.vars().keys() {
             if self.symbol_of(var).is_dynamic {
                 let variable = self.routine.var_mut(var);
@@ -238,7 +238,7 @@ impl<'s> Scope<'s> {
     }
 
     /// A name such as `i.3`, which no variable of the source can have.
-    pub fn generated_name(&mut self, stem: &str) -> SmolStr {
+    pub(crate) fn generated_name(&mut self, stem: &str) -> SmolStr {
         loop {
             self.generated += 1;
             let name = format_smolstr!("{stem}.{}", self.generated);
@@ -248,12 +248,12 @@ impl<'s> Scope<'s> {
         }
     }
 
-    pub fn find(&self, name: &str) -> Option<&Symbol<'s>> {
+    pub(crate) fn find(&self, name: &str) -> Option<&Symbol<'s>> {
         self.index.get(name).map(|&index| &self.symbols[index])
     }
 
     /// The symbol of this name, which is made if it is new.
-    pub fn symbol(&mut self, name: &Name) -> &mut Symbol<'s> {
+    pub(crate) fn symbol(&mut self, name: &Name) -> &mut Symbol<'s> {
         let index = *self.index.entry(name.text.clone()).or_insert_with(|| {
             self.symbols.push(Symbol::new(name.clone()));
             self.symbols.len() - 1
@@ -261,31 +261,31 @@ impl<'s> Scope<'s> {
         &mut self.symbols[index]
     }
 
-    pub fn symbol_of(&self, var: VarId) -> &Symbol<'s> {
+    pub(crate) fn symbol_of(&self, var: VarId) -> &Symbol<'s> {
         self.find(&self.routine[var].name).expect("every variable has a symbol")
     }
 
-    pub fn symbol_of_mut(&mut self, var: VarId) -> &mut Symbol<'s> {
+    pub(crate) fn symbol_of_mut(&mut self, var: VarId) -> &mut Symbol<'s> {
         &mut self.symbols[self.index[&self.routine[var].name]]
     }
 
-    pub fn meaning(&self, name: &str) -> Meaning {
+    pub(crate) fn meaning(&self, name: &str) -> Meaning {
         let bound = self.bindings.iter().rev().find(|(bound, _)| bound == name).map(|&(_, meaning)| meaning);
         bound.or_else(|| self.find(name).map(|symbol| symbol.meaning)).unwrap_or(Meaning::Undecided)
     }
 
-    pub fn lent(&self, name: &str) -> Option<&'s Variable> {
+    pub(crate) fn lent(&self, name: &str) -> Option<&'s Variable> {
         let lender = self.lender?;
         let usable = |lent: &&Variable| lent.ty != Type::Char && !lent.ty.is_address() && !lent.temporary;
         lender.lookup(name).map(|var| &lender[var]).filter(usable)
     }
 
-    pub fn dimensions(&self, var: VarId) -> &[Dimension] {
+    pub(crate) fn dimensions(&self, var: VarId) -> &[Dimension] {
         self.routine[var].dimensions()
     }
 
     /// Those that the source gives subscripts for, which leaves out the letters of a text.
-    pub fn axes(&self, var: VarId) -> &[Dimension] {
+    pub(crate) fn axes(&self, var: VarId) -> &[Dimension] {
         self.dimensions(var).get(usize::from(self.routine[var].ty == Type::Char)..).unwrap_or_default()
     }
 }
@@ -324,7 +324,7 @@ impl<'s> Symbol<'s> {
     }
 
     /// As another scope sees it, which has no say in its storage.
-    pub fn borrowed(self) -> Symbol<'s> {
+    pub(crate) fn borrowed(self) -> Symbol<'s> {
         let Symbol { name, ty, dimensions, length, values, is_equivalenced, is_dynamic, fixed_length, .. } = self;
         let Symbol { hidden, allocated, present, read_only, .. } = self;
         let plain = Symbol { is_shaped: true, assigned: Assigned::Variously, ..Symbol::new(name) };
@@ -347,7 +347,7 @@ impl<'s> Symbol<'s> {
 
 impl Checker<'_, '_> {
     /// A name's declared type, or else its implicit one.
-    pub fn type_of(&mut self, name: &Name) -> Type {
+    pub(crate) fn type_of(&mut self, name: &Name) -> Type {
         if let Meaning::Variable(var) = self.meaning(name, true)
             && self.scope.symbol_of(var).origin.is_some()
         {
@@ -382,14 +382,14 @@ impl Checker<'_, '_> {
     }
 
     /// The variable of this name, which comes into being if the name has no meaning yet.
-    pub fn variable(&mut self, name: &Name) -> Result<VarId> {
+    pub(crate) fn variable(&mut self, name: &Name) -> Result<VarId> {
         let var = self.bare_variable(name)?;
         self.shape(var)?;
         Ok(var)
     }
 
     /// The same, though it may still lack its bounds.
-    pub fn bare_variable(&mut self, name: &Name) -> Result<VarId> {
+    pub(crate) fn bare_variable(&mut self, name: &Name) -> Result<VarId> {
         let what = match self.meaning(name, false) {
             Meaning::Variable(var) => return Ok(var),
             Meaning::Undecided if self.names_this_routine(name) => "the name of this routine",
@@ -452,7 +452,7 @@ impl Checker<'_, '_> {
     }
 
     /// Makes a name that a fragment subscripts, but never declares, an array that starts at 1 and has no end.
-    pub fn undeclared_array(&mut self, name: &Name, rank: usize) -> Result<VarId> {
+    pub(crate) fn undeclared_array(&mut self, name: &Name, rank: usize) -> Result<VarId> {
         let var = self.variable(name)?;
         if self.scope.routine[var].is_scalar() {
             let open = |upper| Dimension { lower: Bound::Const(1), upper };

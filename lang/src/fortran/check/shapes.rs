@@ -10,7 +10,7 @@ use crate::fortran::typed::{self, Primary};
 use crate::fortran::{Result, is_generated, is_refusal, outside};
 use crate::{Diagnostic, limits};
 
-pub const MAX_RANK: usize = 15;
+pub(crate) const MAX_RANK: usize = 15;
 /// Far more than a run may use, and small enough that no sum of sizes overflows.
 const MAX_ARRAY_BYTES: u64 = 1 << 40;
 /// Takes the place of a dimension that was refused, so that checking can go on.
@@ -18,7 +18,7 @@ const STAND_IN: Dimension = Dimension { lower: Bound::Const(1), upper: Some(Boun
 
 impl Checker<'_, '_> {
     /// Gives a variable the length and the bounds that it was declared with, the first time that it is asked.
-    pub fn shape(&mut self, var: VarId) -> Result<()> {
+    pub(super) fn shape(&mut self, var: VarId) -> Result<()> {
         let is_text = self.scope.routine[var].ty == Type::Char;
         let symbol = self.scope.symbol_of_mut(var);
         if !(is_text || symbol.is_allocatable || symbol.dimensions.is_some())
@@ -78,7 +78,7 @@ impl Checker<'_, '_> {
     }
 
     /// A result outlives its function, whose caller frees it.
-    pub fn allocate_automatic_arrays(&mut self) {
+    pub(crate) fn allocate_automatic_arrays(&mut self) {
         for var in self.scope.automatic.clone() {
             let (written, length) =
                 (self.scope.symbol_of(var).dimensions.unwrap_or_default(), self.scope.symbol_of(var).length);
@@ -144,7 +144,7 @@ impl Checker<'_, '_> {
         Bound::Var(part)
     }
 
-    pub fn declared_shape(&mut self, name: &Name, var: VarId, dimensions: Vec<Dimension>) -> Result<()> {
+    pub(crate) fn declared_shape(&mut self, name: &Name, var: VarId, dimensions: Vec<Dimension>) -> Result<()> {
         let count = dimensions.len();
         let is_fixed =
             dimensions.iter().all(|d| matches!((&d.lower, &d.upper), (Bound::Const(_), Some(Bound::Const(_)))));

@@ -13,7 +13,7 @@ use super::{Checker, File};
 use crate::Diagnostic;
 use crate::fortran::syntax::{Intent, UnitKind};
 
-pub struct Signature {
+pub(crate) struct Signature {
     pub name: SmolStr,
     /// An interface has none until it is called.
     pub id: Option<RoutineId>,
@@ -29,7 +29,7 @@ pub struct Signature {
 }
 
 #[derive(Clone)]
-pub struct Param {
+pub(crate) struct Param {
     pub name: SmolStr,
     pub span: Span,
     pub ty: Type,
@@ -40,7 +40,7 @@ pub struct Param {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Passing {
+pub(crate) enum Passing {
     Address,
     Copy,
     AssumedShape,
@@ -49,14 +49,14 @@ pub enum Passing {
 }
 
 impl Signature {
-    pub fn undescribed(name: SmolStr, kind: UnitKind, span: Span) -> Signature {
+    pub(crate) fn undescribed(name: SmolStr, kind: UnitKind, span: Span) -> Signature {
         Signature { name, id: None, kind, span, params: None, returns: None, result_dimensions: 0, is_elemental: false }
     }
 }
 
 impl File {
     /// Gives each unit a signature of its own index, and its place in the program.
-    pub fn enrol(&mut self, units: &[Unit]) {
+    pub(crate) fn enrol(&mut self, units: &[Unit]) {
         self.routine_names = units.iter().filter(|unit| unit.host.is_none()).map(Unit::name).collect::<FxHashSet<_>>();
         for (index, unit) in units.iter().enumerate() {
             let (name, span) = (unit.name(), unit.name_span());
@@ -76,7 +76,7 @@ impl File {
     }
 
     /// Routines in different hosts may share a name, which in the IR they cannot.
-    pub fn add_routine(&mut self, name: &SmolStr, kind: RoutineKind) -> RoutineId {
+    pub(crate) fn add_routine(&mut self, name: &SmolStr, kind: RoutineKind) -> RoutineId {
         let mut unique = name.clone();
         // In a listing, a call of such a name is the operator.
         let is_operator = |name: &str| kind == RoutineKind::Subprogram && is_rare_function(name);
@@ -89,7 +89,7 @@ impl File {
 
 impl Checker<'_, '_> {
     /// Tells the routine's callers about it.
-    pub fn publish(&mut self) {
+    pub(crate) fn publish(&mut self) {
         let unit = self.scope.unit;
         for (name, _) in &self.scope.commons {
             self.file.declare_common(&name.text);

@@ -12,7 +12,7 @@ const MAX_INLINE_SIZE: usize = 500;
 
 impl Checker<'_, '_> {
     /// Whether `f(x, y) = …`, before any executable statement, defines a function.
-    pub fn defines_function(&mut self, target: &Expr) -> bool {
+    pub(crate) fn defines_function(&mut self, target: &Expr) -> bool {
         let ExprKind::Apply(apply) = &target.kind else { return false };
         self.meaning(&apply.name, true);
         let scope = &self.scope;
@@ -32,7 +32,7 @@ impl Checker<'_, '_> {
         !scope.unit.is_fragment() || names.is_empty() || !names.iter().all(|name| is_integer(name))
     }
 
-    pub fn statement_functions(&mut self) {
+    pub(crate) fn statement_functions(&mut self) {
         for statement in std::mem::take(&mut self.scope.definitions) {
             if let Kind::Action(Action::Assign(target, value)) = &statement.kind
                 && let Some((name, Some(formals))) = target.reference()

@@ -11,7 +11,7 @@ use crate::fortran::typed::{self, Block, Designator, Stmt};
 use crate::fortran::{Result, is_generated, outside};
 
 /// A value for part of a variable, at an offset from the variable's own start.
-pub struct Given {
+pub(crate) struct Given {
     pub var: VarId,
     pub initial: Initial,
     pub span: Span,
@@ -21,7 +21,7 @@ pub struct Given {
 type Ties = SecondaryMap<VarId, Vec<(VarId, i64, Span)>>;
 
 impl File {
-    pub fn declare_common(&mut self, name: &SmolStr) {
+    pub(crate) fn declare_common(&mut self, name: &SmolStr) {
         if !self.commons.contains_key(name) {
             let area = self.new_area(name.clone(), AreaKind::Common);
             self.commons.insert(name.clone(), area);
@@ -38,7 +38,7 @@ impl File {
 
 impl Checker<'_, '_> {
     /// Gives variables their storage and first values. The result is the assignments to start the routine with.
-    pub fn lay_out(&mut self) -> Block {
+    pub(crate) fn lay_out(&mut self) -> Block {
         let mut given = std::mem::take(&mut self.scope.given);
         given.extend(self.constants());
         self.save_descriptors();
@@ -112,7 +112,7 @@ impl Checker<'_, '_> {
     }
 
     /// The variable and byte offset of `x` or `a(2, 3)` in an EQUIVALENCE or DATA.
-    pub fn fixed_place(&mut self, expr: &Expr, statement: &str) -> Result<(VarId, u64)> {
+    pub(crate) fn fixed_place(&mut self, expr: &Expr, statement: &str) -> Result<(VarId, u64)> {
         let Some((name, subscripts)) = expr.reference() else {
             return Err(Diagnostic::error(expr.span, format!("{statement} takes only variables, arrays and elements")));
         };
@@ -150,7 +150,7 @@ impl Checker<'_, '_> {
     }
 
     /// In bytes, with all the letters of a text.
-    pub fn element_size(&self, var: VarId) -> u64 {
+    pub(crate) fn element_size(&self, var: VarId) -> u64 {
         let variable = &self.scope.routine[var];
         match variable.dimensions().first().and_then(|letters| letters.upper.as_ref()) {
             Some(&Bound::Const(letters)) if variable.ty == Type::Char => variable.ty.size() * letters as u64,
@@ -159,7 +159,7 @@ impl Checker<'_, '_> {
     }
 
     /// The size of a variable that lasts the whole run, which no call can have a say in.
-    pub fn fixed_size(&self, var: VarId, span: Span, statement: &str) -> Result<u64> {
+    pub(crate) fn fixed_size(&self, var: VarId, span: Span, statement: &str) -> Result<u64> {
         let variable = &self.scope.routine[var];
         let why = match variable.bytes() {
             _ if variable.storage == Storage::Reference => "is an argument",
@@ -237,6 +237,6 @@ fn tied_to(var: VarId, offset: i64, ties: &Ties) -> Result<Vec<(VarId, i64)>> {
     Ok(offsets.into_iter().collect())
 }
 
-pub fn out_of_bounds(array: &Name, subscript: i64, lower: i64, upper: i64) -> String {
+pub(crate) fn out_of_bounds(array: &Name, subscript: i64, lower: i64, upper: i64) -> String {
     format!("subscript {subscript} is outside the bounds of `{array}`, which are {lower} to {upper}")
 }

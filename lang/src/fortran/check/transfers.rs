@@ -15,7 +15,7 @@ use crate::fortran::{Result, lines, outside};
 const OUTPUT_UNIT: i64 = 6;
 
 impl Checker<'_, '_> {
-    pub fn collect_formats(&mut self) {
+    pub(crate) fn collect_formats(&mut self) {
         for statement in &self.scope.unit.statements {
             if let (syntax::Kind::Format(text), Some(label)) = (&statement.kind, statement.label) {
                 self.attempt(|_| check_format(text, statement.span));
@@ -24,7 +24,7 @@ impl Checker<'_, '_> {
         }
     }
 
-    pub fn write(&mut self, transfer: &Transfer) -> Result<Kind> {
+    pub(super) fn write(&mut self, transfer: &Transfer) -> Result<Kind> {
         self.unit(transfer, OUTPUT_UNIT)?;
         // Output cannot fail.
         transfer.status.as_ref().map(|status| self.give(status, int(0))).transpose()?;
@@ -48,7 +48,7 @@ impl Checker<'_, '_> {
         }
     }
 
-    pub fn unit(&mut self, transfer: &Transfer, standard: i64) -> Result<()> {
+    pub(crate) fn unit(&mut self, transfer: &Transfer, standard: i64) -> Result<()> {
         let Some(written) = &transfer.unit else { return Ok(()) };
         let unit = self.value(written)?;
         if unit.ty == Type::Char {
@@ -66,7 +66,7 @@ impl Checker<'_, '_> {
     }
 
     /// A unit in a variable is taken for the standard one, unless the routine plainly sets it to another.
-    pub fn check_units(&mut self) {
+    pub(crate) fn check_units(&mut self) {
         for (var, standard, span) in std::mem::take(&mut self.scope.units) {
             if let Assigned::Only(number) = self.scope.symbol_of(var).assigned
                 && number != standard
@@ -77,7 +77,7 @@ impl Checker<'_, '_> {
     }
 
     /// A `$` in a format keeps its last line open. One that only a run can know is gathered before the items.
-    pub fn format(&mut self, written: &Expr, advances: bool) -> Result<String> {
+    pub(super) fn format(&mut self, written: &Expr, advances: bool) -> Result<String> {
         let opening = if advances { "(" } else { "($," };
         let text = match &written.kind {
             ExprKind::Number(digits, None) => self.labelled_format(lines::label_from(digits, written.span)?)?,
@@ -135,7 +135,7 @@ impl Checker<'_, '_> {
         }
     }
 
-    pub fn items(&mut self, written: &[Expr], plain: fn(&mut Self, &Expr) -> Result<Item>) -> Result<Vec<Item>> {
+    pub(crate) fn items(&mut self, written: &[Expr], plain: fn(&mut Self, &Expr) -> Result<Item>) -> Result<Vec<Item>> {
         let items = written.iter().map(|item| match &item.kind {
             ExprKind::ImpliedDo(inner, counter) => {
                 let counter = self.counter(counter)?;
@@ -170,7 +170,7 @@ impl Checker<'_, '_> {
     }
 
     /// An item of the source, as its elements one by one unless it is a scalar or a plain array.
-    pub fn item(
+    pub(crate) fn item(
         &mut self,
         written: &Expr,
         check: impl FnOnce(&mut Self) -> Result<typed::Expr>,

@@ -8,7 +8,7 @@ use crate::Diagnostic;
 use crate::fortran::Result;
 use crate::fortran::syntax::{Action, Declaration, Expr, Header, Kind, Name, Statement, UnitKind, Use};
 
-pub struct Unit {
+pub(crate) struct Unit {
     pub header: Option<Box<Header>>,
     /// Those between the header and CONTAINS or END, less any interface blocks.
     pub statements: Vec<Statement>,
@@ -35,7 +35,7 @@ struct Splitter {
 }
 
 /// A host comes before all that lies within it, and a module before its users.
-pub fn split(statements: Vec<Statement>) -> Result<Vec<Unit>> {
+pub(crate) fn split(statements: Vec<Statement>) -> Result<Vec<Unit>> {
     if statements.is_empty() {
         return Err(Diagnostic::error(Span::default(), "the file has no statements"));
     }
@@ -186,7 +186,7 @@ impl Unit {
         }
     }
 
-    pub fn uses(&self) -> impl Iterator<Item = &Use> {
+    fn uses(&self) -> impl Iterator<Item = &Use> {
         self.statements.iter().map_while(|statement| match &statement.kind {
             Kind::Declaration(Declaration::Use(usage)) => Some(usage),
             _ => None,
@@ -194,37 +194,37 @@ impl Unit {
     }
 
     /// Whether a CALL statement names it.
-    pub fn calls(&self, name: &Name) -> bool {
+    pub(crate) fn calls(&self, name: &Name) -> bool {
         self.statements.iter().any(|statement| {
             let statement = if let Kind::Action(Action::If(_, then)) = &statement.kind { then } else { statement };
             matches!(&statement.kind, Kind::Action(Action::Call(called, _)) if called.text == name.text)
         })
     }
 
-    pub fn deallocates(&self, array: &Name) -> bool {
+    pub(crate) fn deallocates(&self, array: &Name) -> bool {
         let names_it = |entry: &Expr| entry.reference().is_some_and(|(name, _)| name.text == array.text);
         self.statements
             .iter()
             .any(|it| matches!(&it.kind, Kind::Action(Action::Deallocate(list)) if list.iter().any(names_it)))
     }
 
-    pub fn kind(&self) -> UnitKind {
+    pub(super) fn kind(&self) -> UnitKind {
         self.header.as_ref().map_or(UnitKind::Program, |header| header.kind)
     }
 
-    pub fn name(&self) -> SmolStr {
+    pub(super) fn name(&self) -> SmolStr {
         self.header.as_ref().map_or_else(|| self.unnamed.into(), |header| header.name.text.clone())
     }
 
-    pub fn name_span(&self) -> Span {
+    pub(crate) fn name_span(&self) -> Span {
         self.header.as_ref().map_or(self.span, |header| header.name.span)
     }
 
-    pub fn params(&self) -> &[Name] {
+    pub(crate) fn params(&self) -> &[Name] {
         self.header.as_ref().map_or(&[], |header| &header.params)
     }
 
-    pub fn routine_kind(&self) -> RoutineKind {
+    pub(crate) fn routine_kind(&self) -> RoutineKind {
         match self.kind() {
             UnitKind::Program if self.is_fragment() => RoutineKind::Fragment,
             UnitKind::Program => RoutineKind::Main,
@@ -233,20 +233,20 @@ impl Unit {
     }
 
     /// Whether it becomes a routine of the program.
-    pub fn has_code(&self) -> bool {
+    pub(crate) fn has_code(&self) -> bool {
         !self.is_interface && !matches!(self.kind(), UnitKind::BlockData | UnitKind::Module)
     }
 
     /// Whether each of its variables exists just once.
-    pub fn is_static(&self) -> bool {
+    pub(crate) fn is_static(&self) -> bool {
         matches!(self.kind(), UnitKind::Program | UnitKind::Module)
     }
 
-    pub fn is_fragment(&self) -> bool {
+    pub(crate) fn is_fragment(&self) -> bool {
         self.end.is_none()
     }
 
-    pub fn is_recursive(&self) -> bool {
+    pub(crate) fn is_recursive(&self) -> bool {
         self.header.as_ref().is_some_and(|header| header.recursive)
     }
 }

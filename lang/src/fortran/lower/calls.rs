@@ -6,7 +6,7 @@ use super::Lowering;
 use crate::fortran::typed::{self, Argument, Call, Callee};
 
 impl Lowering<'_> {
-    pub fn call(&mut self, call: &Call, returns: Option<Type>) -> Option<Operand> {
+    pub(crate) fn call(&mut self, call: &Call, returns: Option<Type>) -> Option<Operand> {
         let args: Vec<Arg> = call.args.iter().map(|arg| self.argument(arg)).collect();
         let dest = returns.map(|ty| self.temporary(ty));
         match call.callee {

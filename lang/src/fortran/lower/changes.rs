@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use crate::fortran::typed::{Argument, Body, Call, Counter, Designator, Expr, Item, Kind, Loop, Primary, Stmt};
 
-pub struct Changes<'a> {
+pub(crate) struct Changes<'a> {
     body: &'a Body,
     /// Those that are assigned, read into, or passed to a routine.
     named: FxHashSet<VarId>,
@@ -15,22 +15,22 @@ pub struct Changes<'a> {
 }
 
 impl<'a> Changes<'a> {
-    pub fn new(body: &'a Body) -> Changes<'a> {
+    pub(super) fn new(body: &'a Body) -> Changes<'a> {
         Changes { body, named: FxHashSet::default(), repeated: FxHashSet::default(), calls: false }
     }
 
-    pub fn of(body: &'a Body) -> Changes<'a> {
+    pub(super) fn of(body: &'a Body) -> Changes<'a> {
         let mut changes = Changes::new(body);
         changes.block(&body.block);
         changes
     }
 
-    pub fn has_calls(&self) -> bool {
+    pub(crate) fn has_calls(&self) -> bool {
         self.calls
     }
 
     /// Whether the variable may change, by its own name or another.
-    pub fn reach(&self, routine: &Routine, var: VarId) -> bool {
+    pub(crate) fn reach(&self, routine: &Routine, var: VarId) -> bool {
         let variable = &routine[var];
         if variable.storage == Storage::Local {
             // A jump may leave a loop and come back into it, having changed anything.
@@ -56,13 +56,13 @@ impl<'a> Changes<'a> {
         }
     }
 
-    pub fn assign(&mut self, var: VarId) {
+    pub(crate) fn assign(&mut self, var: VarId) {
         if !self.named.insert(var) {
             self.repeated.insert(var);
         }
     }
 
-    pub fn block(&mut self, block: &[Stmt]) {
+    pub(crate) fn block(&mut self, block: &[Stmt]) {
         for stmt in block {
             match &stmt.kind {
                 Kind::Assign(place, value) => {
@@ -112,7 +112,7 @@ impl<'a> Changes<'a> {
         }
     }
 
-    pub fn items(&mut self, items: &[Item], reading: bool) {
+    pub(crate) fn items(&mut self, items: &[Item], reading: bool) {
         for item in items {
             match item {
                 Item::Value(value) => self.expr(value),
@@ -128,7 +128,7 @@ impl<'a> Changes<'a> {
         }
     }
 
-    pub fn expr(&mut self, expr: &Expr) {
+    pub(crate) fn expr(&mut self, expr: &Expr) {
         expr.each_primary(&mut |primary| match primary {
             Primary::Call(call, _) => self.call(call),
             Primary::Inline(index, _) => self.expr(&self.body.statement_functions[*index].value),

@@ -7,7 +7,7 @@ use super::{Lowering, OpenLoop};
 use crate::fortran::typed::{Action, Arm, Block, Case, Counter, Expr, Kind, Loop, Primary, Step};
 
 impl Lowering<'_> {
-    pub fn if_block(&mut self, arms: &[Arm], otherwise: &Block) {
+    pub(crate) fn if_block(&mut self, arms: &[Arm], otherwise: &Block) {
         let end = self.routine.new_label();
         for (index, arm) in arms.iter().enumerate() {
             self.span = arm.span;
@@ -31,7 +31,7 @@ impl Lowering<'_> {
         self.land(end);
     }
 
-    pub fn jump_target(&mut self, kind: &Kind) -> Option<Label> {
+    pub(crate) fn jump_target(&mut self, kind: &Kind) -> Option<Label> {
         match *kind {
             Kind::Goto(number) => Some(self.label(number)),
             Kind::Cycle(depth) => Some(self.loops[depth].cycle),
@@ -89,11 +89,11 @@ impl Lowering<'_> {
         self.land(skip);
     }
 
-    pub fn jump_if(&mut self, op: BinaryOp, left: Operand, right: Operand, target: Label) {
+    pub(crate) fn jump_if(&mut self, op: BinaryOp, left: Operand, right: Operand, target: Label) {
         self.emit(Instr::Branch(Branch::new(Test::Compare(op, left, right), target)));
     }
 
-    pub fn arithmetic_if(&mut self, value: &Expr, labels: [u32; 3]) {
+    pub(crate) fn arithmetic_if(&mut self, value: &Expr, labels: [u32; 3]) {
         let (x, nought) = (self.value(value), Value::zero(value.ty).into());
         let [negative, zero, positive] = labels.map(|number| self.label(number));
         if negative == zero && zero != positive {
@@ -109,7 +109,7 @@ impl Lowering<'_> {
         self.emit(Instr::Goto(positive));
     }
 
-    pub fn computed_goto(&mut self, index: &Expr, labels: &[u32]) {
+    pub(crate) fn computed_goto(&mut self, index: &Expr, labels: &[u32]) {
         let (value, default) = (self.value(index), self.routine.new_label());
         let cases = (1..).zip(labels).map(|(n, &number)| do10_ir::Case { low: n, high: n, target: self.label(number) });
         let cases = cases.collect();
@@ -117,7 +117,7 @@ impl Lowering<'_> {
         self.land(default);
     }
 
-    pub fn select(&mut self, selector: &Expr, cases: &[Case]) {
+    pub(crate) fn select(&mut self, selector: &Expr, cases: &[Case]) {
         let mut value = self.value(selector);
         if selector.ty.is_logical() {
             value = self.compute(do10_ir::Expr::Unary(UnaryOp::ToInt, value)).into();
@@ -142,7 +142,7 @@ impl Lowering<'_> {
         self.land(end);
     }
 
-    pub fn do_loop(&mut self, control: &Loop, block: &Block) {
+    pub(crate) fn do_loop(&mut self, control: &Loop, block: &Block) {
         let (span, exit) = (self.span, self.routine.new_label());
         let body = |this: &mut Self, cycle| {
             this.loops.push(OpenLoop { cycle, exit });
@@ -170,7 +170,7 @@ impl Lowering<'_> {
     }
 
     /// Fortran evaluates a loop's bound and step once, so they are copied if the body may change them.
-    pub fn counted_loop(
+    pub(crate) fn counted_loop(
         &mut self,
         counter: &Counter,
         exit: Label,
@@ -232,7 +232,7 @@ impl Lowering<'_> {
     }
 
     /// `i = i + 2`, or `i = i - 2`.
-    pub fn advance(&mut self, var: VarId, step: Operand) {
+    pub(crate) fn advance(&mut self, var: VarId, step: Operand) {
         let (op, step) = match step.int() {
             Some(n @ ..0) => (BinaryOp::Sub, n.wrapping_neg().into()),
             _ => (BinaryOp::Add, step),
@@ -240,7 +240,7 @@ impl Lowering<'_> {
         self.emit(Instr::assign(var, do10_ir::Expr::Binary(op, var.into(), step)));
     }
 
-    pub fn top_of_loop(&mut self) -> Label {
+    pub(crate) fn top_of_loop(&mut self) -> Label {
         let top = self.routine.new_label();
         self.routine.place_label(top);
         self.reachable = true;

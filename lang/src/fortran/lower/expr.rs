@@ -7,17 +7,17 @@ use super::changes::Changes;
 use crate::fortran::typed::{Action, Expr, Primary, Step};
 
 impl Lowering<'_> {
-    pub fn value(&mut self, expr: &Expr) -> Operand {
+    pub(crate) fn value(&mut self, expr: &Expr) -> Operand {
         self.value_after(&expr.first, &expr.steps)
     }
 
     /// Like `value`, but a constant expression leaves no code.
-    pub fn folded(&mut self, expr: &Expr) -> Operand {
+    pub(crate) fn folded(&mut self, expr: &Expr) -> Operand {
         expr.constant.map_or_else(|| self.value(expr), Operand::Const)
     }
 
     /// An expression is a first operand, and steps that each apply an operator to the value so far.
-    pub fn value_after(&mut self, first: &Primary, steps: &[Step]) -> Operand {
+    pub(crate) fn value_after(&mut self, first: &Primary, steps: &[Step]) -> Operand {
         let mut value = self.primary(first);
         for step in steps {
             value = match &step.action {
@@ -70,14 +70,14 @@ impl Lowering<'_> {
         }
     }
 
-    pub fn calls_a_routine(&self, expr: &Expr) -> bool {
+    pub(crate) fn calls_a_routine(&self, expr: &Expr) -> bool {
         let mut changes = Changes::new(self.body);
         changes.expr(expr);
         changes.has_calls()
     }
 
     /// The operand, or a copy if it is a variable that these changes may reach.
-    pub fn preserved(&mut self, operand: Operand, changes: &Changes) -> Operand {
+    pub(crate) fn preserved(&mut self, operand: Operand, changes: &Changes) -> Operand {
         match operand {
             Operand::Var(var) if changes.reach(self.routine, var) => self.compute(do10_ir::Expr::Copy(operand)).into(),
             _ => operand,

@@ -11,7 +11,7 @@ use crate::fortran::typed::{self, Designator, Item};
 
 /// What tells whether a READ is the first to give its target a value.
 #[derive(Default)]
-pub struct History {
+pub(crate) struct History {
     /// So many of the routine's statements have been searched, and these variables found.
     searched: usize,
     touched: FxHashSet<VarId>,
@@ -23,13 +23,13 @@ pub struct History {
 }
 
 impl History {
-    pub fn begin(&mut self, outermost: usize) {
+    pub(crate) fn begin(&mut self, outermost: usize) {
         (self.outermost, self.repeated) = (outermost, None);
     }
 }
 
 impl Lowering<'_> {
-    pub fn read(&mut self, items: &[Item], is_open: bool) {
+    pub(super) fn read(&mut self, items: &[Item], is_open: bool) {
         let ends_plainly = matches!(items.last(), Some(Item::Target(_)));
         self.read_items(items, ends_plainly && !is_open);
         if !ends_plainly && !is_open {
@@ -37,7 +37,7 @@ impl Lowering<'_> {
         }
     }
 
-    pub fn read_items(&mut self, items: &[Item], last_ends_line: bool) {
+    pub(crate) fn read_items(&mut self, items: &[Item], last_ends_line: bool) {
         for (index, item) in items.iter().enumerate() {
             let ends_line = last_ends_line && index + 1 == items.len();
             match item {
@@ -73,7 +73,7 @@ impl Lowering<'_> {
         self.emit(Instr::Store { base, offset: Some(offset), value: value.into() });
     }
 
-    pub fn input(&mut self, place: &Designator, wanted: Wanted, operand: &Option<typed::Expr>) {
+    pub(super) fn input(&mut self, place: &Designator, wanted: Wanted, operand: &Option<typed::Expr>) {
         self.assign(place, |this| {
             let operand = operand.as_ref().map(|operand| this.folded(operand));
             let value = this.temporary(this.declared(place.var).ty);

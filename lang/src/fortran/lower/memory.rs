@@ -26,7 +26,7 @@ impl From<Operand> for Sum {
 }
 
 impl Lowering<'_> {
-    pub fn load(&mut self, place: &Designator) -> Operand {
+    pub(crate) fn load(&mut self, place: &Designator) -> Operand {
         if place.subscripts.is_empty() {
             return place.var.into();
         }
@@ -34,7 +34,7 @@ impl Lowering<'_> {
         self.compute(Expr::Index(base, offset)).into()
     }
 
-    pub fn assign(&mut self, place: &Designator, value: impl FnOnce(&mut Self) -> Operand) {
+    pub(crate) fn assign(&mut self, place: &Designator, value: impl FnOnce(&mut Self) -> Operand) {
         let element = (!place.subscripts.is_empty()).then(|| self.element(place));
         let value = value(self);
         self.emit(match element {
@@ -43,7 +43,7 @@ impl Lowering<'_> {
         });
     }
 
-    pub fn address(&mut self, place: &Designator) -> Operand {
+    pub(super) fn address(&mut self, place: &Designator) -> Operand {
         if place.subscripts.is_empty() {
             return self.base(place.var);
         }
@@ -51,7 +51,7 @@ impl Lowering<'_> {
         self.arithmetic(BinaryOp::Add, base, offset)
     }
 
-    pub fn declared(&self, var: VarId) -> &Variable {
+    pub(crate) fn declared(&self, var: VarId) -> &Variable {
         self.body.declared(self.routine, var)
     }
 
@@ -60,12 +60,12 @@ impl Lowering<'_> {
         if self.routine[var].ty.is_address() { var.into() } else { Operand::Addr(var) }
     }
 
-    pub fn on_entry(&self, var: VarId) -> Operand {
+    pub(crate) fn on_entry(&self, var: VarId) -> Operand {
         Operand::from(*self.frozen.get(&var).unwrap_or(&var))
     }
 
     /// An element's base and byte offset.
-    pub fn element(&mut self, place: &Designator) -> (Operand, Operand) {
+    pub(crate) fn element(&mut self, place: &Designator) -> (Operand, Operand) {
         let subscripts: Vec<Operand> = place.subscripts.iter().map(|subscript| self.folded(subscript)).collect();
         let dimensions = self.declared(place.var).dimensions().to_vec();
         let mut index = Sum::from(Operand::from(0));
@@ -85,7 +85,7 @@ impl Lowering<'_> {
         (base, self.arithmetic(BinaryOp::Mul, variable, width.into()))
     }
 
-    pub fn size_in_bytes(&mut self, array: VarId) -> Operand {
+    pub(crate) fn size_in_bytes(&mut self, array: VarId) -> Operand {
         let width = Operand::from(self.declared(array).ty.size() as i64);
         let dimensions = self.declared(array).dimensions().to_vec();
         let mut elements = Operand::from(1);
@@ -101,7 +101,7 @@ impl Lowering<'_> {
     }
 
     /// An array keeps the shape that it had on entry, so a bound that the routine may change is copied first.
-    pub fn freeze_bounds(&mut self) {
+    pub(crate) fn freeze_bounds(&mut self) {
         let mut changes = None;
         for &array in &self.body.arrays {
             let mut needed = self.routine[array].clone();

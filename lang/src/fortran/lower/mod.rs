@@ -46,7 +46,7 @@ struct OpenLoop {
     exit: Label,
 }
 
-pub fn lower(routine: &mut Routine, body: &Body, candidates: &[Vec<RoutineId>]) {
+pub(crate) fn lower(routine: &mut Routine, body: &Body, candidates: &[Vec<RoutineId>]) {
     let mut lowering = Lowering {
         routine,
         body,

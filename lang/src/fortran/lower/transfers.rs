@@ -7,12 +7,12 @@ use super::changes::Changes;
 use crate::fortran::typed::{Counter, Item};
 
 impl Lowering<'_> {
-    pub fn print(&mut self, format: &Option<String>, items: &[Item]) {
+    pub(super) fn print(&mut self, format: &Option<String>, items: &[Item]) {
         self.format.clone_from(format);
         self.print_items(format, items, false);
     }
 
-    pub fn more_items(&mut self, items: &[Item]) {
+    pub(crate) fn more_items(&mut self, items: &[Item]) {
         match items {
             [Item::Target(_), ..] => self.read_items(items, false),
             [Item::Code(block)] => self.block(block),
@@ -20,7 +20,7 @@ impl Lowering<'_> {
         }
     }
 
-    pub fn print_items(&mut self, format: &Option<String>, items: &[Item], continued: bool) {
+    pub(crate) fn print_items(&mut self, format: &Option<String>, items: &[Item], continued: bool) {
         let piece = |items, continued| Instr::Print(Print { format: format.clone(), items, continued }.into());
         let mut plain = Vec::new();
         let last_call =
@@ -55,13 +55,19 @@ impl Lowering<'_> {
         }
     }
 
-    pub fn implied_do(&mut self, counter: &Counter, items: &[Item], reading: bool, body: impl FnOnce(&mut Self)) {
+    pub(crate) fn implied_do(
+        &mut self,
+        counter: &Counter,
+        items: &[Item],
+        reading: bool,
+        body: impl FnOnce(&mut Self),
+    ) {
         let exit = self.routine.new_label();
         self.counted_loop(counter, exit, |changes| changes.items(items, reading), body);
     }
 
     /// A loop over the byte offsets of an array's elements.
-    pub fn each_element(&mut self, array: VarId, body: impl FnOnce(&mut Self, Operand)) {
+    pub(crate) fn each_element(&mut self, array: VarId, body: impl FnOnce(&mut Self, Operand)) {
         let (size, exit) = (self.size_in_bytes(array), self.routine.new_label());
         let offset = self.compute(Expr::Copy(0.into()));
         let top = self.top_of_loop();

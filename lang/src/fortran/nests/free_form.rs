@@ -6,7 +6,7 @@ use super::text::comment;
 use crate::Source;
 use crate::fortran::{Form, lines, parse};
 
-pub fn converted(source: &Source, first_form: Form) -> Result<String, String> {
+pub(crate) fn converted(source: &Source, first_form: Form) -> Result<String, String> {
     let later = source.later.iter().map(|file| (file.start, Form::of(file.language).unwrap_or(first_form)));
     let mut all = String::new();
     for (start, form) in [(0, first_form)].into_iter().chain(later) {

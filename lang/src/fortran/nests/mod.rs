@@ -8,7 +8,7 @@ use do10_ir::nests::{self, Nest, Nests};
 use do10_ir::{Program, RoutineId, Span, Storage, interface};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use text::Text;
+pub(super) use text::Text;
 
 use super::check::stray_index;
 use super::{Form, check, parse};
@@ -18,7 +18,7 @@ use crate::{Diagnostic, Options, Source};
 const MOST_IN_A_ROW: usize = 16;
 
 #[derive(Debug)]
-pub struct Origin {
+pub(crate) struct Origin {
     source: Source,
     form: Form,
     live: Option<Vec<String>>,
@@ -26,7 +26,7 @@ pub struct Origin {
 }
 
 #[derive(Debug, Default)]
-pub struct Found {
+pub(crate) struct Found {
     pub nests: Nests,
     pub layouts: FxHashMap<RoutineId, Layout>,
     /// The nests whose first DO has a label, which stays where it is.
@@ -37,14 +37,14 @@ pub struct Found {
 
 /// Where a routine's new variables can be declared.
 #[derive(Debug)]
-pub struct Layout {
+pub(crate) struct Layout {
     pub first: Span,
     pub last_declaration: Option<Span>,
 }
 
 impl Found {
     /// A loop that directly `follows` another joins its nest, unless one of them reads the other's DO variables.
-    pub fn add(&mut self, mut nest: Nest, follows: bool, is_labelled: bool, text: &Text) {
+    pub(crate) fn add(&mut self, mut nest: Nest, follows: bool, is_labelled: bool, text: &Text) {
         if let Some(last) = self.nests.nests.last_mut().filter(|last| follows && last.body.len() < MOST_IN_A_ROW)
             && stray_index(&[&last.body[..], &nest.body].concat()).is_none()
         {
@@ -62,7 +62,7 @@ impl Found {
 }
 
 impl Origin {
-    pub fn new(source: &Source, form: Form, options: &Options) -> Origin {
+    pub(super) fn new(source: &Source, form: Form, options: &Options) -> Origin {
         Origin { source: source.clone(), form, live: options.live.clone(), found: Default::default() }
     }
 

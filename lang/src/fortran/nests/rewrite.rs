@@ -26,7 +26,7 @@ struct Edit {
 
 /// Where each stretch of the new text starts, and what it was made from.
 #[derive(Default)]
-pub struct Places(Vec<(usize, Place)>);
+pub(crate) struct Places(Vec<(usize, Place)>);
 
 enum Place {
     Copied { from: usize },
@@ -34,7 +34,7 @@ enum Place {
 }
 
 impl Places {
-    pub fn original(&self, span: Span) -> Span {
+    pub(super) fn original(&self, span: Span) -> Span {
         match self.0[..self.0.partition_point(|&(start, _)| start <= span.start as usize)].last() {
             Some(&(start, Place::Copied { from })) if span != Span::default() => {
                 let from = from + span.start as usize - start;
@@ -46,7 +46,7 @@ impl Places {
     }
 }
 
-pub fn rewritten(text: &Text, found: &Found, nests: &[Nest]) -> (Source, Places) {
+pub(crate) fn rewritten(text: &Text, found: &Found, nests: &[Nest]) -> (Source, Places) {
     let mut edits = Vec::new();
     let changed = nests.iter().filter(|nest| nest.is_changed).collect_vec();
     for nests in changed.chunk_by(|one, next| one.routine == next.routine) {

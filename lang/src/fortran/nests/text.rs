@@ -10,7 +10,7 @@ use smol_str::SmolStr;
 use crate::Source;
 use crate::fortran::{Form, lines};
 
-pub struct Text<'a> {
+pub(crate) struct Text<'a> {
     pub source: &'a Source,
     first_form: Form,
     line_starts: Vec<usize>,
@@ -18,32 +18,32 @@ pub struct Text<'a> {
 }
 
 impl<'a> Text<'a> {
-    pub fn new(source: &'a Source, first_form: Form) -> Text<'a> {
+    pub(crate) fn new(source: &'a Source, first_form: Form) -> Text<'a> {
         let line_starts = [0].into_iter().chain(source.text.match_indices('\n').map(|(at, _)| at + 1)).collect();
         let lower = source.text.to_ascii_lowercase();
         let words = lower.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').map(SmolStr::new).collect();
         Text { source, first_form, line_starts, words: Arc::new(words) }
     }
 
-    pub fn form(&self, span: Span) -> Form {
+    pub(crate) fn form(&self, span: Span) -> Form {
         let file = self.source.later.iter().rfind(|file| file.start <= span.start as usize);
         file.and_then(|file| Form::of(file.language)).unwrap_or(self.first_form)
     }
 
     /// Within its own file.
-    pub fn line(&self, span: Span) -> usize {
+    pub(crate) fn line(&self, span: Span) -> usize {
         let lines_before = |at: usize| self.line_starts.partition_point(|&start| start <= at);
         lines_before(span.start as usize) - lines_before(self.source.file(span).1.start) + 1
     }
 
     /// The line that a place is on, without its line feed.
-    pub fn line_at(&self, at: u32) -> Range<usize> {
+    pub(crate) fn line_at(&self, at: u32) -> Range<usize> {
         let next = self.line_starts.partition_point(|&start| start <= at as usize);
         self.line_starts[next - 1]..self.line_starts.get(next).map_or(self.source.text.len(), |start| start - 1)
     }
 
     /// What follows a statement on its line, short of a card's sequence number.
-    pub fn rest_of_line(&self, statement: Span) -> &'a str {
+    pub(crate) fn rest_of_line(&self, statement: Span) -> &'a str {
         let line = self.line_at(statement.end);
         let end = match self.form(statement) {
             Form::Fixed if !self.source.text[statement.end as usize..line.end].trim_start().starts_with('!') => {
@@ -54,25 +54,25 @@ impl<'a> Text<'a> {
         self.source.text.get(statement.end as usize..end).unwrap_or_default()
     }
 
-    pub fn comment_after(&self, statement: Span) -> Option<String> {
+    pub(crate) fn comment_after(&self, statement: Span) -> Option<String> {
         self.rest_of_line(statement).trim_start().strip_prefix('!').map(|comment| comment.trim().into())
     }
 
     /// The lines of comment between two statements.
-    pub fn comments(&self, above: Span, below: Span) -> Vec<String> {
+    pub(crate) fn comments(&self, above: Span, below: Span) -> Vec<String> {
         let between = self.source.text.get(self.line_at(above.end).end..self.line_at(below.start).start);
         let comments = between.unwrap_or_default().lines().filter_map(|line| comment(line, self.form(above)));
         comments.map(str::trim).filter(|comment| !comment.is_empty()).map(String::from).collect()
     }
 
     /// Whether a comment here speaks to a compiler, as OpenMP's do. It may not hold of changed loops.
-    pub fn has_directives(&self, span: Span) -> bool {
+    pub(crate) fn has_directives(&self, span: Span) -> bool {
         let mut comments = self.source.text[span.range()].lines().filter_map(|line| comment(line, self.form(span)));
         comments.any(|comment| comment.starts_with('$') || comment.get(3..4) == Some("$"))
     }
 
     /// Part of a statement, without blanks or continuations.
-    pub fn spelling(&self, span: Span) -> SmolStr {
+    pub(crate) fn spelling(&self, span: Span) -> SmolStr {
         if !self.source.text[span.range()].contains('\n') {
             return self.source.text[span.range()].to_lowercase().split_whitespace().collect();
         }
@@ -89,7 +89,7 @@ impl<'a> Text<'a> {
 }
 
 /// The words of a line that is all comment.
-pub fn comment(line: &str, form: Form) -> Option<&str> {
+pub(crate) fn comment(line: &str, form: Form) -> Option<&str> {
     match form {
         Form::Fixed if line.starts_with(['c', 'C', '*']) => Some(&line[1..]),
         Form::Fixed if line.starts_with("     !") => None,

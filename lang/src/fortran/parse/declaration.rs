@@ -9,7 +9,7 @@ use crate::fortran::syntax::{
 use crate::fortran::{Result, outside};
 
 impl Parser<'_> {
-    pub fn declaration(self, rule: Rule, pairs: Pairs) -> Result<Statement> {
+    pub(crate) fn declaration(self, rule: Rule, pairs: Pairs) -> Result<Statement> {
         let each = |rule| pairs.clone().filter(move |pair| pair.as_rule() == rule);
         let entities = || each(Rule::entity).map(|entity| self.entity(entity)).collect::<Result<_>>();
         let names = || each(Rule::name).map(|name| self.name(&name)).collect::<Result<Vec<_>>>();
@@ -105,7 +105,7 @@ impl Parser<'_> {
         Ok(Use { module, is_only, names })
     }
 
-    pub fn type_spec(self, pair: Pair) -> Result<TypeSpec> {
+    pub(crate) fn type_spec(self, pair: Pair) -> Result<TypeSpec> {
         let mut pairs = pair.into_inner();
         let name = next(&mut pairs);
         let name = Name { text: name.as_str().into(), span: self.span(&name) };

@@ -8,7 +8,7 @@ use crate::fortran::{Form, Result, outside};
 use crate::parsing::range;
 
 impl Parser<'_> {
-    pub fn executable(self, rule: Rule, mut pairs: Pairs) -> Result<Statement> {
+    pub(crate) fn executable(self, rule: Rule, mut pairs: Pairs) -> Result<Statement> {
         let pairs = &mut pairs;
         let kind = match rule {
             Rule::if_head => self.if_statement(next(pairs))?,

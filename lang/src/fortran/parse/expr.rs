@@ -22,16 +22,16 @@ enum Precedence {
 }
 
 impl Parser<'_> {
-    pub fn expr(self, pair: Pair) -> Result<Expr> {
+    pub(crate) fn expr(self, pair: Pair) -> Result<Expr> {
         self.nested(pair, 0)
     }
 
-    pub fn list(self, pair: Pair) -> Result<Vec<Expr>> {
+    pub(crate) fn list(self, pair: Pair) -> Result<Vec<Expr>> {
         self.entries(pair, 0)
     }
 
     /// An operand that the grammar has not wrapped in an expression, perhaps with a sign.
-    pub fn lone_operand(self, pairs: &mut Pairs) -> Result<Expr> {
+    pub(crate) fn lone_operand(self, pairs: &mut Pairs) -> Result<Expr> {
         self.operand(pairs, Precedence::Power, 0)
     }
 
@@ -168,7 +168,7 @@ impl Parser<'_> {
     }
 
     /// The one expression in the brackets after IF, WHILE or SELECT CASE.
-    pub fn condition(self, list: Pair) -> Result<Expr> {
+    pub(crate) fn condition(self, list: Pair) -> Result<Expr> {
         let span = self.span(&list);
         match <[Expr; 1]>::try_from(self.list(list)?) {
             Ok([condition]) => Ok(condition),

@@ -3,7 +3,7 @@
 use super::Rule;
 use Meaning::{Block, Declaration, Executable, Outside};
 
-pub struct Keyword {
+pub(crate) struct Keyword {
     /// Without blanks.
     pub word: &'static str,
     pub meaning: Meaning,
@@ -12,7 +12,7 @@ pub struct Keyword {
 }
 
 #[derive(Clone, Copy)]
-pub enum Meaning {
+pub(crate) enum Meaning {
     /// A declaration, or the first or last line of a routine.
     Declaration(Rule),
     /// It opens, divides or closes a block.
@@ -22,12 +22,12 @@ pub enum Meaning {
     Outside(&'static str),
 }
 
-pub static ASSIGNMENT: Keyword = keyword("", Executable(Rule::assignment), "");
+pub(crate) static ASSIGNMENT: Keyword = keyword("", Executable(Rule::assignment), "");
 /// Only a blank tells this from a module whose name starts so.
-pub static SPECIFICS: Keyword = keyword("moduleprocedure", Declaration(Rule::naming), "`module procedure f, g`");
+pub(crate) static SPECIFICS: Keyword = keyword("moduleprocedure", Declaration(Rule::naming), "`module procedure f, g`");
 
 /// A word comes before any that it starts with.
-pub static KEYWORDS: &[Keyword] = &[
+pub(crate) static KEYWORDS: &[Keyword] = &[
     keyword("if", Executable(Rule::if_head), "`if (x > 0) then`, or `if (x > 0) y = 1`"),
     keyword("doubleprecision", Declaration(Rule::declaration), "`double precision x, a(10)`"),
     refused("doublecomplex", "COMPLEX variables"),
@@ -116,9 +116,9 @@ pub static KEYWORDS: &[Keyword] = &[
     refused("volatile", "VOLATILE variables"),
 ];
 
-pub const FILES: &str = "files";
+pub(crate) const FILES: &str = "files";
 
-pub fn find(text: &str) -> Option<&'static Keyword> {
+pub(crate) fn find(text: &str) -> Option<&'static Keyword> {
     // In `else if_done`, the rest is the name of the IF.
     let is_name = |rest: &str| rest.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
     let is_named_else = |rest: &str| !rest.is_empty() && is_name(rest) && !rest.ends_with("then");

@@ -12,7 +12,7 @@ use crate::parsing::failure;
 use crate::{Diagnostic, Source, limits};
 
 /// Finds what no rule could accept: odd characters, an open string, and brackets that do not pair or nest too deep.
-pub fn check_characters(parser: Parser) -> Result<()> {
+pub(crate) fn check_characters(parser: Parser) -> Result<()> {
     let text = parser.text();
     let span = |at: usize| parser.span_at(at..at + 1);
     let mut open = Vec::new();
@@ -76,7 +76,7 @@ fn odd_character(parser: Parser, at: usize) -> Diagnostic {
     Diagnostic::error(span, format!("{shown} cannot stand here")).help(help)
 }
 
-pub fn explain(parser: Parser, error: &Error<Rule>, keyword: &Keyword) -> Diagnostic {
+pub(crate) fn explain(parser: Parser, error: &Error<Rule>, keyword: &Keyword) -> Diagnostic {
     let (at, wanted) = failure(error);
     let (before, rest) = parser.text().split_at(at);
     let found = &rest[..parser.from(at).word_length().max(rest.chars().next().map_or(0, char::len_utf8))];
@@ -157,7 +157,7 @@ fn mend(before: &str, rest: &str, after_operand: bool) -> Option<&'static str> {
     })
 }
 
-pub fn unknown_statement(parser: Parser) -> Diagnostic {
+pub(crate) fn unknown_statement(parser: Parser) -> Diagnostic {
     let (text, length) = (parser.text(), parser.word_length());
     let length = parser.line.gap_within(parser.start..parser.start + length).map_or(length, |gap| gap - parser.start);
     let (word, rest) = text.split_at(length);
@@ -185,7 +185,7 @@ pub fn unknown_statement(parser: Parser) -> Diagnostic {
 }
 
 /// In free form a blank ends a name or a number.
-pub fn split_token(parser: Parser, token: Range<usize>, gap: usize) -> Diagnostic {
+pub(crate) fn split_token(parser: Parser, token: Range<usize>, gap: usize) -> Diagnostic {
     let (left, right) = (&parser.text()[token.start..gap], &parser.text()[gap..token.end]);
     let keywords = KEYWORDS.iter().map(|keyword| keyword.word).filter(|_| token.start == 0);
     Diagnostic::error(parser.span_at(token.clone()), format!("only a blank stands between `{left}` and `{right}`"))
@@ -194,7 +194,7 @@ pub fn split_token(parser: Parser, token: Range<usize>, gap: usize) -> Diagnosti
 }
 
 /// Recognises a comment or continuation of fixed form in a line that free form has refused.
-pub fn fixed_form(source: &Source, line: &Line, form: Form) -> Option<Diagnostic> {
+pub(crate) fn fixed_form(source: &Source, line: &Line, form: Form) -> Option<Diagnostic> {
     let span = line.label.map_or_else(|| line.span(0..1), |label| label.span);
     let (before, physical) = source.text.split_at(span.start as usize);
     let indent = &before[before.rfind('\n').map_or(0, |end| end + 1)..];

@@ -21,7 +21,7 @@ use super::{Form, Result, is_refusal, outside};
 use crate::parsing::range;
 use crate::{Diagnostic, Severity, Source, limits};
 use keywords::{Keyword, Meaning};
-pub use tokens::TokenLog;
+pub(crate) use tokens::TokenLog;
 
 #[derive(pest_derive::Parser)]
 #[grammar = "fortran/parse/grammar.pest"]
@@ -30,7 +30,7 @@ struct Grammar;
 type Pair<'a> = pest::iterators::Pair<'a, Rule>;
 type Pairs<'a> = pest::iterators::Pairs<'a, Rule>;
 
-pub struct Parsed {
+pub(crate) struct Parsed {
     pub statements: Vec<Statement>,
     /// Warnings, and errors in statements that the rest can be checked without.
     pub messages: Vec<Diagnostic>,
@@ -39,7 +39,7 @@ pub struct Parsed {
     pub has_holes: bool,
 }
 
-pub fn parse(source: &Source, form: Form, tokens: Option<&TokenLog>) -> Result<Parsed, Vec<Diagnostic>> {
+pub(super) fn parse(source: &Source, form: Form, tokens: Option<&TokenLog>) -> Result<Parsed, Vec<Diagnostic>> {
     let (mut statements, mut messages) = (Vec::<Statement>::new(), Vec::new());
     let (mut checkable, mut has_holes) = (true, false);
     let mut take = |line: &Line, form: Form| {
@@ -81,7 +81,7 @@ pub fn parse(source: &Source, form: Form, tokens: Option<&TokenLog>) -> Result<P
 }
 
 impl Parsed {
-    pub fn has_errors(&self) -> bool {
+    pub(crate) fn has_errors(&self) -> bool {
         self.messages.iter().any(|message| message.severity == Severity::Error)
     }
 }

@@ -9,11 +9,11 @@ use super::{Pairs, Parser, Rule};
 use crate::parsing::range;
 
 /// Each token's kind and place, for those who ask.
-pub type TokenLog = RefCell<Vec<(&'static str, Span)>>;
+pub(crate) type TokenLog = RefCell<Vec<(&'static str, Span)>>;
 
 impl Parser<'_> {
     /// Logs the leaves of a parse, and the keywords and punctuation that the grammar passes over between them.
-    pub fn log_tokens(self, pairs: Pairs) {
+    pub(crate) fn log_tokens(self, pairs: Pairs) {
         let end = pairs.clone().next_back().map_or(0, |last| last.as_span().end());
         let leaves = pairs.flatten().filter_map(|pair| {
             let Range { start, end } = range(&pair);
@@ -50,7 +50,7 @@ impl Parser<'_> {
         }
     }
 
-    pub fn log(self, kind: &'static str, range: Range<usize>) {
+    pub(crate) fn log(self, kind: &'static str, range: Range<usize>) {
         if let Some(tokens) = self.tokens.filter(|_| !range.is_empty()) {
             tokens.borrow_mut().push((kind, self.span_at(range)));
         }

@@ -5,7 +5,7 @@ use crate::tac::syntax::{Action, Item, Mark, Statement};
 use crate::tac::{Outcome, mistakes};
 
 /// Whether a text has an arrow outside its comments and quotes.
-pub fn are_in(text: &str) -> bool {
+pub(crate) fn are_in(text: &str) -> bool {
     const SIGNS: [&str; 8] = ["->", "→", "⟶", "➔", "➝", "–>", "—>", "−>"];
     let has_arrow = |line: Line| {
         let code: String = mistakes::code(&line.plain.text).map(|place| place.1).collect();

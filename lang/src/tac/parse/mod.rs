@@ -20,7 +20,7 @@ struct Grammar;
 
 type Pair<'a> = pest::iterators::Pair<'a, Rule>;
 
-pub fn parse(text: &str, warnings: &mut Vec<Diagnostic>) -> Result<Vec<Item>, Vec<Diagnostic>> {
+pub(super) fn parse(text: &str, warnings: &mut Vec<Diagnostic>) -> Result<Vec<Item>, Vec<Diagnostic>> {
     let rule = if arrows::are_in(text) { Rule::figure_line } else { Rule::line };
     let errors = match read_lines(text, warnings, |line, items, warnings| line.read(rule, items, warnings)) {
         Ok(items) => return Ok(items),

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::tac::mistakes;
 
-pub struct Plain<'a> {
+pub(crate) struct Plain<'a> {
     pub text: Cow<'a, str>,
     /// For each byte of the text, and its end, the offset in the typed line. It is empty if nothing was replaced.
     origins: Vec<usize>,
@@ -12,7 +12,7 @@ pub struct Plain<'a> {
 
 impl<'a> Plain<'a> {
     /// Quoted text and comments stay as they are.
-    pub fn new(typed: &'a str) -> Plain<'a> {
+    pub(super) fn new(typed: &'a str) -> Plain<'a> {
         let is_plain = |byte: u8| matches!(byte, b' '..=b'~');
         if typed.bytes().all(is_plain) {
             return Plain { text: typed.into(), origins: Vec::new() };
@@ -28,7 +28,7 @@ impl<'a> Plain<'a> {
         Plain { text: text.into(), origins }
     }
 
-    pub fn origin(&self, offset: usize) -> usize {
+    pub(crate) fn origin(&self, offset: usize) -> usize {
         if self.origins.is_empty() { offset } else { self.origins[offset.min(self.origins.len() - 1)] }
     }
 }

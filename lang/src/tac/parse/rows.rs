@@ -16,7 +16,7 @@ use crate::tac::tuples::{Field, Heading, Operator, Row};
 const SAMPLE: usize = 200;
 
 /// Whether a text that is not plain 3AC is a table, and not just 3AC with a slip that looks like a row.
-pub fn is_table(text: &str) -> bool {
+pub(crate) fn is_table(text: &str) -> bool {
     let (mut rows, mut assignments, mut is_marked) = (0, 0, false);
     for line in lines(text).filter(|line| line.check_nesting().is_ok()).take(SAMPLE) {
         let text = &*line.plain.text;

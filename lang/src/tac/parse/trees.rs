@@ -31,7 +31,7 @@ static PRECEDENCE: LazyLock<PrattParser<Rule>> = LazyLock::new(|| {
 
 impl Line<'_> {
     /// `depth` is at least the number of operators above this part of the tree.
-    pub fn tree(&self, pair: Pair, depth: usize) -> Outcome<Tree> {
+    pub(crate) fn tree(&self, pair: Pair, depth: usize) -> Outcome<Tree> {
         let (span, text) = (self.span(&pair), pair.as_str());
         let all = |pair, rule| parts(pair, rule).map(|arg| self.tree(arg, depth + 1)).collect::<Outcome<Vec<_>>>();
         let (node, args) = match pair.as_rule() {
@@ -141,7 +141,7 @@ fn negative(number: Node) -> Node {
 }
 
 /// The binary operator that is spelt so.
-pub fn operator(text: &str) -> Option<BinaryOp> {
+pub(crate) fn operator(text: &str) -> Option<BinaryOp> {
     let op = Grammar::parse(Rule::infix, text).ok()?.next()?;
     (op.as_str() == text).then(|| binary(&op))
 }

@@ -15,13 +15,13 @@ const LONGEST_ARM: usize = 8;
 const MOST_ARMS: usize = 4;
 
 /// What takes the whole width of a column, or of an arm.
-pub enum Band {
+pub(crate) enum Band {
     Node(usize),
     /// The arms of the branch just above it.
     Fork(Vec<Vec<Band>>),
 }
 
-pub struct Plan {
+pub(crate) struct Plan {
     pub bands: Vec<Band>,
     /// For each node, the index of the band that holds it.
     pub band_of: Vec<usize>,
@@ -33,7 +33,7 @@ pub struct Plan {
 
 impl Band {
     /// The nodes along its top.
-    pub fn heads(&self) -> Vec<usize> {
+    pub(crate) fn heads(&self) -> Vec<usize> {
         match self {
             Band::Node(node) => vec![*node],
             Band::Fork(arms) => arms.iter().flat_map(|arm| arm[0].heads()).collect(),
@@ -41,7 +41,7 @@ impl Band {
     }
 
     /// The nodes along its bottom.
-    pub fn tails(&self) -> Vec<usize> {
+    fn tails(&self) -> Vec<usize> {
         match self {
             Band::Node(node) => vec![*node],
             Band::Fork(arms) => arms.iter().flat_map(|arm| arm[arm.len() - 1].tails()).collect(),
@@ -50,7 +50,7 @@ impl Band {
 }
 
 /// Adds each pair of nodes of which the second is directly below the first.
-pub fn add_neighbours<'b>(bands: impl IntoIterator<Item = &'b Band>, pairs: &mut FxHashSet<(usize, usize)>) {
+pub(crate) fn add_neighbours<'b>(bands: impl IntoIterator<Item = &'b Band>, pairs: &mut FxHashSet<(usize, usize)>) {
     let mut above = Vec::new();
     for band in bands {
         pairs.extend(above.into_iter().cartesian_product(band.heads()));
@@ -65,11 +65,11 @@ pub fn add_neighbours<'b>(bands: impl IntoIterator<Item = &'b Band>, pairs: &mut
 
 impl Plan {
     /// A band for each node.
-    pub fn without_forks(graph: &Graph) -> Plan {
+    pub(crate) fn without_forks(graph: &Graph) -> Plan {
         Plan::of((0..graph.nodes.len()).map(Band::Node).collect(), graph.nodes.len())
     }
 
-    pub fn with_forks(graph: &Graph) -> Plan {
+    pub(crate) fn with_forks(graph: &Graph) -> Plan {
         let count = graph.nodes.len();
         let mut finder = Finder { graph, succs: vec![Vec::new(); count], is_barred: vec![false; count] };
         for edge in &graph.edges {
@@ -119,12 +119,12 @@ impl Plan {
         }
     }
 
-    pub fn is_open(&self, node: usize, side: Side) -> bool {
+    pub(crate) fn is_open(&self, node: usize, side: Side) -> bool {
         self.open[node][side as usize]
     }
 
     /// The side of a column by which an edge can go round: if it has a choice, left for a loop and right for a jump.
-    pub fn lane(&self, edge: &Edge) -> Option<Side> {
+    pub(crate) fn lane(&self, edge: &Edge) -> Option<Side> {
         let usual = if edge.to <= edge.from { Side::Left } else { Side::Right };
         [usual, usual.other()].into_iter().find(|&side| self.is_open(edge.from, side) && self.is_open(edge.to, side))
     }

@@ -10,7 +10,7 @@ use super::bands::{Band, Plan};
 use crate::picture::geometry::Point;
 use crate::{Edge, Graph};
 
-pub const MOST_COLUMNS: usize = 3;
+pub(crate) const MOST_COLUMNS: usize = 3;
 /// About what the lanes beside a column take.
 const LANES: f32 = 24.0;
 /// What makes a picture hard to read, in points of width that it is worth to be rid of each.
@@ -19,11 +19,11 @@ const BROKEN_LOOP_COST: f32 = 130.0;
 const CUT_COST: f32 = 60.0;
 const LEFTWARD_COST: f32 = 300.0;
 /// Many cuts are worth it only for a clean picture, and this bound keeps the search short.
-pub const MOST_COST_OF_MANY_CUTS: f32 = 1200.0;
+pub(crate) const MOST_COST_OF_MANY_CUTS: f32 = 1200.0;
 
 /// The column of each band, for each way to make `cuts` cuts that may fit `limit`, with what it costs the reader, which
 /// is no more than `dearest`.
-pub fn divisions(
+pub(crate) fn divisions(
     graph: &Graph,
     plan: &Plan,
     sizes: &[Point],

@@ -29,7 +29,7 @@ const MOST_NODES_IN_COLUMNS: usize = 36;
 
 /// Where a flow graph's nodes and edges go. It serves for any graph with the same edges and sizes of nodes.
 #[derive(Clone, Debug)]
-pub struct Layout {
+pub(crate) struct Layout {
     rects: Vec<Rect>,
     routes: Vec<Route>,
     /// Its arms had to stand one under another.
@@ -65,7 +65,7 @@ enum Course {
 impl Layout {
     /// In one column, with all blocks equally wide. `room` is the size to keep for each node, which may be more than
     /// its shape needs. `gap` parts the rows.
-    pub fn tall(graph: &Graph, shapes: &[Shape], room: &[Point], gap: f32) -> Layout {
+    pub(crate) fn tall(graph: &Graph, shapes: &[Shape], room: &[Point], gap: f32) -> Layout {
         let is_block = |node: usize| graph.nodes[node].shape == NodeShape::Box;
         let width = longest((0..room.len()).filter(|&node| is_block(node)).map(|node| room[node].x));
         let widened = |(node, room): (usize, &Point)| {
@@ -77,7 +77,7 @@ impl Layout {
     }
 
     /// The plainest layout that is no larger than `limit`, in several columns only if `is_cut`.
-    pub fn within(
+    pub(crate) fn within(
         graph: &Graph,
         shapes: &[Shape],
         room: &[Point],
@@ -119,18 +119,25 @@ impl Layout {
         best
     }
 
-    pub fn starts_on_the_left(&self) -> bool {
+    pub(crate) fn starts_on_the_left(&self) -> bool {
         self.division[0] == 0
     }
 
     /// Whether so many edges go between two of its columns that it is hard to follow.
-    pub fn is_tangled(&self) -> bool {
+    pub(crate) fn is_tangled(&self) -> bool {
         const MOST_CROSSINGS: usize = 3;
         self.crossings > MOST_CROSSINGS
     }
 
     /// The same with the first of some wider gaps that fits.
-    pub fn loosened(self, graph: &Graph, shapes: &[Shape], room: &[Point], gaps: &[f32], limit: Point) -> Layout {
+    pub(crate) fn loosened(
+        self,
+        graph: &Graph,
+        shapes: &[Shape],
+        room: &[Point],
+        gaps: &[f32],
+        limit: Point,
+    ) -> Layout {
         let plan = if self.lacks_forks { Plan::without_forks(graph) } else { Plan::with_forks(graph) };
         let looser = |&gap: &f32| Placer::new(graph, &plan, shapes, room.to_vec(), gap).layout(&self.division);
         let looser = gaps.iter().map(looser).find(|layout| layout.fits(graph, limit));
@@ -138,7 +145,7 @@ impl Layout {
     }
 
     /// The nodes, in order, and then the edges.
-    pub fn items(&self, graph: &Graph, shapes: Vec<Shape>) -> Vec<Item> {
+    pub(crate) fn items(&self, graph: &Graph, shapes: Vec<Shape>) -> Vec<Item> {
         let mut items = Vec::new();
         for ((node, shape), &rect) in graph.nodes.iter().zip(shapes).zip(&self.rects) {
             items.extend(shaded(node, Shape { rect, ..shape }).into_iter().map(Item::from));

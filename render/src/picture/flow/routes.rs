@@ -18,7 +18,7 @@ const MOST_LEAN: f32 = 44.0;
 /// The straight part at the end of an edge, which has its arrowhead.
 const LAST_LEG: f32 = 13.0;
 
-pub struct Router<'a> {
+pub(crate) struct Router<'a> {
     pub graph: &'a Graph,
     pub courses: &'a [Course],
     pub column_of: &'a [usize],
@@ -45,7 +45,7 @@ struct Heights {
 
 impl Router<'_> {
     /// Also moves the columns apart.
-    pub fn routes(&mut self) -> Vec<Route> {
+    pub(crate) fn routes(&mut self) -> Vec<Route> {
         let heights = self.heights();
         let mut lane_x = vec![0.0; self.courses.len()];
         let (mut offsets, mut right) = (Vec::new(), 0.0);

@@ -12,14 +12,14 @@ use crate::{Graph, Line, Mark, Node};
 /// What a heading and a few lines of prose take of the figure's page.
 const HEADROOM: f32 = 70.0;
 
-pub enum Drawing {
+pub(crate) enum Drawing {
     Beside(Picture),
     Below(Picture),
     /// A line for each block.
     Words(Vec<Line>),
 }
 
-pub fn drawing(listing: &[Line], graph: &Graph, body: Point) -> Drawing {
+pub(crate) fn drawing(listing: &[Line], graph: &Graph, body: Point) -> Drawing {
     let fits = |picture: &Picture, width: f32| picture.size.x <= width && picture.size.y <= body.y - HEADROOM;
     let pictures = [graph, &outline(graph)].into_iter().filter_map(|graph| Picture::graph(graph).ok()).collect_vec();
     let height: f32 = listing.iter().map(|line| code(line).leading).sum();
@@ -33,12 +33,12 @@ pub fn drawing(listing: &[Line], graph: &Graph, body: Point) -> Drawing {
     }
 }
 
-pub fn code(line: &Line) -> Paragraph {
+pub(super) fn code(line: &Line) -> Paragraph {
     let is_marked = line.mark != Mark::Same;
     Span::code(&line.code, SMALLEST, if is_marked { Ink::Accent } else { Ink::Text }).bold_if(is_marked).into()
 }
 
-pub fn width(listing: &[Line]) -> f32 {
+pub(crate) fn width(listing: &[Line]) -> f32 {
     longest(listing.iter().map(|line| code(line).width())) + 1.0
 }
 

@@ -17,7 +17,7 @@ use crate::slides::outline::Block;
 const INDENT: f32 = 26.0;
 
 /// As many slides as the blocks take in type of this size. Nothing if one is too long to be set whole.
-pub fn pages(blocks: &[Block], size: f32, area: Rect) -> Option<Vec<Picture>> {
+pub(crate) fn pages(blocks: &[Block], size: f32, area: Rect) -> Option<Vec<Picture>> {
     let (mut pages, mut page, mut y): (Vec<Picture>, Vec<Item>, f32) = (Vec::new(), Vec::new(), 0.0);
     for block in blocks {
         let is_inner = matches!(block, Block::Point { depth: 1.., .. });

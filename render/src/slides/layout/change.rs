@@ -25,14 +25,14 @@ const HEADING: f32 = 24.0;
 
 /// Where a change is shown, from the best.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Ground {
+pub(crate) enum Ground {
     Graph,
     /// Only the blocks that matter.
     PartOfGraph,
     Listing,
 }
 
-pub struct Change {
+pub(crate) struct Change {
     pub comparison: Comparison,
     graphs: [Graph; 2],
     /// Both in one, if the blocks and edges are the same.
@@ -41,22 +41,28 @@ pub struct Change {
 
 impl Change {
     /// `graphs` are marked as the comparison is.
-    pub fn new(comparison: Comparison, graphs: [Graph; 2]) -> Change {
+    pub(crate) fn new(comparison: Comparison, graphs: [Graph; 2]) -> Change {
         Change { merged: merged(&comparison, &graphs), comparison, graphs }
     }
 
     /// How many nodes its larger graph has.
-    pub fn nodes(&self) -> usize {
+    pub(crate) fn nodes(&self) -> usize {
         self.graphs[0].nodes.len().max(self.graphs[1].nodes.len())
     }
 
-    pub fn has(&self, id: StmtId) -> bool {
+    pub(crate) fn has(&self, id: StmtId) -> bool {
         self.comparison.before().chain(self.comparison.after()).any(|line| line.stmt == Some(id))
     }
 
     /// A slide that shows these reasons whole and all that they cite, or one for before and one for after. One of the
     /// `asides` is added, if it costs nothing.
-    pub fn slides(&self, ground: Ground, why: &[Reason], asides: &[Reason], area: Rect) -> Option<Vec<Vec<Item>>> {
+    pub(crate) fn slides(
+        &self,
+        ground: Ground,
+        why: &[Reason],
+        asides: &[Reason],
+        area: Rect,
+    ) -> Option<Vec<Vec<Item>>> {
         let setter = Setter { why, asides, area, focus: why.iter().flat_map(|why| why.stmts.clone()).collect() };
         if reasons::height(why, area) > area.height {
             return None;
@@ -87,12 +93,12 @@ impl Change {
     }
 
     /// The whole graph as the change leaves it.
-    pub fn outcome(&self, area: Rect) -> Option<Vec<Item>> {
+    pub(crate) fn outcome(&self, area: Rect) -> Option<Vec<Item>> {
         Some(spread(vec![whole(&self.graphs[1], area, false)?], area))
     }
 
     /// The last resort for a step that is larger than a slide: its listing in pieces, each with the reason.
-    pub fn pieces(&self, why: &Reason, area: Rect) -> Vec<Vec<Item>> {
+    pub(crate) fn pieces(&self, why: &Reason, area: Rect) -> Vec<Vec<Item>> {
         const BELOW: f32 = 64.0;
         let grid = comparison::grid(&self.comparison, &why.stmts, 1, SMALLEST, area.width);
         let is_beside = grid.widths.iter().sum::<f32>() + GAP + WIDTHS[1] <= area.width;
@@ -110,7 +116,7 @@ impl Change {
     }
 
     /// A key to the marks that it uses, given its top right corner.
-    pub fn legend(&self, Point { x: mut right, y }: Point) -> Vec<Item> {
+    pub(crate) fn legend(&self, Point { x: mut right, y }: Point) -> Vec<Item> {
         const WIDTH: f32 = 70.0;
         let used = Mark::CHANGES.into_iter().filter(|&mark| self.comparison.count(mark) > 0);
         let keys = used.rev().map(|mark| {

@@ -6,7 +6,7 @@ use crate::picture::item::{Item, Shape};
 use crate::picture::paragraph::{Paragraph, Span};
 
 /// A count before and after.
-pub struct Measure {
+pub(crate) struct Measure {
     pub name: String,
     /// What was counted, in smaller type.
     pub detail: String,
@@ -14,7 +14,7 @@ pub struct Measure {
 }
 
 /// All bars have one scale. Each is named, so its colour carries nothing.
-pub fn bars(measures: &[Measure], area: Rect) -> Vec<Item> {
+pub(crate) fn bars(measures: &[Measure], area: Rect) -> Vec<Item> {
     const LABELS: f32 = 64.0;
     const DIGIT: f32 = 12.0;
     let largest = measures.iter().flat_map(|measure| measure.counts).max().unwrap_or(0);

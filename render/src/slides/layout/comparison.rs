@@ -24,7 +24,7 @@ const SHORT: usize = 15;
 const CONTEXTS: [usize; 8] = [usize::MAX, 8, 6, 4, 3, 2, 1, 0];
 
 /// The tables that fit the area and show the statements in `focus`, from the best.
-pub fn grids(comparison: &Comparison, focus: &[StmtId], area: Rect) -> impl Iterator<Item = Grid> {
+pub(crate) fn grids(comparison: &Comparison, focus: &[StmtId], area: Rect) -> impl Iterator<Item = Grid> {
     let folds = CONTEXTS.into_iter().map(|context| rows(comparison, focus, context).len()).zip(CONTEXTS);
     let folds = folds.dedup_by(|a, b| a.0 == b.0).collect_vec();
     let choices = SIZES.into_iter().flat_map(|sizes| iproduct!(folds.clone(), sizes)).collect_vec();
@@ -39,7 +39,7 @@ pub fn grids(comparison: &Comparison, focus: &[StmtId], area: Rect) -> impl Iter
     })
 }
 
-pub fn column_heading(words: &str) -> Paragraph {
+pub(crate) fn column_heading(words: &str) -> Paragraph {
     Paragraph { leading: 22.0, ..Span::prose(words, 16.0, Ink::Accent).bold().into() }
 }
 
@@ -53,7 +53,7 @@ fn rows<'c>(comparison: &'c Comparison, focus: &[StmtId], context: usize) -> Vec
     folded(&comparison.rows, &is_kept)
 }
 
-pub fn grid(comparison: &Comparison, focus: &[StmtId], context: usize, size: f32, width: f32) -> Grid {
+pub(crate) fn grid(comparison: &Comparison, focus: &[StmtId], context: usize, size: f32, width: f32) -> Grid {
     let gutter = Gutter { sign: true, ..Gutter::of_lines(comparison.before().chain(comparison.after())) };
     // A side may take the room that the other leaves.
     let room = columns_in(width - SPINE - 4.0 * INSET - 4.0, size) - 2 * gutter.columns();

@@ -16,7 +16,7 @@ const NARROWEST: f32 = 196.0;
 
 /// A way to show the code.
 #[derive(Clone)]
-pub enum Companion {
+pub(crate) enum Companion {
     /// The statements are those that must stay in sight.
     Graph(Graph, Detail, Vec<StmtId>),
     Listing(Listing),
@@ -24,7 +24,7 @@ pub enum Companion {
 }
 
 /// One way to set several slides: the same code on each, and beside it a group of panels.
-pub struct Arrangement<'c> {
+pub(crate) struct Arrangement<'c> {
     code: Code<'c>,
     area: Rect,
     facts: Vec<Picture>,
@@ -39,14 +39,14 @@ struct Code<'c> {
 }
 
 /// A slide's body for each group of panels, if all fit beside one of the companions.
-pub fn exhibit(companions: &[Companion], groups: &[&[Panel]], area: Rect) -> Option<Vec<Vec<Item>>> {
+pub(crate) fn exhibit(companions: &[Companion], groups: &[&[Panel]], area: Rect) -> Option<Vec<Vec<Item>>> {
     let arrangement = Arrangement::find(companions, groups, area)?;
     Some((0..groups.len()).map(|group| arrangement.body(group, &Lighting::default())).collect())
 }
 
 impl<'c> Arrangement<'c> {
     /// The first companion that works is taken, in the type that is most legible on both sides.
-    pub fn find(companions: &'c [Companion], groups: &[&[Panel]], area: Rect) -> Option<Arrangement<'c>> {
+    pub(crate) fn find(companions: &'c [Companion], groups: &[&[Panel]], area: Rect) -> Option<Arrangement<'c>> {
         let all = |size, room| groups.iter().map(|panels| stacked(panels, size, room)).collect::<Option<Vec<_>>>();
         let smallest = SIZES[SIZES.len() - 1];
         // No companion leaves more room than none does.
@@ -70,7 +70,7 @@ impl<'c> Arrangement<'c> {
     }
 
     /// One group's slide.
-    pub fn body(&self, group: usize, lighting: &Lighting) -> Vec<Item> {
+    pub(crate) fn body(&self, group: usize, lighting: &Lighting) -> Vec<Item> {
         let code = place(self.code.picture(lighting, self.area), self.area);
         [code, place(self.facts[group].clone(), self.code.beside(self.area))].concat()
     }
@@ -78,7 +78,7 @@ impl<'c> Arrangement<'c> {
 
 impl Companion {
     /// The ways to show a whole routine, from the best.
-    pub fn all(graph: &Graph, focus: &[StmtId]) -> Vec<Companion> {
+    pub(crate) fn all(graph: &Graph, focus: &[StmtId]) -> Vec<Companion> {
         let shown = |graph: &Graph, detail, focus: &[StmtId]| Companion::Graph(graph.clone(), detail, focus.into());
         let mut all: Vec<Companion> =
             abridgements(graph, focus).map(|(detail, _)| shown(graph, detail, focus)).collect();
@@ -91,12 +91,12 @@ impl Companion {
         all
     }
 
-    pub fn block(node: &Node) -> Companion {
+    pub(crate) fn block(node: &Node) -> Companion {
         Companion::Listing(Listing::of_blocks(&Graph { nodes: vec![node.clone()], ..Graph::default() }))
     }
 
     /// Whether it has statements in it, and not only the names of blocks.
-    pub fn has_code(&self) -> bool {
+    pub(crate) fn has_code(&self) -> bool {
         match self {
             Companion::Graph(_, Detail::Outline | Detail::Names, focus) => !focus.is_empty(),
             Companion::Graph(..) | Companion::Listing(_) => true,

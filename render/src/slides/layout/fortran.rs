@@ -24,7 +24,7 @@ const CONTEXT: usize = 2;
 const FEWEST_ROWS: usize = 6;
 
 /// A slide's body, if the reasons leave room for the code.
-pub fn change(comparison: &Comparison, why: &[Reason], area: Rect) -> Option<Vec<Item>> {
+pub(crate) fn change(comparison: &Comparison, why: &[Reason], area: Rect) -> Option<Vec<Item>> {
     let room = Rect { height: area.height - height(why, area) - ABOVE_REASONS, ..area };
     let whole = in_place(comparison).unwrap_or_else(|| comparison.clone());
     let unbroken = |size| side_by_side(&whole, size, room, false).or_else(|| one_over_the_other(&whole, size, room));
@@ -62,7 +62,7 @@ fn one_over_the_other(comparison: &Comparison, size: f32, room: Rect) -> Option<
 }
 
 /// The code alone, on as many slides as it takes.
-pub fn pages(comparison: &Comparison, area: Rect) -> Vec<Picture> {
+pub(crate) fn pages(comparison: &Comparison, area: Rect) -> Vec<Picture> {
     pour(&grid(&aligned(comparison, 2), &[], usize::MAX, SMALLEST, area.width), 1, area)
 }
 

@@ -12,7 +12,7 @@ use crate::{Edge, Graph, Line, Node, NodeShape};
 
 /// How much of each block's code is shown.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Detail {
+pub(crate) enum Detail {
     Whole,
     /// Likewise, but from here on a phi is as short as in a textbook, with no names of blocks.
     Terse,
@@ -25,7 +25,7 @@ pub enum Detail {
 }
 
 impl Detail {
-    pub const ALL: [Detail; 7] = [
+    pub(crate) const ALL: [Detail; 7] = [
         Detail::Whole,
         Detail::Terse,
         Detail::Near(7),
@@ -50,7 +50,7 @@ fn largest(graph: &Graph, area: Rect) -> Option<Fitted> {
 }
 
 /// The graph with every statement, and with its phis shortened if that makes it easier to read.
-pub fn whole(graph: &Graph, area: Rect, may_tangle: bool) -> Option<Picture> {
+pub(crate) fn whole(graph: &Graph, area: Rect, may_tangle: bool) -> Option<Picture> {
     let graphs = [graph.clone(), abridged(graph, Detail::Terse, &[])].into_iter().dedup();
     let fitting = graphs
         .filter_map(|graph| Some((largest(&graph, area)?, graph)))
@@ -61,7 +61,7 @@ pub fn whole(graph: &Graph, area: Rect, may_tangle: bool) -> Option<Picture> {
 }
 
 /// The graph with as much code as fits the area. It is tangled only if it would be with no code at all.
-pub fn fullest(graph: &Graph, focus: &[StmtId], area: Rect) -> Option<Picture> {
+pub(crate) fn fullest(graph: &Graph, focus: &[StmtId], area: Rect) -> Option<Picture> {
     let least =
         Fitted::new(&abridged(graph, Detail::Names, &[]), SMALLEST, point(area.width, area.height))?.crossings();
     if let Some(picture) = whole(graph, area, false) {
@@ -82,12 +82,12 @@ pub fn fullest(graph: &Graph, focus: &[StmtId], area: Rect) -> Option<Picture> {
 }
 
 /// The graph at each level of detail that makes a difference. `focus` has the statements that matter.
-pub fn abridgements(graph: &Graph, focus: &[StmtId]) -> impl Iterator<Item = (Detail, Graph)> {
+pub(crate) fn abridgements(graph: &Graph, focus: &[StmtId]) -> impl Iterator<Item = (Detail, Graph)> {
     let all = Detail::ALL.into_iter().map(move |detail| (detail, abridged(graph, detail, focus)));
     all.dedup_by(|a, b| a.1 == b.1 && b.0 != Detail::Names)
 }
 
-pub fn abridged(graph: &Graph, detail: Detail, focus: &[StmtId]) -> Graph {
+pub(crate) fn abridged(graph: &Graph, detail: Detail, focus: &[StmtId]) -> Graph {
     let mut graph = graph.clone();
     for node in &mut graph.nodes {
         node.lines = lines(&node.lines, detail, focus);
@@ -141,7 +141,7 @@ fn range(lines: &[Line]) -> String {
 }
 
 /// The blocks that hold these statements, and by name alone the nodes that they are joined to.
-pub fn part(graph: &Graph, focus: &[StmtId]) -> Graph {
+pub(crate) fn part(graph: &Graph, focus: &[StmtId]) -> Graph {
     let holds = |node: usize| graph.nodes[node].lines.iter().filter_map(|line| line.stmt).any(|id| focus.contains(&id));
     let edges = graph.edges.iter().filter(|edge| holds(edge.from) || holds(edge.to)).collect_vec();
     let ends = edges.iter().flat_map(|edge| [edge.from, edge.to]);
@@ -154,14 +154,14 @@ pub fn part(graph: &Graph, focus: &[StmtId]) -> Graph {
 }
 
 /// A DAG without the nodes that have no edges and no names, such as a closing `goto`.
-pub fn without_strays(graph: &Graph) -> Graph {
+pub(crate) fn without_strays(graph: &Graph) -> Graph {
     let joined = |n: usize| graph.edges.is_empty() || graph.edges.iter().any(|edge| edge.from == n || edge.to == n);
     let kept = (0..graph.nodes.len()).filter(|&n| joined(n) || !graph.nodes[n].below.is_empty()).collect_vec();
     restricted(graph, &kept, graph.edges.iter().collect())
 }
 
 /// A forest with each node ahead of its children, in boxes, which can be laid out in columns as a flow graph is.
-pub fn in_preorder(forest: &Graph) -> Option<Graph> {
+pub(crate) fn in_preorder(forest: &Graph) -> Option<Graph> {
     if !forest.edges.iter().map(|edge| edge.to).all_unique() {
         return None;
     }

@@ -16,12 +16,12 @@ use crate::{Graph, Line, NodeShape, Spot, Text};
 const INSET: f32 = 8.0;
 
 #[derive(Clone, Debug, Default)]
-pub struct Listing {
+pub(crate) struct Listing {
     pub entries: Vec<Entry>,
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Entry {
+pub(crate) struct Entry {
     /// The name of the block that starts here.
     pub block: String,
     pub line: Line,
@@ -49,12 +49,12 @@ impl Entry {
 }
 
 impl Listing {
-    pub fn of(lines: impl IntoIterator<Item = Line>) -> Listing {
+    pub(crate) fn of(lines: impl IntoIterator<Item = Line>) -> Listing {
         Listing { entries: lines.into_iter().map(|line| Entry { line, ..Entry::default() }).collect() }
     }
 
     /// A flow graph's statements, block by block.
-    pub fn of_blocks(graph: &Graph) -> Listing {
+    pub(crate) fn of_blocks(graph: &Graph) -> Listing {
         let mut entries = Vec::new();
         for (index, node) in graph.nodes.iter().enumerate().filter(|(_, node)| node.shape == NodeShape::Box) {
             for (n, line) in node.lines.iter().cloned().pad_using(1, |_| Line::default()).enumerate() {
@@ -66,7 +66,7 @@ impl Listing {
     }
 
     /// An edge is shown by the block that it leads to.
-    pub fn light(&mut self, places: &[Spot]) {
+    pub(crate) fn light(&mut self, places: &[Spot]) {
         for entry in &mut self.entries {
             entry.is_lit = places.iter().any(|&place| match place {
                 Spot::Block(block) | Spot::Edge(_, block) => entry.node == Some(block),
@@ -77,7 +77,7 @@ impl Listing {
     }
 
     /// One picture for each slide, as wide as the area: as few as can be, in the largest type that takes no more.
-    pub fn pages(&self, area: Rect) -> Vec<Picture> {
+    pub(crate) fn pages(&self, area: Rect) -> Vec<Picture> {
         let (whole, half) = (area.width, (area.width - GAP) / 2.0);
         let single = [28.0, 24.0, 20.0, 18.0].map(|size| (size, whole));
         let smaller = SIZES.into_iter().flat_map(|size| [(size, whole), (size, half)]);
@@ -115,7 +115,7 @@ impl Listing {
     }
 
     /// In one column with no line broken, if it fits.
-    pub fn whole(&self, size: f32, area: Rect) -> Option<Picture> {
+    pub(crate) fn whole(&self, size: f32, area: Rect) -> Option<Picture> {
         if self.entries.len() as f32 * size > area.height {
             return None;
         }
@@ -123,7 +123,7 @@ impl Listing {
     }
 
     /// In as many columns as it needs, with no line broken, if they fit.
-    pub fn on_one_slide(&self, size: f32, area: Rect) -> Option<Picture> {
+    pub(crate) fn on_one_slide(&self, size: f32, area: Rect) -> Option<Picture> {
         const NARROWEST_COLUMN: f32 = 12.0;
         if self.entries.len() as f32 * size > area.height * area.width / (NARROWEST_COLUMN * size) {
             return None;

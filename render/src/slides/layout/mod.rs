@@ -2,20 +2,20 @@
 //!
 //! Each part tries large type first. What does not fit at 14 points is folded, or goes on in the next column or slide.
 
-pub mod blocks;
-pub mod change;
-pub mod chart;
+pub(super) mod blocks;
+pub(super) mod change;
+pub(super) mod chart;
 mod comparison;
-pub mod exhibit;
+pub(super) mod exhibit;
 mod fold;
-pub mod fortran;
-pub mod graph;
-pub mod listing;
-pub mod panel;
+pub(super) mod fortran;
+pub(super) mod graph;
+pub(super) mod listing;
+pub(super) mod panel;
 mod pour;
-pub mod reasons;
+pub(super) mod reasons;
 mod state;
-pub mod table;
+pub(super) mod table;
 
 use crate::picture::Picture;
 use crate::picture::font::CODE_WIDTH;
@@ -24,16 +24,16 @@ use crate::picture::item::Item;
 use crate::picture::paragraph::SMALLEST;
 
 /// The sizes of code on a slide that has more than code, largest first.
-pub const SIZES: [f32; 4] = [20.0, 18.0, 16.0, SMALLEST];
+pub(crate) const SIZES: [f32; 4] = [20.0, 18.0, 16.0, SMALLEST];
 /// Between things that stand side by side.
-pub const GAP: f32 = 28.0;
+pub(crate) const GAP: f32 = 28.0;
 
-pub fn fits(picture: &Picture, area: Rect) -> bool {
+pub(crate) fn fits(picture: &Picture, area: Rect) -> bool {
     picture.size.x <= area.width + 0.01 && picture.size.y <= area.height + 0.01
 }
 
 /// The first of the arrangements whose smallest type, which comes with each, is largest.
-pub fn most_legible<T>(arrangements: impl Iterator<Item = (f32, T)>) -> Option<T> {
+pub(crate) fn most_legible<T>(arrangements: impl Iterator<Item = (f32, T)>) -> Option<T> {
     arrangements.min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, arrangement)| arrangement)
 }
 
@@ -43,12 +43,12 @@ fn columns_in(width: f32, size: f32) -> usize {
 }
 
 /// The picture at the top left of the area.
-pub fn place(picture: Picture, area: Rect) -> Vec<Item> {
+pub(crate) fn place(picture: Picture, area: Rect) -> Vec<Item> {
     picture.at(point(area.x, area.y))
 }
 
 /// The pictures in a row at the top of the area, with the spare width shared out around them.
-pub fn spread(pictures: Vec<Picture>, area: Rect) -> Vec<Item> {
+pub(crate) fn spread(pictures: Vec<Picture>, area: Rect) -> Vec<Item> {
     let taken = pictures.iter().map(|picture| picture.size.x + GAP).sum::<f32>() - GAP;
     let spare = (area.width - taken) / (pictures.len() + 1) as f32;
     let mut x = area.x + spare;

@@ -22,8 +22,8 @@ use crate::{Cell, Graph, NodeShape, Part, Table, Text};
 const BETWEEN_PANELS: f32 = 16.0;
 
 #[derive(Clone, Debug)]
-pub struct Panel {
-    pub heading: Text,
+pub(crate) struct Panel {
+    heading: Text,
     content: Content,
 }
 
@@ -55,7 +55,7 @@ struct Tried {
 }
 
 /// The panels one under another, if they fit.
-pub fn stacked(panels: &[Panel], size: f32, area: Rect) -> Option<Picture> {
+pub(crate) fn stacked(panels: &[Panel], size: f32, area: Rect) -> Option<Picture> {
     let mut items = Vec::new();
     let mut room = area;
     for (n, panel) in panels.iter().enumerate() {
@@ -78,7 +78,7 @@ pub fn stacked(panels: &[Panel], size: f32, area: Rect) -> Option<Picture> {
 
 impl Panel {
     /// Each part under the heading that precedes it.
-    pub fn parts(parts: &[Part]) -> Vec<Panel> {
+    pub(crate) fn parts(parts: &[Part]) -> Vec<Panel> {
         let tables = parts
             .iter()
             .filter_map(|part| if let Part::Table(table) = part { Some(table) } else { None })
@@ -109,7 +109,7 @@ impl Panel {
     }
 
     /// A sheet's picture, unless that is the flow graph, which stands beside it anyway.
-    pub fn drawing(sheet: &Sheet) -> Option<Panel> {
+    pub(crate) fn drawing(sheet: &Sheet) -> Option<Panel> {
         if let Some((lines, bars)) = &sheet.intervals {
             let sizes = SIZES.map(|size| Picture::around(intervals(lines, bars, size))).into();
             return Some(Panel { heading: Text::new(), content: Content::Bars(sizes) });
@@ -119,12 +119,12 @@ impl Panel {
     }
 
     /// A tree of blocks by their names alone.
-    pub fn bare_tree(sheet: &Sheet) -> Option<Panel> {
+    pub(crate) fn bare_tree(sheet: &Sheet) -> Option<Panel> {
         let is_of_blocks = sheet.rows.columns.iter().any(|column| column.key == "idom");
         Panel::graph(sheet.graph.as_ref().filter(|_| is_of_blocks)?.unannotated())
     }
 
-    pub fn graph(graph: Graph) -> Option<Panel> {
+    pub(crate) fn graph(graph: Graph) -> Option<Panel> {
         /// Laying out a larger graph takes long, and it could not fit.
         const MOST_NODES: usize = 36;
         let is_small = graph.nodes.len() <= MOST_NODES;
@@ -132,28 +132,28 @@ impl Panel {
     }
 
     /// This picture, with those panels beside it.
-    pub fn with_beside(self, panels: Vec<Panel>) -> Panel {
+    pub(crate) fn with_beside(self, panels: Vec<Panel>) -> Panel {
         Panel { heading: Text::new(), content: Content::Row(Box::new(self), panels) }
     }
 
-    pub fn listing(listing: Listing) -> Panel {
+    pub(crate) fn listing(listing: Listing) -> Panel {
         Panel { heading: Text::new(), content: Content::Listing(listing) }
     }
 
-    pub fn blocks(blocks: Vec<Block>) -> Panel {
+    pub(crate) fn blocks(blocks: Vec<Block>) -> Panel {
         Panel { heading: Text::new(), content: Content::Blocks(blocks) }
     }
 
-    pub fn state(state: Vec<(&'static str, Cell)>) -> Panel {
+    pub(crate) fn state(state: Vec<(&'static str, Cell)>) -> Panel {
         Panel { heading: Text::new(), content: Content::State(state) }
     }
 
-    pub fn titled(self, heading: impl Into<Text>) -> Panel {
+    pub(crate) fn titled(self, heading: impl Into<Text>) -> Panel {
         Panel { heading: heading.into(), ..self }
     }
 
     /// A table in this many pieces, with the same columns.
-    pub fn pieces(&self, count: usize) -> Option<Vec<Panel>> {
+    pub(crate) fn pieces(&self, count: usize) -> Option<Vec<Panel>> {
         let Content::Table { table, .. } = &self.content else { return None };
         let piece = |rows: &[Vec<Cell>]| {
             let piece = Table { columns: table.columns.clone(), rows: rows.to_vec() };
@@ -162,30 +162,30 @@ impl Panel {
         (count <= table.rows.len()).then(|| table.rows.chunks(table.rows.len().div_ceil(count)).map(piece).collect())
     }
 
-    pub fn table(table: Table) -> Panel {
+    pub(crate) fn table(table: Table) -> Panel {
         Panel::table_among(table, Vec::new())
     }
 
     /// With columns wide enough for these other rows too.
-    pub fn table_among(table: Table, peers: Vec<Vec<Cell>>) -> Panel {
+    pub(crate) fn table_among(table: Table, peers: Vec<Vec<Cell>>) -> Panel {
         Panel { heading: Text::new(), content: Content::Table { table: merged(&table), peers } }
     }
 
-    pub fn remark(words: Text) -> Panel {
+    pub(crate) fn remark(words: Text) -> Panel {
         Panel { heading: Text::new(), content: Content::Words(vec![words], Ink::Muted) }
     }
 
     /// Words that are the point of the slide.
-    pub fn account(words: Vec<Text>) -> Panel {
+    pub(crate) fn account(words: Vec<Text>) -> Panel {
         Panel { heading: Text::new(), content: Content::Words(words, Ink::Text) }
     }
 
-    pub fn is_remark(&self) -> bool {
+    pub(crate) fn is_remark(&self) -> bool {
         self.heading.is_empty() && matches!(self.content, Content::Words(..))
     }
 
     /// Whether both are tables with the same columns, as the rounds of an analysis are.
-    pub fn is_like(&self, other: &Panel) -> bool {
+    pub(crate) fn is_like(&self, other: &Panel) -> bool {
         match (&self.content, &other.content) {
             (Content::Table { table: a, .. }, Content::Table { table: b, .. }) => a.columns == b.columns,
             _ => false,
@@ -193,19 +193,19 @@ impl Panel {
     }
 
     /// Whether it has the whole listing in it.
-    pub fn has_listing(&self) -> bool {
+    pub(crate) fn has_listing(&self) -> bool {
         matches!(self.content, Content::Bars(_) | Content::Listing(_))
     }
 
     /// Whether it can be read without the code beside it.
-    pub fn shows_code(&self) -> bool {
+    pub(crate) fn shows_code(&self) -> bool {
         let is_by_statement =
             |table: &Table| table.columns.iter().any(|column| ["statement", "instruction"].contains(&column.heading));
         self.has_listing() || matches!(&self.content, Content::Table { table, .. } if is_by_statement(table))
     }
 
     /// The panel by itself, on as many slides as it takes. A graph that is too large takes none.
-    pub fn pages(&self, area: Rect) -> Vec<Picture> {
+    pub(crate) fn pages(&self, area: Rect) -> Vec<Picture> {
         let (heading, below) = self.heading(area);
         let whole = SIZES.iter().find_map(|&size| self.whole(size, below));
         let pages = whole.map(|page| vec![page]).unwrap_or_else(|| match &self.content {

@@ -8,7 +8,7 @@ use crate::picture::geometry::{Rect, point};
 use crate::picture::item::{Grid, GridRow};
 
 /// One picture for each slide. The first `head` rows are repeated atop each column.
-pub fn pour(grid: &Grid, head: usize, area: Rect) -> Vec<Picture> {
+pub(crate) fn pour(grid: &Grid, head: usize, area: Rect) -> Vec<Picture> {
     let width: f32 = grid.widths.iter().sum();
     let across = (((area.width + GAP + 0.01) / (width + GAP)) as usize).max(1);
     let pieces = pieces(grid, head, area.height, across);
@@ -21,7 +21,7 @@ pub fn pour(grid: &Grid, head: usize, area: Rect) -> Vec<Picture> {
 }
 
 /// Cuts a table into pieces of about equal height. A cut falls at a rule, unless that would need another slide.
-pub fn pieces(grid: &Grid, head: usize, height: f32, across: usize) -> Vec<Grid> {
+pub(crate) fn pieces(grid: &Grid, head: usize, height: f32, across: usize) -> Vec<Grid> {
     let (head, rows) = grid.rows.split_at(head);
     let room = height - head.iter().map(|row| grid.row_height(row)).sum::<f32>();
     let heights: Vec<f32> = rows.iter().map(|row| grid.row_height(row)).collect();

@@ -12,7 +12,7 @@ use crate::picture::paragraph::{Paragraph, Span};
 const SIZES: [f32; 2] = [18.0, 16.0];
 
 #[derive(Clone, Debug)]
-pub struct Reason {
+pub(crate) struct Reason {
     /// What was done, which is set in bold.
     pub deed: Text,
     pub rest: Text,
@@ -25,17 +25,17 @@ pub struct Reason {
 }
 
 /// All the reasons in the area, if they fit.
-pub fn reasons(reasons: &[Reason], area: Rect) -> Option<Shape> {
+pub(crate) fn reasons(reasons: &[Reason], area: Rect) -> Option<Shape> {
     SIZES.into_iter().map(|size| set(reasons, size, area)).find(|shape| shape.rect.height <= area.height + 0.01)
 }
 
 /// The least height that they need at this width.
-pub fn height(reasons: &[Reason], area: Rect) -> f32 {
+pub(crate) fn height(reasons: &[Reason], area: Rect) -> f32 {
     set(reasons, SIZES[SIZES.len() - 1], area).rect.height
 }
 
 /// One reason, cut short if it must be.
-pub fn shortened(reason: &Reason, area: Rect) -> Shape {
+pub(crate) fn shortened(reason: &Reason, area: Rect) -> Shape {
     let whole = bullet(reason, SIZES[SIZES.len() - 1]);
     let lines = (area.height / whole.leading) as usize;
     Shape::text(point(area.x, area.y), area.width, vec![whole.shortened(area.width, lines.max(1))])

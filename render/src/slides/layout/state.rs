@@ -10,7 +10,7 @@ use crate::{Cell, Text};
 const INSET: f32 = 5.0;
 const BETWEEN: f32 = 4.0;
 
-pub fn boxes(state: &[(&str, Cell)], size: f32, width: f32) -> Picture {
+pub(crate) fn boxes(state: &[(&str, Cell)], size: f32, width: f32) -> Picture {
     let height = (size * 1.22).round() + 4.0;
     let (mut items, mut y): (Vec<Item>, f32) = (Vec::new(), 0.0);
     for (name, held) in state {

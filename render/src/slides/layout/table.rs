@@ -12,13 +12,13 @@ const INSET: f32 = 7.0;
 /// A column that is narrower than this breaks its sets into too many lines.
 const NARROWEST_SET: f32 = 128.0;
 /// A cell is cut short past this, so that any row fits a slide.
-pub const MOST_LINES: usize = 10;
+pub(crate) const MOST_LINES: usize = 10;
 
 /// A longer run of rows that say the same becomes one row.
-pub const MOST_ALIKE: usize = 3;
+pub(crate) const MOST_ALIKE: usize = 3;
 
 /// A table of blocks, with `B3–B9` for each long run of rows that differ only in their names.
-pub fn merged(table: &Table) -> Table {
+pub(crate) fn merged(table: &Table) -> Table {
     if table.columns.first().is_none_or(|first| first.heading != "block") {
         return table.clone();
     }
@@ -36,7 +36,7 @@ pub fn merged(table: &Table) -> Table {
 }
 
 /// Also returns whether its columns had to give so much that it looks cramped.
-pub fn table_grid(table: &Table, peers: &[Vec<Cell>], size: f32, width: f32) -> (Grid, bool) {
+pub(crate) fn table_grid(table: &Table, peers: &[Vec<Cell>], size: f32, width: f32) -> (Grid, bool) {
     let set =
         |rows: &[Vec<Cell>]| rows.iter().map(|row| row.iter().map(|each| cell(each, size)).collect()).collect_vec();
     let headings = table.columns.iter().map(|column| heading(&column.heading.into(), size)).collect();
@@ -44,7 +44,7 @@ pub fn table_grid(table: &Table, peers: &[Vec<Cell>], size: f32, width: f32) -> 
 }
 
 /// A table whose first row has the headings. Nothing if some of its words would be lost.
-pub fn words_grid(rows: &[Vec<Text>], size: f32, width: f32) -> Option<Grid> {
+pub(crate) fn words_grid(rows: &[Vec<Text>], size: f32, width: f32) -> Option<Grid> {
     let (head, rows) = rows.split_first()?;
     let set = |row: &Vec<Text>| row.iter().map(|words| Paragraph::styled(words, size, Ink::Text)).collect_vec();
     let cells = rows.iter().map(set).collect_vec();

@@ -13,15 +13,15 @@ pub struct Directive {
     /// A file's name, or what would follow `do10` on a command line.
     pub args: Vec<String>,
     /// Only the parts whose titles have one of these.
-    pub parts: Vec<String>,
+    pub(crate) parts: Vec<String>,
     /// What the words around it rely on it to say.
     pub says: Vec<String>,
     /// Describes a picture.
-    pub alt: Option<String>,
+    pub(crate) alt: Option<String>,
     /// The status that the command must end with.
     pub status: u8,
     /// An analysis goes a round to a slide.
-    pub is_by_rounds: bool,
+    pub(crate) is_by_rounds: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

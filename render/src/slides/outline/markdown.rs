@@ -10,7 +10,7 @@ use crate::{Style, Text};
 /// Lists nested deeper than this are set at this depth.
 const DEEPEST: usize = 3;
 
-pub enum Piece {
+pub(crate) enum Piece {
     /// A line of the front matter.
     Setting(String, String),
     Heading {
@@ -28,7 +28,7 @@ pub enum Piece {
 
 type Pieces = Vec<(Range<usize>, Piece)>;
 
-pub fn pieces(text: &str) -> Result<Pieces, Mistake> {
+pub(crate) fn pieces(text: &str) -> Result<Pieces, Mistake> {
     let (mut reader, mut start) = (Reader::default(), 0);
     for span in directives(text)? {
         reader.read(text, start..span.start)?;

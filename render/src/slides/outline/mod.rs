@@ -43,14 +43,14 @@ pub(super) enum Section {
 
 /// What the instructor wrote under one heading, as far as the next figure.
 #[derive(Clone, Debug, Default)]
-pub struct Page {
+pub(crate) struct Page {
     pub title: Text,
     pub blocks: Vec<Block>,
     pub notes: Vec<Text>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Block {
+pub(crate) enum Block {
     Paragraph(Text),
     /// An item of a list.
     Point {
@@ -65,7 +65,7 @@ pub enum Block {
 
 impl Page {
     /// Its words, if they are one short paragraph, which can stand under a title.
-    pub fn lead(&self) -> Text {
+    pub(crate) fn lead(&self) -> Text {
         const LONGEST: usize = 220;
         match &self.blocks[..] {
             [Block::Paragraph(text)] if text.to_string().chars().count() <= LONGEST => text.clone(),

@@ -10,14 +10,14 @@ use crate::picture::item::{Item, Polyline, Shape};
 const QUARTER_TURN: i64 = 5_400_000;
 
 /// How a slide's edges are joined to its shapes.
-pub struct Joints {
+pub(crate) struct Joints {
     /// For each item, the points on its border where edges end.
     pub sites: Vec<Vec<Point>>,
     /// For each item that is an edge, the item and the site at each end.
     pub ends: Vec<Option<[(usize, usize); 2]>>,
 }
 
-pub fn joints(items: &[Item]) -> Joints {
+pub(crate) fn joints(items: &[Item]) -> Joints {
     /// An edge stops a little short of a rounded corner.
     const REACH: f32 = 1.5;
     let touched = |at: Point| {
@@ -40,7 +40,7 @@ pub fn joints(items: &[Item]) -> Joints {
 }
 
 /// The place and shape of a line that is straight, or that turns two right angles. No connector has any other shape.
-pub fn geometry(line: &Polyline) -> Option<String> {
+pub(crate) fn geometry(line: &Polyline) -> Option<String> {
     let (start, end) = (line.points[0], line.points[line.points.len() - 1]);
     let (dx, dy) = (end.x - start.x, end.y - start.y);
     let middle = point(start.x + dx / 2.0, start.y + dy / 2.0);
@@ -69,7 +69,7 @@ pub fn geometry(line: &Polyline) -> Option<String> {
 }
 
 /// A rounded rectangle with sites of its own. The built-in one has them only at the middles of its sides.
-pub fn with_sites(frame: Rect, radius: f32, sites: &[Point]) -> String {
+pub(crate) fn with_sites(frame: Rect, radius: f32, sites: &[Point]) -> String {
     let [width, height] = [frame.width, frame.height].map(emu);
     let (mut guides, mut list) = (String::new(), String::new());
     for (n, site) in sites.iter().enumerate() {

@@ -49,7 +49,7 @@ struct Package {
     types: String,
 }
 
-pub fn pptx(deck: &Deck) -> Vec<u8> {
+pub(crate) fn pptx(deck: &Deck) -> Vec<u8> {
     let mut package = Package::default();
     package.presentation(deck);
     package.masters(deck);

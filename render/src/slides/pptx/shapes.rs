@@ -15,14 +15,14 @@ use crate::picture::paragraph::{Align, Paragraph, Span};
 const ARROWHEAD: &str = r#"<a:round/><a:tailEnd type="triangle"/>"#;
 
 /// The shapes of one slide, layout or master.
-pub struct Tree {
+pub(crate) struct Tree {
     xml: String,
     last_id: usize,
     theme: Theme,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Placeholder {
+pub(crate) enum Placeholder {
     Title,
     Lead,
     CoverTitle,
@@ -32,7 +32,7 @@ pub enum Placeholder {
 }
 
 /// A length in English Metric Units.
-pub fn emu(points: f32) -> i64 {
+pub(crate) fn emu(points: f32) -> i64 {
     (f64::from(points) * 12_700.0).round() as i64
 }
 
@@ -48,16 +48,16 @@ impl Display for Tree {
 }
 
 impl Tree {
-    pub fn new(theme: Theme) -> Tree {
+    pub(super) fn new(theme: Theme) -> Tree {
         Tree { xml: String::new(), last_id: 1, theme }
     }
 
-    pub fn of(xml: &str) -> Tree {
+    pub(super) fn of(xml: &str) -> Tree {
         Tree { xml: xml.into(), ..Tree::new(Theme::Light) }
     }
 
     /// A page of speaker's notes, under a picture of its slide.
-    pub fn notes(notes: &[Text]) -> Tree {
+    pub(crate) fn notes(notes: &[Text]) -> Tree {
         let mut tree = Tree::new(Theme::Light);
         let run = |span: Span| format!("<a:r><a:rPr>{}</a:rPr>{}</a:r>", typeface(&span), text(&span));
         let paragraph = |note| {
@@ -75,7 +75,7 @@ impl Tree {
     }
 
     /// A placeholder in a master or a layout, which sets the place and the style of those that fill it.
-    pub fn define(&mut self, placeholder: Placeholder, shape: &Shape) {
+    pub(crate) fn define(&mut self, placeholder: Placeholder, shape: &Shape) {
         let paragraph = &shape.paragraphs[0];
         let style = self.run_properties("defRPr", &paragraph.spans[0]);
         let style = format!("<a:lstStyle>{}</a:lstStyle>", self.paragraph_properties("lvl1pPr", paragraph, &style));
@@ -88,7 +88,7 @@ impl Tree {
     }
 
     /// A placeholder on a slide. It takes from the layout all that it can, so that it follows a change there.
-    pub fn fill(&mut self, placeholder: Placeholder, shape: &Shape) {
+    pub(crate) fn fill(&mut self, placeholder: Placeholder, shape: &Shape) {
         let own_place =
             matches!(placeholder, Placeholder::Lead | Placeholder::Subtitle).then(|| transform("a", shape.rect));
         let body =
@@ -96,7 +96,7 @@ impl Tree {
         self.placeholder(&format!("{placeholder:?}"), placeholder.attributes(), &own_place.unwrap_or_default(), &body);
     }
 
-    pub fn items(&mut self, items: &[Item]) {
+    pub(crate) fn items(&mut self, items: &[Item]) {
         let (joints, first_id) = (joints(items), self.last_id + 1);
         for (index, item) in items.iter().enumerate() {
             let xml = match (item, joints.ends[index]) {

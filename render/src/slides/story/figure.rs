@@ -35,18 +35,23 @@ pub enum Shows {
 
 /// What the instructor says of a figure.
 #[derive(Default)]
-pub struct Caption {
+pub(crate) struct Caption {
     pub is_given: bool,
     pub title: Text,
     pub lead: Text,
     /// Words that are too many for a lead.
-    pub blocks: Vec<Block>,
+    blocks: Vec<Block>,
     pub notes: Vec<Text>,
     /// The parts to show, or none for all.
     pub parts: Vec<String>,
 }
 
-pub fn figure(page: &Page, directive: &Directive, figure: &Figure, slides: &mut Vec<Slide>) -> Result<(), Unfit> {
+pub(crate) fn figure(
+    page: &Page,
+    directive: &Directive,
+    figure: &Figure,
+    slides: &mut Vec<Slide>,
+) -> Result<(), Unfit> {
     let pace = match figure.options.steps {
         _ if directive.is_by_rounds => Pace::Rounds,
         true => Pace::Steps,

@@ -22,9 +22,10 @@ use do10_ir::{Program, Routine, RoutineId, RoutineKind};
 use itertools::Itertools;
 
 use figure::Caption;
-pub use figure::{Figure, Shows, figure};
+pub(crate) use figure::figure;
+pub use figure::{Figure, Shows};
 pub use misses::Misses;
-pub use words::{divider, words};
+pub(crate) use words::{divider, words};
 
 use super::layout::exhibit::{Companion, exhibit};
 use super::layout::panel::Panel;
@@ -56,7 +57,7 @@ struct Story<'a> {
 
 /// How much of a view goes on one slide.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Pace {
+pub(crate) enum Pace {
     Answer,
     Rounds,
     Steps,
@@ -75,7 +76,7 @@ struct Head {
 }
 
 /// The whole story of each routine, after a cover.
-pub fn tell(title: &str, subject: &Subject, options: &Options, pace: Pace) -> Result<Vec<Slide>, Unfit> {
+pub(crate) fn tell(title: &str, subject: &Subject, options: &Options, pace: Pace) -> Result<Vec<Slide>, Unfit> {
     let has_tac = subject.has_tac(options);
     let stages = if has_tac { busy_stages(subject) } else { Vec::new() };
     let original = &subject.record.original;

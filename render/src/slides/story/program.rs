@@ -35,7 +35,7 @@ impl Story<'_> {
     }
 
     /// A slide that puts a question about a listing, if the deck has those.
-    pub(super) fn ask(&mut self, question: &str, listing: &Listing) {
+    fn ask(&mut self, question: &str, listing: &Listing) {
         if self.options.questions {
             let head = Head::new("Your turn", question);
             self.add_pages(&head, listing.pages(self.area(&head)));

@@ -13,19 +13,19 @@ const MOST_LISTED: usize = 12;
 
 /// A step, with the rule that it follows.
 #[derive(Clone)]
-pub struct Told {
+pub(crate) struct Told {
     pub rule: &'static str,
     pub sentence: Sentence,
 }
 
 /// The ways to word some steps, from the fullest: each in full, and then only the first few of each rule.
-pub fn wordings(told: &[Told]) -> impl Iterator<Item = Vec<Reason>> {
+pub(crate) fn wordings(told: &[Told]) -> impl Iterator<Item = Vec<Reason>> {
     let wordings = [usize::MAX, 2, 1].into_iter().map(|examples| worded(told, examples));
     wordings.dedup_by(|a, b| a.len() == b.len()).filter(|reasons| reasons.len() <= MOST_REASONS)
 }
 
 /// The first step of each rule. The rest are left to a picture of the outcome.
-pub fn examples(told: &[Told]) -> Vec<Reason> {
+pub(crate) fn examples(told: &[Told]) -> Vec<Reason> {
     let example = |first: &Told| {
         let mut reason = in_full(&first.sentence);
         if told.iter().filter(|told| told.rule == first.rule).count() > 1 {
@@ -54,7 +54,7 @@ fn worded(told: &[Told], examples: usize) -> Vec<Reason> {
 }
 
 /// The new code is beside it on the slide, so it gives only the statements' numbers.
-pub fn in_full(sentence: &Sentence) -> Reason {
+pub(crate) fn in_full(sentence: &Sentence) -> Reason {
     let deed = deeds(&[sentence]).capitalised();
     let rest = if deed.is_empty() {
         sentence.text.clone()
@@ -66,7 +66,7 @@ pub fn in_full(sentence: &Sentence) -> Reason {
 }
 
 /// What a pass that has been explained already does this time, to the statements that are on show.
-pub fn in_brief(title: &str, sentences: &[&Sentence], is_shown: impl Fn(StmtId) -> bool) -> Reason {
+pub(crate) fn in_brief(title: &str, sentences: &[&Sentence], is_shown: impl Fn(StmtId) -> bool) -> Reason {
     let shown = |sentence: &&Sentence| {
         let changes = sentence.changes.iter().filter(|change| is_shown(change.stmt)).cloned().collect();
         Sentence { changes, ..(*sentence).clone() }

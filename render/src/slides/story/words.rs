@@ -9,11 +9,11 @@ use crate::{Style, Text};
 /// The sizes of type, from the best. Words that fit one slide in none of them go on in the next.
 const SIZES: [f32; 4] = [24.0, 22.0, 20.0, 18.0];
 
-pub fn divider(aspect: Aspect, title: &str, subtitle: &Text, notes: &[Text]) -> Slide {
+pub(crate) fn divider(aspect: Aspect, title: &str, subtitle: &Text, notes: &[Text]) -> Slide {
     Slide { notes: notes.to_vec(), ..Slide::cover(aspect, title, subtitle) }
 }
 
-pub fn words(aspect: Aspect, page: &Page, slides: &mut Vec<Slide>) -> Result<(), Unfit> {
+pub(crate) fn words(aspect: Aspect, page: &Page, slides: &mut Vec<Slide>) -> Result<(), Unfit> {
     let area = Slide::new(aspect, &page.title, &Text::new()).area(aspect);
     let settings = SIZES.into_iter().filter_map(|size| blocks::pages(&page.blocks, size, area));
     let pictures = settings.min_by_key(Vec::len).ok_or(Unfit::Words)?;

@@ -21,7 +21,7 @@ pub(super) struct Callee {
 type Pointers = SecondaryMap<VarId, i64>;
 
 impl Callee {
-    pub fn new(caller: &Routine, library: &Program, image: &Image) -> Result<Callee, String> {
+    pub(super) fn new(caller: &Routine, library: &Program, image: &Image) -> Result<Callee, String> {
         let mut calls = caller.instrs().filter_map(|it| if let Instr::Call(call) = it { Some(call) } else { None });
         let callee = &library[calls.next().expect("the fragment was written to call it").callee];
         let asks_length = |instr: &Instr| matches!(instr.value(), Some(Expr::Unary(UnaryOp::Length, _)));
@@ -34,7 +34,7 @@ impl Callee {
         Ok(Callee { address: address.ok_or_else(missing)? })
     }
 
-    pub fn make_calls(&self, core: &mut Core, variables: &Variables, rubbish: Rubbish) -> Result<Ending, Fault> {
+    pub(crate) fn make_calls(&self, core: &mut Core, variables: &Variables, rubbish: Rubbish) -> Result<Ending, Fault> {
         let mut pointers = Pointers::new();
         for instr in variables.entry.instrs() {
             match instr {

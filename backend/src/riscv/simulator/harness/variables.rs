@@ -42,7 +42,12 @@ pub(super) struct Placed {
 
 impl<'h> Variables<'h> {
     /// Puts the inputs in place. The scalars go first, since they may give an array its bounds.
-    pub fn new(harness: &'h Harness, memory: &mut Memory, image: &Image, given: &[Datum]) -> Result<Self, Fault> {
+    pub(super) fn new(
+        harness: &'h Harness,
+        memory: &mut Memory,
+        image: &Image,
+        given: &[Datum],
+    ) -> Result<Self, Fault> {
         let (entry, unset) = (&harness.entry, &harness.unset[..]);
         let mut variables = Variables { entry, placed: SecondaryMap::new(), unset, before: FxHashMap::default() };
         for scalars in [true, false] {
@@ -135,7 +140,7 @@ impl<'h> Variables<'h> {
         Ok(())
     }
 
-    pub fn spoil(&self, memory: &mut Memory, vars: &[VarId], rubbish: Rubbish) -> Result<(), Trap> {
+    pub(crate) fn spoil(&self, memory: &mut Memory, vars: &[VarId], rubbish: Rubbish) -> Result<(), Trap> {
         for placed in vars.iter().filter_map(|&var| self.placed[var].as_ref()) {
             if rubbish.spoils(Unset::Variable(placed.var)) {
                 for address in placed.addresses.clone().step_by(4) {
@@ -146,7 +151,7 @@ impl<'h> Variables<'h> {
         Ok(())
     }
 
-    pub fn scalar(&self, memory: &mut Memory, var: VarId) -> Result<Value, Trap> {
+    pub(super) fn scalar(&self, memory: &mut Memory, var: VarId) -> Result<Value, Trap> {
         match &self.placed[var] {
             Some(placed) => read(memory, placed.origin, placed.ty),
             None => Ok(Value::zero(self.entry[var].ty)),
@@ -154,7 +159,7 @@ impl<'h> Variables<'h> {
     }
 
     /// Each scalar among the results, and each element that has changed.
-    pub fn results(&self, memory: &mut Memory) -> Result<Vec<Datum>, Trap> {
+    pub(crate) fn results(&self, memory: &mut Memory) -> Result<Vec<Datum>, Trap> {
         let mut before: Vec<(i64, u32)> = self.before.iter().map(|(&address, &word)| (address, word)).collect();
         before.sort_unstable();
         let mut results = Vec::new();
@@ -173,22 +178,22 @@ impl<'h> Variables<'h> {
 }
 
 impl Placed {
-    pub fn size(&self) -> i64 {
+    pub(crate) fn size(&self) -> i64 {
         self.ty.size() as i64
     }
 
-    pub fn address_of(&self, place: &Selector) -> Option<i64> {
+    pub(crate) fn address_of(&self, place: &Selector) -> Option<i64> {
         let Some(shape) = &self.shape else { return Some(self.origin) };
         let address = self.origin.checked_add(shape.offset(place)?.checked_mul(self.unit)?)?;
         self.addresses.contains(&address).then_some(address)
     }
 
     /// The start of the element that an address falls in.
-    pub fn element_at(&self, address: i64) -> i64 {
+    pub(crate) fn element_at(&self, address: i64) -> i64 {
         address - (address - self.origin).rem_euclid(self.size().max(self.unit))
     }
 
-    pub fn offset_of(&self, element: i64) -> i64 {
+    pub(crate) fn offset_of(&self, element: i64) -> i64 {
         (element - self.origin) / self.unit
     }
 }

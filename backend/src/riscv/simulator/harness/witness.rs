@@ -174,7 +174,7 @@ impl<'r> Witness<'r> {
     }
 
     #[inline(never)]
-    pub fn executing(&mut self, at: usize, step: &Step, registers: &PerRegister<i64>) {
+    pub(crate) fn executing(&mut self, at: usize, step: &Step, registers: &PerRegister<i64>) {
         self.at = at;
         if self.unset_registers.0 & (step.reads.0 | step.writes.0) != 0 {
             for reg in RegSet(self.unset_registers.0 & step.reads.0).iter() {
@@ -197,7 +197,13 @@ impl<'r> Witness<'r> {
 
     /// Gives each word that is about to be touched its first value, if it has none yet.
     #[inline(never)]
-    pub fn touching(&mut self, memory: &mut Memory, address: i64, length: u64, writes: bool) -> Result<(), Trap> {
+    pub(crate) fn touching(
+        &mut self,
+        memory: &mut Memory,
+        address: i64,
+        length: u64,
+        writes: bool,
+    ) -> Result<(), Trap> {
         memory.reach(address, length, writes)?;
         let (region, end) = (memory.nearest(address), address.wrapping_add(length as i64));
         if length == 0 {

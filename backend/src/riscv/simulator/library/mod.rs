@@ -34,7 +34,7 @@ pub(super) struct Library {
 }
 
 impl Library {
-    pub fn new(image: &Image) -> Library {
+    pub(super) fn new(image: &Image) -> Library {
         let routine = |name: &str| match c::routine(name).or_else(|| fortran::routine(name)) {
             Some(routine) => Some(Routine::Plain(routine)),
             None => math::function(name).map(Routine::Math),

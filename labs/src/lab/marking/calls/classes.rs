@@ -10,10 +10,10 @@ use crate::lab::marking::Misconception::{CopyOneWay, TargetsNotJoined};
 use crate::lab::marking::grid::{Column, Grid, Vocabulary};
 use crate::lab::marking::{Set, Subject};
 
-pub const CLASSES: &str = "steensgaard";
-pub const LOST: &str = "lost";
+pub(crate) const CLASSES: &str = "steensgaard";
+pub(crate) const LOST: &str = "lost";
 
-pub fn grid(s: &Subject) -> Grid<'_> {
+pub(crate) fn grid(s: &Subject) -> Grid<'_> {
     let mut grid = Grid::default();
     let variables = s.routine().vars().keys().sorted_by_key(|&var| s.name(var)).collect_vec();
     let pointers = variables.iter().copied().filter(|&var| s.routine()[var].ty.is_address()).collect_vec();

@@ -11,11 +11,11 @@ use crate::lab::marking::Subject;
 use crate::lab::marking::grid::{Column, Grid, Vocabulary};
 use crate::lab::marking::tables::lattice::{read, spelt};
 
-pub const CONTEXTS: &str = "contexts";
+pub(crate) const CONTEXTS: &str = "contexts";
 /// For call strings of each length.
 const COLUMNS: [&str; 3] = ["k0", "k1", "k2"];
 
-pub fn grid(s: &Subject) -> Grid<'_> {
+pub(crate) fn grid(s: &Subject) -> Grid<'_> {
     let mut grid = Grid::default();
     let sites = CallSite::all_in(s.routine());
     let asked: Vec<(CallSite, VarId)> = sites.into_iter().filter_map(|site| Some((site, site.call.dest?))).collect();

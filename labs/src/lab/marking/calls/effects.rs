@@ -13,7 +13,7 @@ use crate::lab::marking::Misconception::{CalleesIgnored, ParametersKept, PassedI
 use crate::lab::marking::grid::{Column, Grid, Vocabulary};
 use crate::lab::marking::{Set, Subject};
 
-pub const MOD_REF: &str = "mod-ref";
+pub(crate) const MOD_REF: &str = "mod-ref";
 
 /// The two sets: the name of each, what it records, and where it is found.
 const SIDES: [(&str, &str, Side); 2] = [("mod", "assign", |it| &it.modifies), ("ref", "read", |it| &it.uses)];
@@ -40,7 +40,7 @@ struct Binding {
     globals: Set,
 }
 
-pub fn grid(s: &Subject) -> Grid<'_> {
+pub(crate) fn grid(s: &Subject) -> Grid<'_> {
     let mut grid = Grid::default();
     let found = ModRef::new(&s.program, s.analyses(), &Trace::off());
     let Some(names) = Names::new(s, &found) else { return grid };

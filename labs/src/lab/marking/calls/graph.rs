@@ -10,8 +10,8 @@ use crate::lab::marking::grid::{Column, Grid, Vocabulary};
 use crate::lab::marking::subject::path;
 use crate::lab::marking::{Set, Subject};
 
-pub const CALLS: &str = "calls";
-pub const RECURSIVE: &str = "recursive";
+pub(crate) const CALLS: &str = "calls";
+pub(crate) const RECURSIVE: &str = "recursive";
 
 /// What one routine's calls say.
 #[derive(Clone, Default)]
@@ -26,7 +26,7 @@ struct Calls {
     is_passed: Set,
 }
 
-pub fn grid(s: &Subject) -> Grid<'_> {
+pub(crate) fn grid(s: &Subject) -> Grid<'_> {
     let mut grid = Grid::default();
     // The file must have every routine, and under the name that the student sees.
     let is_plain =

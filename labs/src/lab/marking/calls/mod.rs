@@ -2,10 +2,10 @@
 //!
 //! Each is empty for a program on which textbooks would disagree, so that it is not asked.
 
-pub mod classes;
-pub mod contexts;
-pub mod effects;
-pub mod graph;
+pub(crate) mod classes;
+pub(crate) mod contexts;
+pub(crate) mod effects;
+pub(crate) mod graph;
 
 use do10_ir::{RoutineId, Span, StmtId};
 

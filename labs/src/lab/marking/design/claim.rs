@@ -10,14 +10,14 @@ const OPENING: &str = "// Each number n that it prints has ";
 const LARGEST: i64 = 50;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Claim {
+pub(crate) enum Claim {
     Remainder { modulus: i64, remainder: i64 },
     AtLeast(i64),
 }
 
 impl Claim {
     /// `n % 8 == 3`, or `n >= 5`.
-    pub fn read(text: &str) -> Option<Claim> {
+    pub(super) fn read(text: &str) -> Option<Claim> {
         let number = |word: &str| word.parse().ok().filter(|number| (0..=LARGEST).contains(number));
         match text.split_whitespace().collect::<Vec<_>>()[..] {
             ["n", "%", modulus, "==", remainder] => {
@@ -29,15 +29,15 @@ impl Claim {
         }
     }
 
-    pub fn of_program(text: &str) -> Option<Claim> {
+    pub(crate) fn of_program(text: &str) -> Option<Claim> {
         Claim::read(text.lines().next()?.strip_prefix(OPENING)?)
     }
 
-    pub fn as_comment(self) -> String {
+    pub(crate) fn as_comment(self) -> String {
         format!("{OPENING}{self}\n")
     }
 
-    pub fn test(self) -> NumberTest {
+    pub(super) fn test(self) -> NumberTest {
         match self {
             Claim::Remainder { modulus, remainder } => {
                 NumberTest { modulus: Some(modulus), comparison: BinaryOp::Eq, bound: remainder }

@@ -9,11 +9,11 @@ use itertools::Itertools;
 use super::claim::Claim;
 
 /// The largest bound that an answer may use, and the longest period.
-pub const LARGEST: i64 = 100;
+pub(crate) const LARGEST: i64 = 100;
 /// A number from here on, added to one within the bounds, is still beyond them.
 const FAR: i64 = 1000;
 
-pub struct Meanings {
+pub(crate) struct Meanings {
     edge: i64,
     period: i64,
     /// The smallest come first.
@@ -24,7 +24,7 @@ pub struct Meanings {
 
 impl Meanings {
     /// `None` if its numbers are past [`LARGEST`].
-    pub fn of(spec: &MapSpec, claim: Claim) -> Option<Meanings> {
+    pub(super) fn of(spec: &MapSpec, claim: Claim) -> Option<Meanings> {
         let (mut edge, mut period) = (0, 1);
         for NumberTest { modulus, bound, .. } in spec.number_tests().into_iter().chain([claim.test()]) {
             match modulus {
@@ -43,22 +43,22 @@ impl Meanings {
     }
 
     /// Enough to show any mistake.
-    pub fn numbers(&self) -> &[i64] {
+    pub(crate) fn numbers(&self) -> &[i64] {
         &self.numbers
     }
 
-    pub fn numbers_of(&self, value: Element) -> Vec<i64> {
+    pub(crate) fn numbers_of(&self, value: Element) -> Vec<i64> {
         self.numbers.iter().copied().filter(|&number| self.allows(value, number)).collect()
     }
 
-    pub fn allows(&self, value: Element, number: i64) -> bool {
+    pub(crate) fn allows(&self, value: Element, number: i64) -> bool {
         let beyond = number.abs() - self.edge - 1;
         let like = if beyond < 0 { number } else { number.signum() * (self.edge + 1 + beyond % self.period) };
         self.allowed[value.0][(like + self.edge + self.period) as usize]
     }
 
     /// Whether the claim holds of all that a value stands for.
-    pub fn proves(&self, value: Element, claim: Claim) -> bool {
+    pub(crate) fn proves(&self, value: Element, claim: Claim) -> bool {
         self.numbers_of(value).into_iter().all(|number| claim.test().holds_of(number))
     }
 }

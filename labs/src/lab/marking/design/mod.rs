@@ -49,18 +49,18 @@ struct Task {
 }
 
 /// A program for a claim such as `n % 8 == 3`. Given a number of steps, it has a third sort of number.
-pub fn program_for(claim: &str, steps: Option<usize>, dice: &mut Dice) -> Option<String> {
+pub(crate) fn program_for(claim: &str, steps: Option<usize>, dice: &mut Dice) -> Option<String> {
     let claim = Claim::read(claim)?;
     let subject = trial::program(&programs::shown(claim, steps, dice)?)?;
     Some(claim.as_comment() + &listing(&subject.program))
 }
 
 /// Whether a program has a claim, which the key proves.
-pub fn is_task(subject: &Subject) -> bool {
+pub(crate) fn is_task(subject: &Subject) -> bool {
     Task::of(subject).is_some()
 }
 
-pub fn puzzle(subject: &Subject) -> Puzzle<'_> {
+pub(crate) fn puzzle(subject: &Subject) -> Puzzle<'_> {
     let task = Task::of(subject).expect("the program was checked to be a task");
     let (claim, key) = (task.model.claim, task.model.lines(BinaryOp::Sub));
     let mistakes = [

@@ -9,10 +9,10 @@ use super::claim::Claim;
 use super::meanings::{LARGEST, Meanings};
 use super::trial::{self, Trial};
 
-pub const DOMAIN: &str = "domain map of variables";
-pub const OPERATORS: [BinaryOp; 3] = [BinaryOp::Add, BinaryOp::Sub, BinaryOp::Mul];
+pub(crate) const DOMAIN: &str = "domain map of variables";
+pub(crate) const OPERATORS: [BinaryOp; 3] = [BinaryOp::Add, BinaryOp::Sub, BinaryOp::Mul];
 
-pub struct Model {
+pub(crate) struct Model {
     pub claim: Claim,
     /// The name and meaning of each value between ⊤ and ⊥. The claim's own comes first.
     kinds: Vec<(String, Claim)>,
@@ -23,13 +23,13 @@ pub struct Model {
 
 /// A way to know that a result has some value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Step {
+pub(super) struct Step {
     pub way: Way,
     pub result: Element,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Way {
+pub(crate) enum Way {
     /// An operand that is ⊥ may be anything.
     Arithmetic(BinaryOp, [Element; 2]),
     /// `y * y`
@@ -38,7 +38,7 @@ pub enum Way {
     Test,
 }
 
-pub fn result(op: BinaryOp, left: i64, right: i64) -> i64 {
+pub(super) fn result(op: BinaryOp, left: i64, right: i64) -> i64 {
     match arith::binary(op, Value::Int(left), Value::Int(right)) {
         Ok(Value::Int(number)) => number,
         other => i64::from(other == Ok(Value::Logical(true))),
@@ -47,7 +47,7 @@ pub fn result(op: BinaryOp, left: i64, right: i64) -> i64 {
 
 impl Model {
     /// With a value for the claim, and one for each other sort of number that is among these constants.
-    pub fn new(claim: Claim, constants: &[i64]) -> Model {
+    pub(super) fn new(claim: Claim, constants: &[i64]) -> Model {
         let kinds = match claim {
             Claim::Remainder { modulus, remainder } => {
                 let others = constants.iter().map(|constant| constant.rem_euclid(modulus)).sorted();
@@ -65,18 +65,18 @@ impl Model {
         Model { claim, kinds, bare, meanings }
     }
 
-    pub fn lattice(&self) -> &FiniteLattice {
+    pub(crate) fn lattice(&self) -> &FiniteLattice {
         &trial::map(&self.bare).lattice
     }
 
     /// The claim's own first.
-    pub fn values(&self) -> Vec<Element> {
+    pub(crate) fn values(&self) -> Vec<Element> {
         let lattice = self.lattice();
         self.kinds.iter().flat_map(|(name, _)| lattice.elements().find(|&value| lattice.name(value) == name)).collect()
     }
 
     /// The few smallest numbers that have just this value.
-    pub fn constants(&self, value: Element) -> Vec<i64> {
+    pub(crate) fn constants(&self, value: Element) -> Vec<i64> {
         const FEW: usize = 5;
         let by_size = (0..=LARGEST).flat_map(|number| [number, -number]).dedup();
         by_size.filter(|&number| trial::map(&self.bare).value_of(number) == value).take(FEW).collect()
@@ -92,7 +92,7 @@ impl Model {
     }
 
     /// The lines of the analysis. Its table for `-` is made for `minus`, which is `Sub` unless it is to be wrong.
-    pub fn lines(&self, minus: BinaryOp) -> Vec<String> {
+    pub(crate) fn lines(&self, minus: BinaryOp) -> Vec<String> {
         let mut lines = headings(self.claim, &self.kinds);
         lines.push("x = y -> y".into());
         if let Claim::AtLeast(_) = self.claim {
@@ -123,12 +123,12 @@ impl Model {
         if rows.is_empty() { Vec::new() } else { lines }
     }
 
-    pub fn spec(&self) -> Spec {
+    pub(crate) fn spec(&self) -> Spec {
         read(&self.lines(BinaryOp::Sub))
     }
 
     /// Every step that it can take, but for those that hold whatever one operand is, and the mirror images of others.
-    pub fn all_steps(&self) -> Vec<Step> {
+    pub(crate) fn all_steps(&self) -> Vec<Step> {
         let (values, bottom, mut steps) = (self.values(), self.lattice().bottom(), Vec::new());
         for (op, (nth, &left)) in OPERATORS.into_iter().cartesian_product(values.iter().enumerate()) {
             let rights = if op == BinaryOp::Sub { &values[..] } else { &values[nth..] };
@@ -149,7 +149,7 @@ impl Model {
     }
 
     /// The steps that it took in a trial.
-    pub fn steps_in(&self, trial: &Trial) -> Vec<Step> {
+    pub(crate) fn steps_in(&self, trial: &Trial) -> Vec<Step> {
         let (bottom, mut steps) = (self.lattice().bottom(), Vec::new());
         for row in &trial.rows {
             let is_twice = row.shape.operands.iter().all_equal();
@@ -168,7 +168,7 @@ impl Model {
     }
 
     /// "`r3 + r0` is `r3`"
-    pub fn describe(&self, step: Step) -> String {
+    pub(crate) fn describe(&self, step: Step) -> String {
         let (name, bottom) = (|value| self.lattice().name(value), self.lattice().bottom());
         let subject = match step.way {
             Way::Arithmetic(op, [left, right]) if left == bottom || right == bottom => {
@@ -183,7 +183,7 @@ impl Model {
     }
 
     /// "`r3` for `n % 8 == 3`, and `r0` for `n % 8 == 0`"
-    pub fn describe_values(&self) -> String {
+    pub(crate) fn describe_values(&self) -> String {
         self.kinds.iter().map(|(name, meaning)| format!("`{name}` for `{meaning}`")).join(", and ")
     }
 }

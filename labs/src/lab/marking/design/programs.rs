@@ -15,7 +15,7 @@ use crate::lab::marking::subject::path;
 const NAMES: [[&str; 3]; 3] = [["a", "b", "c"], ["u", "v", "w"], ["f", "g", "h"]];
 
 /// The program to show for a claim. It takes `most_steps` steps with three sorts of number, or else all that two allow.
-pub fn shown(claim: Claim, most_steps: Option<usize>, dice: &mut Dice) -> Option<String> {
+pub(crate) fn shown(claim: Claim, most_steps: Option<usize>, dice: &mut Dice) -> Option<String> {
     let third = match claim {
         Claim::Remainder { modulus, .. } if most_steps.is_some() => 1 + dice.below(modulus as usize - 1) as i64,
         _ => 0,
@@ -47,7 +47,7 @@ pub fn shown(claim: Claim, most_steps: Option<usize>, dice: &mut Dice) -> Option
 }
 
 /// For each step, a program for each way to write it. Some variables get their values by a copy, or on two paths.
-pub fn unseen(model: &Model, steps: &[Step], dice: &mut Dice) -> Vec<String> {
+pub(crate) fn unseen(model: &Model, steps: &[Step], dice: &mut Dice) -> Vec<String> {
     let mut programs = Vec::new();
     for step in steps.iter().flat_map(|&step| [step, step.mirrored()]).unique() {
         for constant in [None, Some(0), Some(1)] {

@@ -17,9 +17,9 @@ use super::trial::{self, Trial};
 const NAMES: [&str; 3] = ["x", "y", "z"];
 
 /// A statement or a test, and numbers for which the analysis is wrong about it.
-pub struct Falsehood {
+pub(crate) struct Falsehood {
     pub rule: Option<Span>,
-    pub kind: Kind,
+    kind: Kind,
     operands: Vec<Held>,
     /// The variable that gets a wrong value, with the number that it really holds.
     target: Held,
@@ -49,7 +49,7 @@ struct Search<'a> {
     known: FxHashSet<(Kind, [Element; 2], usize, Element)>,
 }
 
-pub fn falsehood(spec: &MapSpec, meanings: &Meanings) -> Option<Falsehood> {
+pub(crate) fn falsehood(spec: &MapSpec, meanings: &Meanings) -> Option<Falsehood> {
     let mut search = Search { spec, meanings, known: FxHashSet::default() };
     let ([x, y, z], c) = ([0, 1, 2].map(|nth| search.variable(nth)), search.constants());
     // A rule can tell whether two operands are one variable, and whether one is the variable assigned.
@@ -194,7 +194,7 @@ impl Falsehood {
     }
 
     /// What is wrong, and below that a program that shows it.
-    pub fn explain(&self, spec: &Spec, meanings: &Meanings) -> String {
+    pub(crate) fn explain(&self, spec: &Spec, meanings: &Meanings) -> String {
         let (map, code) = (trial::map(spec), self.code());
         let (target, value) = (self.target.name(), map.lattice.name(self.target.value));
         let place = if self.kind.is_of_edge() { format!("Where `{code}` holds") } else { format!("At `{code}`") };

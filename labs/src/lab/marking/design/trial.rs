@@ -9,14 +9,14 @@ use do10_render::listing::listing;
 
 use crate::lab::marking::Subject;
 
-pub struct Trial {
-    pub subject: Subject,
+pub(super) struct Trial {
+    subject: Subject,
     pub rows: Vec<Row>,
 }
 
 /// What the analysis says of a statement.
-pub struct Row {
-    pub id: StmtId,
+pub(crate) struct Row {
+    id: StmtId,
     pub shape: Shape,
     /// The values of what it reads, in order.
     pub operands: Vec<Element>,
@@ -24,13 +24,13 @@ pub struct Row {
 }
 
 /// The rules of an analysis that is known to be a map.
-pub fn map(spec: &Spec) -> &MapSpec {
+pub(crate) fn map(spec: &Spec) -> &MapSpec {
     let Domain::Map(map) = &spec.domain else { unreachable!("it was checked to be a map") };
     map
 }
 
 /// `None` if the text is no program, as much that the shrinker tries is not.
-pub fn program(text: &str) -> Option<Subject> {
+pub(super) fn program(text: &str) -> Option<Subject> {
     let reading =
         do10_lang::read(&Source::new("", text), Language::Tac, &Options { strict: true, ..Options::default() });
     let program = reading.ok()?.program;
@@ -38,7 +38,7 @@ pub fn program(text: &str) -> Option<Subject> {
 }
 
 impl Trial {
-    pub fn new(spec: &Spec, subject: Subject) -> Result<Trial, Refusal> {
+    pub(super) fn new(spec: &Spec, subject: Subject) -> Result<Trial, Refusal> {
         let Own::Map(analysis) = Own::new(spec, &subject.program, subject.facts())? else {
             unreachable!("it was checked to be a map")
         };
@@ -58,13 +58,13 @@ impl Trial {
     }
 
     /// The values of all that it prints.
-    pub fn printed(&self) -> Vec<Element> {
+    pub(crate) fn printed(&self) -> Vec<Element> {
         let prints = self.rows.iter().filter(|row| matches!(self.subject.instr(row.id), Instr::Print(_)));
         prints.flat_map(|row| row.operands.iter().copied()).collect()
     }
 
     /// The program, with the value that each line assigns or prints.
-    pub fn annotated(&self, spec: &MapSpec) -> String {
+    pub(crate) fn annotated(&self, spec: &MapSpec) -> String {
         let text = listing(&self.subject.program);
         let lines = text.lines().skip(text.lines().count() - self.rows.len());
         let width = lines.clone().map(str::len).max().unwrap_or(0);

@@ -12,7 +12,7 @@ use crate::lab::marking::Feedback;
 /// More messages than this of one kind would bury the first.
 const MOST_SHOWN: usize = 3;
 
-pub fn on(judged: &Judged, heading: Option<usize>, strays: Vec<Feedback>) -> Vec<Feedback> {
+pub(crate) fn on(judged: &Judged, heading: Option<usize>, strays: Vec<Feedback>) -> Vec<Feedback> {
     let Judged { rows, named, repeats } = judged;
     let with = |standing| rows.iter().filter(move |row| row.standing == standing);
     let mut feedback = named.iter().map(|&(named, nth)| Feedback::naming(rows[nth].entry.line, named)).collect_vec();

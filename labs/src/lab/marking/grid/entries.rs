@@ -15,7 +15,7 @@ use crate::lab::marking::report::quoted;
 use crate::lab::marking::sheet::Line;
 use crate::lab::marking::{Feedback, Sheet};
 
-pub struct Entries {
+pub(crate) struct Entries {
     /// One for each cell of the grid.
     pub cells: Vec<Entry>,
     /// About each line that is passed over, with its question.
@@ -25,7 +25,7 @@ pub struct Entries {
 }
 
 #[derive(Clone, Default)]
-pub struct Entry {
+pub(crate) struct Entry {
     pub line: Option<usize>,
     /// `None` if it was left blank, and an error if it cannot be read.
     pub value: Option<Result<Set, String>>,
@@ -36,12 +36,12 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub fn set(&self) -> Option<&Set> {
+    pub(crate) fn set(&self) -> Option<&Set> {
         self.value.as_ref()?.as_ref().ok()
     }
 }
 
-pub fn read(grid: &Grid, sheet: &Sheet) -> Entries {
+pub(super) fn read(grid: &Grid, sheet: &Sheet) -> Entries {
     let mut entries =
         Entries { cells: vec![Entry::default(); grid.cells.len()], strays: Vec::new(), rounds: Vec::new() };
     let all = Labels::new(grid.cells.iter().enumerate());
@@ -59,7 +59,7 @@ pub fn read(grid: &Grid, sheet: &Sheet) -> Entries {
 }
 
 /// The groups that answer a question, each with the name that it was given.
-pub fn named_groups(vocabulary: &Vocabulary, sheet: &Sheet, question: &str) -> Vec<(Option<String>, Set)> {
+pub(crate) fn named_groups(vocabulary: &Vocabulary, sheet: &Sheet, question: &str) -> Vec<(Option<String>, Set)> {
     standardised(sheet.lines(question))
         .iter()
         .flat_map(|line| vocabulary.read(item(vocabulary, question, line)).groups)

@@ -10,7 +10,7 @@ use crate::lab::marking::report::quoted;
 /// No formula that a person writes has brackets deeper than this.
 const DEEPEST: usize = 8;
 
-pub enum Formula {
+pub(crate) enum Formula {
     Written(Result<Set, String>),
     /// Whatever the student has put in another cell.
     Cell(usize),
@@ -18,7 +18,7 @@ pub enum Formula {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Operator {
+pub(crate) enum Operator {
     Union,
     Intersection,
     Difference,
@@ -27,18 +27,18 @@ pub enum Operator {
 /// An operand, with the operator before it.
 type Term<'t> = (Option<Operator>, &'t str);
 
-pub struct Reader<'r> {
+pub(crate) struct Reader<'r> {
     pub vocabulary: &'r Vocabulary,
     /// The cell that a label names.
     pub cell: &'r dyn Fn(&str) -> Option<usize>,
 }
 
 impl Formula {
-    pub fn written(reading: Reading) -> Formula {
+    pub(crate) fn written(reading: Reading) -> Formula {
         Formula::Written(reading.faults.into_iter().next().map_or(Ok(reading.set), Err))
     }
 
-    pub fn cells(&self) -> Vec<usize> {
+    pub(crate) fn cells(&self) -> Vec<usize> {
         match self {
             Formula::Written(_) => Vec::new(),
             Formula::Cell(cell) => vec![*cell],
@@ -46,7 +46,7 @@ impl Formula {
         }
     }
 
-    pub fn value(&self, cell: &dyn Fn(usize) -> Set) -> Result<Set, String> {
+    pub(crate) fn value(&self, cell: &dyn Fn(usize) -> Set) -> Result<Set, String> {
         match self {
             Formula::Written(value) => value.clone(),
             Formula::Cell(index) => Ok(cell(*index)),
@@ -65,7 +65,7 @@ impl Formula {
 
 impl Reader<'_> {
     /// `None` if the text is a plain answer, with no operator and no cell in it.
-    pub fn read(&self, text: &str) -> Option<Formula> {
+    pub(super) fn read(&self, text: &str) -> Option<Formula> {
         let text = text.trim().trim_start_matches("same as ");
         let claim = claim(text, &|word| self.vocabulary.knows(word));
         let last = sides(claim).pop()?.trim().trim_end_matches([',', ';', '.']);

@@ -19,7 +19,7 @@ struct Source<'c, 'a> {
     mistaken: Vec<&'c Set>,
 }
 
-pub fn of(table: &Table) -> Option<Gaps> {
+pub(crate) fn of(table: &Table) -> Option<Gaps> {
     let mut gaps = Gaps { manner: Manner::Tick, gaps: Vec::new(), prompt: None, advice: Vec::new() };
     let (mut among, mut lines) = (None, None);
     for (_, offer) in table.grid.offers.iter().filter(|(question, _)| *question == table.id) {

@@ -20,14 +20,14 @@ const DRESSING: &str = " #/*-=._()[]\"'";
 
 /// The lines of a section, under its headings.
 #[derive(Default)]
-pub struct Written {
+pub(crate) struct Written {
     pub rounds: Vec<(Title, Vec<Line>)>,
     /// Above the first round, or under `Answer`.
     pub answer: Vec<Line>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Title {
+pub(crate) enum Title {
     Start,
     Round(u32),
     Answer,
@@ -35,7 +35,7 @@ pub enum Title {
 
 impl Written {
     /// `rows` are the names of the table's rows, since a figure may call a block `R1` or `start`.
-    pub fn of(section: &Section, rows: &[&str]) -> Written {
+    pub(super) fn of(section: &Section, rows: &[&str]) -> Written {
         let (mut written, mut under) = (Written::default(), Title::Answer);
         let lines = section.lines.iter().map(|line| (line, false));
         let comments = section.comments.iter().map(|line| (line, true));

@@ -10,7 +10,7 @@ use crate::lab::marking::sheet::Line;
 const LONGEST: usize = 40;
 
 /// The labels of some cells, in the forms that they are matched in.
-pub struct Labels(Vec<Label>);
+pub(crate) struct Labels(Vec<Label>);
 
 struct Label {
     cell: usize,
@@ -21,14 +21,14 @@ struct Label {
 }
 
 /// `label = value`
-pub struct Answer {
+pub(super) struct Answer {
     pub line: usize,
     pub label: String,
     pub value: String,
 }
 
 impl Labels {
-    pub fn new<'c>(cells: impl Iterator<Item = (usize, &'c Cell<'c>)>) -> Labels {
+    pub(super) fn new<'c>(cells: impl Iterator<Item = (usize, &'c Cell<'c>)>) -> Labels {
         let label = |(index, cell): (usize, &Cell)| {
             let (exact, column, row) = (cell.label(), terms(cell.column), terms(&cell.row));
             Label { cell: index, whole: terms(&exact), exact, column, row }
@@ -37,7 +37,7 @@ impl Labels {
     }
 
     /// The cell with this column and row.
-    pub fn in_full(&self, label: &str) -> Option<usize> {
+    pub(crate) fn in_full(&self, label: &str) -> Option<usize> {
         if label.trim().len() > LONGEST {
             return None;
         }
@@ -48,7 +48,7 @@ impl Labels {
     }
 
     /// The same, or else the only cell of this row.
-    pub fn find(&self, label: &str) -> Option<usize> {
+    pub(crate) fn find(&self, label: &str) -> Option<usize> {
         let terms = terms(label);
         self.in_full(label).or_else(|| self.only(|other| !terms.is_empty() && bare(&other.row) == bare(&terms)))
     }
@@ -58,7 +58,7 @@ impl Labels {
     }
 
     /// Each answer on these lines. Several may share a line, a set may run on, and a table with bars or tabs will do.
-    pub fn answers(&self, lines: &[Line]) -> Vec<Answer> {
+    pub(crate) fn answers(&self, lines: &[Line]) -> Vec<Answer> {
         let mut found: Vec<Answer> = Vec::new();
         let mut headings: Option<Vec<&str>> = None;
         let mut tabbed_columns = Vec::new();
@@ -164,7 +164,7 @@ fn label_of(row: usize, text: &str) -> Option<&str> {
 }
 
 /// The words of a label in a standard spelling and order, so that `IN(b2)` and `B2.in` are one.
-pub fn terms(label: &str) -> Vec<String> {
+pub(crate) fn terms(label: &str) -> Vec<String> {
     let label = label.to_lowercase();
     let is_filler = |word: &&str| ["at", "of", "line", "block", "statements", "same", "as"].contains(word);
     let terms = words(&label).filter(|word| !is_filler(word)).map(|word| match word {

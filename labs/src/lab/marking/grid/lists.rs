@@ -10,7 +10,7 @@ use super::vocabulary::Shape;
 use super::{Set, Vocabulary};
 
 /// Reads each line. A group may be built from others by their names: `L2 = {B2, B3} ∪ L1`.
-pub fn read(vocabulary: &Vocabulary, lines: &[&str]) -> Vec<Reading> {
+pub(super) fn read(vocabulary: &Vocabulary, lines: &[&str]) -> Vec<Reading> {
     let mut readings = lines.iter().map(|line| vocabulary.read(line)).collect_vec();
     if !matches!(vocabulary.shape, Shape::Set | Shape::Groups(None)) {
         return readings;
@@ -51,7 +51,7 @@ fn worked_out(vocabulary: &Vocabulary, line: &str, named: &BTreeMap<String, Set>
 }
 
 /// Makes one group of those that overlap. Each group comes with its line.
-pub fn merged(vocabulary: &Vocabulary, groups: &BTreeMap<String, usize>) -> BTreeMap<String, usize> {
+pub(crate) fn merged(vocabulary: &Vocabulary, groups: &BTreeMap<String, usize>) -> BTreeMap<String, usize> {
     let mut merged: Vec<(Set, usize)> = Vec::new();
     for (group, &line) in groups {
         let (mut members, mut first) = (vocabulary.read_members(group).set, line);

@@ -13,7 +13,7 @@ use crate::lab::marking::report::Merit;
 use crate::lab::marking::{Misconception, Sheet};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Standing {
+pub(crate) enum Standing {
     Blank,
     Unreadable,
     Right,
@@ -23,14 +23,14 @@ pub enum Standing {
 }
 
 /// One question's answer, judged.
-pub struct Judged<'g> {
+pub(crate) struct Judged<'g> {
     pub rows: Vec<Row<'g>>,
     /// Each with the first row that it explains.
     pub named: Vec<(Misconception, usize)>,
     pub repeats: Vec<Repeat<'g>>,
 }
 
-pub struct Row<'g> {
+pub(crate) struct Row<'g> {
     pub index: usize,
     pub cell: &'g Cell<'g>,
     pub entry: &'g Entry,
@@ -39,7 +39,7 @@ pub struct Row<'g> {
     pub standing: Standing,
 }
 
-pub fn mark(table: &Table, sheet: &Sheet) -> Merit {
+pub(crate) fn mark(table: &Table, sheet: &Sheet) -> Merit {
     let grid = &table.grid;
     let entries = entries::read(grid, sheet);
     // The key, overlaid with the student's own answers to the questions so far.
@@ -93,7 +93,7 @@ fn judge<'g>(grid: &'g Grid<'g>, question: &str, entries: &'g [Entry], believed:
 }
 
 impl Judged<'_> {
-    pub fn count(&self, standing: Standing) -> usize {
+    pub(super) fn count(&self, standing: Standing) -> usize {
         self.rows.iter().filter(|row| row.standing == standing).count()
     }
 
@@ -139,7 +139,7 @@ impl<'g> Row<'g> {
         Row { index, cell, entry, derived, standing }
     }
 
-    pub fn earns(&self) -> bool {
+    pub(crate) fn earns(&self) -> bool {
         matches!(self.standing, Standing::Right | Standing::Follows)
     }
 

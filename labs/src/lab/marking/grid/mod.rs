@@ -15,7 +15,7 @@
 mod comments;
 mod entries;
 mod formula;
-pub mod gaps;
+pub(crate) mod gaps;
 mod headings;
 mod labels;
 mod lists;
@@ -23,10 +23,10 @@ mod marking;
 mod naming;
 mod nearness;
 mod reading;
-pub mod repeats;
+pub(crate) mod repeats;
 mod rounds;
 mod scheme;
-pub mod spelling;
+pub(crate) mod spelling;
 mod vocabulary;
 
 use std::cmp::Reverse;
@@ -35,8 +35,8 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-pub use entries::named_groups;
-pub use vocabulary::{Vocabulary, edge};
+pub(crate) use entries::named_groups;
+pub(crate) use vocabulary::{Vocabulary, edge};
 
 use super::quiz::{Blank, Quiz};
 use super::report::Merit;
@@ -44,7 +44,7 @@ use super::{Misconception, Set, Sheet};
 
 /// Members in their standard spelling. A single value is a set of one.
 #[derive(Default)]
-pub struct Grid<'a> {
+pub(crate) struct Grid<'a> {
     cells: Vec<Cell<'a>>,
     /// The cells that each mistaken rule changes. The rest follow by their own rules.
     mistakes: Vec<(Misconception, BTreeMap<usize, Set>)>,
@@ -57,7 +57,7 @@ pub struct Grid<'a> {
 }
 
 /// What a learning system's quiz needs to know of a question, that its cells do not say.
-pub enum Offer {
+pub(crate) enum Offer {
     /// The edges that a set is chosen from, or the formulas that a value is.
     Among(Vec<String>),
     /// Each value is a run, `3-9`, of these lines.
@@ -66,7 +66,7 @@ pub enum Offer {
     Prompt(String),
 }
 
-pub struct Cell<'a> {
+pub(crate) struct Cell<'a> {
     question: &'static str,
     column: &'static str,
     /// Empty in a question that is a single set.
@@ -92,28 +92,28 @@ struct Rule<'a> {
 type Derive<'a> = Box<dyn Fn(&[&Set]) -> Set + 'a>;
 
 /// What the cells of a column share.
-pub struct Column {
+pub(crate) struct Column {
     question: &'static str,
     name: &'static str,
     vocabulary: Rc<Vocabulary>,
 }
 
 /// One question's share of a grid.
-pub struct Table<'a> {
+pub(crate) struct Table<'a> {
     grid: Grid<'a>,
     id: &'static str,
     own: Vec<usize>,
 }
 
 impl Column {
-    pub fn new(question: &'static str, name: &'static str, vocabulary: impl Into<Rc<Vocabulary>>) -> Column {
+    pub(crate) fn new(question: &'static str, name: &'static str, vocabulary: impl Into<Rc<Vocabulary>>) -> Column {
         Column { question, name, vocabulary: vocabulary.into() }
     }
 }
 
 impl<'a> Grid<'a> {
     /// Adds a cell, and gives its index. A question's cells come together, after those that they build on.
-    pub fn add(
+    pub(crate) fn add(
         &mut self,
         column: &Column,
         row: impl Into<String>,
@@ -135,39 +135,39 @@ impl<'a> Grid<'a> {
     }
 
     /// Says how a cell follows from others.
-    pub fn rule(&mut self, cell: usize, inputs: Vec<usize>, derive: impl Fn(&[&Set]) -> Set + 'a) {
+    pub(crate) fn rule(&mut self, cell: usize, inputs: Vec<usize>, derive: impl Fn(&[&Set]) -> Set + 'a) {
         self.cells[cell].rule = Some(Rule { inputs, derive: Box::new(derive) });
     }
 
-    pub fn allow(&mut self, cell: usize, optional: Set) {
+    pub(crate) fn allow(&mut self, cell: usize, optional: Set) {
         self.cells[cell].optional = optional;
     }
 
     /// Names a list that must earn nothing, however much of the key it happens to have.
-    pub fn distrust(&mut self, cell: usize, guess: Set, words: &'static str) {
+    pub(crate) fn distrust(&mut self, cell: usize, guess: Set, words: &'static str) {
         self.cells[cell].guess = Some((guess, words));
     }
 
     /// Lets a table of neighbours be given as a list of edges.
-    pub fn accept_edges(&mut self, question: &'static str) {
+    pub(crate) fn accept_edges(&mut self, question: &'static str) {
         self.graph = Some(question);
     }
 
-    pub fn mistake(&mut self, misconception: Misconception, cells: impl IntoIterator<Item = (usize, Set)>) {
+    pub(crate) fn mistake(&mut self, misconception: Misconception, cells: impl IntoIterator<Item = (usize, Set)>) {
         self.mistakes.push((misconception, cells.into_iter().collect()));
     }
 
     /// Adds to a question's prompt.
-    pub fn detail(&mut self, question: &'static str, text: String) {
+    pub(crate) fn detail(&mut self, question: &'static str, text: String) {
         self.details.push((question, text));
     }
 
-    pub fn offer(&mut self, question: &'static str, offer: Offer) {
+    pub(crate) fn offer(&mut self, question: &'static str, offer: Offer) {
         self.offers.push((question, offer));
     }
 
     /// Lets the answer to a question be given round by round.
-    pub fn iterate(&mut self, question: &'static str, start: Set) {
+    pub(crate) fn iterate(&mut self, question: &'static str, start: Set) {
         self.iteration = Some((question, start));
     }
 
@@ -175,16 +175,16 @@ impl<'a> Grid<'a> {
         self.iteration.as_ref().filter(|(iterated, _)| *iterated == question).map(|(_, start)| start)
     }
 
-    pub fn key(&self, cell: usize) -> &Set {
+    pub(crate) fn key(&self, cell: usize) -> &Set {
         &self.cells[cell].key
     }
 
     /// Whether the question has something to find here.
-    pub fn asks(&self, question: &str) -> bool {
+    pub(crate) fn asks(&self, question: &str) -> bool {
         self.cells.iter().any(|cell| cell.question == question && !cell.key.is_empty())
     }
 
-    pub fn question(self, id: &'static str) -> Table<'a> {
+    pub(crate) fn question(self, id: &'static str) -> Table<'a> {
         Table { own: self.cells_of(id), grid: self, id }
     }
 
@@ -222,7 +222,7 @@ impl<'a> Grid<'a> {
 
     /// The cells whose rule does not give their key, which would be a fault in the lab.
     #[cfg(test)]
-    pub fn inconsistent(&self) -> Vec<String> {
+    pub(crate) fn inconsistent(&self) -> Vec<String> {
         let keys = self.keys();
         let is_faulty = |cell: &&Cell| cell.derived(&keys).is_some_and(|set| !cell.same(&set, &cell.key));
         self.cells.iter().filter(is_faulty).map(Cell::label).collect()

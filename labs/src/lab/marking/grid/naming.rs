@@ -20,7 +20,7 @@ struct Suspect<'r> {
 }
 
 /// Each mistake to name, with the first row that it explains.
-pub fn mistakes(grid: &Grid, rows: &[Row]) -> Vec<(Misconception, usize)> {
+pub(crate) fn mistakes(grid: &Grid, rows: &[Row]) -> Vec<(Misconception, usize)> {
     let slips = slips(rows);
     // What could not be read of a list may be just what seems to be missing.
     if slips.is_empty() || rows.iter().any(|row| !row.entry.faults.is_empty()) {

@@ -6,7 +6,7 @@ use super::vocabulary::Shape;
 use super::{Cell, Set};
 
 /// A group of the answer that is nearly one of the key's.
-pub struct NearMiss<'s> {
+pub(crate) struct NearMiss<'s> {
     pub given: &'s String,
     pub wanted: &'s String,
     pub lacking: Set,
@@ -15,13 +15,13 @@ pub struct NearMiss<'s> {
     credit: f64,
 }
 
-pub fn share(cell: &Cell, given: &Set, wanted: &Set, unreadable: usize) -> f64 {
+pub(crate) fn share(cell: &Cell, given: &Set, wanted: &Set, unreadable: usize) -> f64 {
     by_members(cell, given, wanted, unreadable).min(beyond_guess(cell, given))
 }
 
 /// A blind guess must not pay. After the first, each slip takes an equal step down to nothing, which is reached with
 /// as many slips as the guess has. Leaving out one of the guess's own members is no sign of guessing, and takes no step.
-pub fn beyond_guess(cell: &Cell, given: &Set) -> f64 {
+pub(crate) fn beyond_guess(cell: &Cell, given: &Set) -> f64 {
     let Some((guess, _)) = &cell.guess else { return 1.0 };
     let slips =
         |list| cell.differences(list, &cell.key).filter(|it| list.contains(*it) || !guess.contains(*it)).count();
@@ -32,7 +32,7 @@ pub fn beyond_guess(cell: &Cell, given: &Set) -> f64 {
 }
 
 /// A list loses a share for each member that is missing, or extra, or unreadable, whichever there are most of.
-pub fn by_members(cell: &Cell, given: &Set, wanted: &Set, unreadable: usize) -> f64 {
+pub(crate) fn by_members(cell: &Cell, given: &Set, wanted: &Set, unreadable: usize) -> f64 {
     let (missing, extra): (Vec<_>, Vec<_>) = cell.differences(given, wanted).partition(|it| wanted.contains(*it));
     let lost = missing.len().max(extra.len()).max(unreadable) as f64;
     let regained: f64 = near_misses(cell, given, wanted).iter().map(|miss| miss.credit).sum();
@@ -48,7 +48,7 @@ fn ceiling(cell: &Cell, extra: usize, wanted: &Set) -> f64 {
 }
 
 /// Pairs wrong groups with the missing ones that they are most like.
-pub fn near_misses<'s>(cell: &'s Cell, given: &'s Set, wanted: &'s Set) -> Vec<NearMiss<'s>> {
+pub(crate) fn near_misses<'s>(cell: &'s Cell, given: &'s Set, wanted: &'s Set) -> Vec<NearMiss<'s>> {
     if !matches!(cell.vocabulary.shape, Shape::Groups(_)) {
         return Vec::new();
     }

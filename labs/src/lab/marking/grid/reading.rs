@@ -48,7 +48,7 @@ const EDGE_LABELS: [&str; 16] = [
 
 /// What could be read of a text.
 #[derive(Default)]
-pub struct Reading {
+pub(crate) struct Reading {
     pub set: Set,
     /// A clause on each piece that could not.
     pub faults: Vec<String>,
@@ -64,7 +64,7 @@ impl Reading {
 
 impl Vocabulary {
     /// Reads an answer. Its working and its remarks are passed over, if it cannot be read with them.
-    pub fn read(&self, text: &str) -> Reading {
+    pub(crate) fn read(&self, text: &str) -> Reading {
         let text = (self.reword)(text);
         let mut best: Option<Reading> = None;
         for text in without_remarks(text.trim(), !self.is_single(), &|word| self.knows(word)) {
@@ -82,7 +82,7 @@ impl Vocabulary {
     }
 
     /// Whether the word is an answer by itself, or a part of one.
-    pub fn knows(&self, word: &str) -> bool {
+    pub(crate) fn knows(&self, word: &str) -> bool {
         let is_value = matches!(&self.shape, Shape::Single(read, _) if read(word).is_some());
         is_value || self.index(word).is_some() || self.ignores(word) || self.is_empty_set(word)
     }

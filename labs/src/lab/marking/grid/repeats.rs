@@ -9,11 +9,11 @@ use super::Set;
 use super::marking::{Row, Standing};
 
 /// For the handout.
-pub const TOLD: &str = "One answer written all over a table earns little: at most half of the marks if it is wrong once \
+pub(crate) const TOLD: &str = "One answer written all over a table earns little: at most half of the marks if it is wrong once \
                         for each other cell that you get right, a quarter if twice, and so on.";
 
 /// An answer that is given in several cells, and is wrong in some.
-pub struct Repeat<'g> {
+pub(crate) struct Repeat<'g> {
     pub answer: &'g Set,
     /// The first row that has it.
     pub first: usize,
@@ -25,7 +25,7 @@ pub struct Repeat<'g> {
     pub forfeit: f64,
 }
 
-pub fn find<'g>(rows: &[Row<'g>]) -> Vec<Repeat<'g>> {
+pub(crate) fn find<'g>(rows: &[Row<'g>]) -> Vec<Repeat<'g>> {
     let answers = rows.iter().filter_map(|row| row.entry.set()).unique();
     let is_limited = |repeat: &Repeat| repeat.misuses > 0 && repeat.uses > 2;
     answers.map(|answer| Repeat::new(answer, rows)).filter(is_limited).collect()

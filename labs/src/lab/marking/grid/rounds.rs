@@ -11,14 +11,15 @@ use super::{Grid, Set};
 use crate::lab::marking::Feedback;
 
 /// For the prompt.
-pub const TOLD: &str = "To have your working checked too, write each round's sets under a line such as `Round 1`.";
+pub(crate) const TOLD: &str =
+    "To have your working checked too, write each round's sets under a line such as `Round 1`.";
 
 /// A cell that could have been worked out in more ways than this is not checked.
 const MOST_WAYS: usize = 500;
 /// Any rounds after these count for the answer, but are not checked.
 const MOST_ROUNDS: usize = 20;
 
-pub struct Round {
+pub(crate) struct Round {
     pub title: Title,
     /// One for each cell of the grid.
     pub cells: Vec<Entry>,
@@ -30,7 +31,7 @@ pub struct Round {
 type Possible = Vec<Option<Vec<Set>>>;
 
 /// `own` are the question's cells, which all start as `start`. `believed` has the student's earlier answers.
-pub fn check(grid: &Grid, own: &[usize], start: &Set, rounds: &[Round], believed: &[Set]) -> Option<Feedback> {
+pub(super) fn check(grid: &Grid, own: &[usize], start: &Set, rounds: &[Round], believed: &[Set]) -> Option<Feedback> {
     // One heading over a table is only its name.
     if rounds.len() < 2 || rounds.len() > MOST_ROUNDS {
         return None;

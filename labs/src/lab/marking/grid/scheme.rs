@@ -9,7 +9,7 @@ use crate::lab::marking::scheme::{Answer, Scheme, share};
 
 impl Table<'_> {
     /// `rules` is the handout's opening, in Markdown.
-    pub fn scheme(&self, points: f64, rules: &str) -> Scheme {
+    pub(crate) fn scheme(&self, points: f64, rules: &str) -> Scheme {
         let cells = self.cells().map(|(_, cell)| cell).collect_vec();
         let written = |cell: &Cell| cell.vocabulary.write(&cell.key);
         let answer = match cells[..] {

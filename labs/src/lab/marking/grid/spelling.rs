@@ -51,7 +51,7 @@ const QUALIFIERS: [&str; 14] = [
 const MOST_CUTS: usize = 6;
 
 /// With one sign for each thing, and without LaTeX's dollars.
-pub fn standard(line: &str) -> String {
+pub(crate) fn standard(line: &str) -> String {
     let mut line =
         if line.matches('$').count() > 1 && line.contains('\\') { line.replace('$', "") } else { line.into() };
     for (spellings, sign) in SIGNS {
@@ -62,7 +62,7 @@ pub fn standard(line: &str) -> String {
     line
 }
 
-pub fn words(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
     placed_words(text).map(|(_, word)| word)
 }
 
@@ -72,7 +72,7 @@ fn placed_words(text: &str) -> impl Iterator<Item = (usize, &str)> {
 }
 
 /// The characters that no bracket encloses, with their places. The outermost closing brackets are among them.
-pub fn outermost(text: &str) -> impl Iterator<Item = (usize, char)> {
+pub(crate) fn outermost(text: &str) -> impl Iterator<Item = (usize, char)> {
     let mut depth = 0_usize;
     text.char_indices().filter(move |&(_, c)| {
         depth = depth.saturating_add_signed(isize::from("([{".contains(c)) - isize::from(")]}".contains(c)));
@@ -81,7 +81,7 @@ pub fn outermost(text: &str) -> impl Iterator<Item = (usize, char)> {
 }
 
 /// The text between the separators that no bracket encloses.
-pub fn split_outside<'t>(text: &'t str, separators: &[char]) -> Vec<&'t str> {
+pub(crate) fn split_outside<'t>(text: &'t str, separators: &[char]) -> Vec<&'t str> {
     let (mut pieces, mut start) = (Vec::new(), 0);
     for (at, separator) in outermost(text).filter(|(_, c)| separators.contains(c)) {
         pieces.push(&text[start..at]);
@@ -92,13 +92,13 @@ pub fn split_outside<'t>(text: &'t str, separators: &[char]) -> Vec<&'t str> {
 }
 
 /// The sides of `7 + 3 = 10`. In `10, x = 7` the equation is a remark, so there is only one.
-pub fn sides(text: &str) -> Vec<&str> {
+pub(crate) fn sides(text: &str) -> Vec<&str> {
     let sides = split_outside(text, &['=']);
     if split_outside(sides[0], &[',', ';']).len() > 1 { vec![text] } else { sides }
 }
 
 /// Without one pair of brackets that encloses it all.
-pub fn unbracketed(text: &str) -> &str {
+pub(crate) fn unbracketed(text: &str) -> &str {
     let inside = |(open, close): (char, char)| {
         let inner = text.trim().strip_prefix(open)?.strip_suffix(close)?;
         (inner.find(open) <= inner.find(close)).then_some(inner)
@@ -107,7 +107,7 @@ pub fn unbracketed(text: &str) -> &str {
 }
 
 /// Without the spaces round operators, so that those that are left part one member from the next.
-pub fn squeezed(text: &str) -> String {
+pub(crate) fn squeezed(text: &str) -> String {
     let is_operator = |c: char| "+-*/%<>=!".contains(c);
     text.split_whitespace().fold(String::new(), |done, word| {
         let joins =
@@ -118,7 +118,7 @@ pub fn squeezed(text: &str) -> String {
 }
 
 /// Without the dash or the number that makes it an item of a list.
-pub fn without_bullet(line: &str, may_be_numbered: bool) -> &str {
+pub(crate) fn without_bullet(line: &str, may_be_numbered: bool) -> &str {
     let Some((bullet, rest)) = line.split_once(' ') else { return line };
     let is_number = bullet.strip_suffix(['.', ')']).is_some_and(|digits| digits.parse::<u8>().is_ok());
     if ["-", "*", "•"].contains(&bullet) || is_number && may_be_numbered { rest } else { line }
@@ -129,20 +129,20 @@ fn is_prose(word: &str, is_known: &dyn Fn(&str) -> bool) -> bool {
 }
 
 /// A text without the reason that is given for it.
-pub fn claim<'t>(text: &'t str, is_known: &dyn Fn(&str) -> bool) -> &'t str {
+pub(crate) fn claim<'t>(text: &'t str, is_known: &dyn Fn(&str) -> bool) -> &'t str {
     let is_open = |at: usize| outermost(text).any(|(place, _)| place == at);
     let reasons = placed_words(text).filter(|&(at, word)| at > 0 && is_among(word, &REASONS) && !is_known(word));
     reasons.take(MOST_CUTS).find(|&(at, _)| is_open(at)).map_or(text, |(at, _)| &text[..at])
 }
 
 /// Whether what follows a dash is plainly prose: `the loop's header`, `x is read first`.
-pub fn is_remark(text: &str, is_known: &dyn Fn(&str) -> bool) -> bool {
+pub(crate) fn is_remark(text: &str, is_known: &dyn Fn(&str) -> bool) -> bool {
     let Some((first, second)) = words(text).next_tuple() else { return false };
     !text.contains(['{', '[']) && (is_prose(first, is_known) || is_among(second, &VERBS))
 }
 
 /// What may be the answer in a text, from the most of it to the least. `is_known` tells the words of answers.
-pub fn without_remarks(text: &str, is_list: bool, is_known: &dyn Fn(&str) -> bool) -> Vec<String> {
+pub(crate) fn without_remarks(text: &str, is_list: bool, is_known: &dyn Fn(&str) -> bool) -> Vec<String> {
     let is_prose = |word: &str| is_prose(word, is_known);
     let claim = claim(text, is_known);
     // Brackets with nothing but members in them may be part of a list.
@@ -163,7 +163,7 @@ fn is_among(word: &str, list: &[&str]) -> bool {
 }
 
 /// `B1 -> B2 (false)` without `(false)`. An aside has a space before it, and follows no operator.
-pub fn without_asides(text: &str, is_aside: &dyn Fn(&str) -> bool) -> String {
+pub(crate) fn without_asides(text: &str, is_aside: &dyn Fn(&str) -> bool) -> String {
     let (mut kept, mut start) = (String::new(), 0);
     for (at, c) in outermost(text) {
         let piece = &text[start..at + c.len_utf8()];

@@ -12,7 +12,7 @@ use crate::lab::marking::Subject;
 use crate::lab::marking::subject::mirrored;
 
 #[derive(Clone)]
-pub struct Vocabulary {
+pub(crate) struct Vocabulary {
     pub(super) shape: Shape,
     /// "block", "variable"
     pub(super) noun: &'static str,
@@ -46,7 +46,7 @@ pub(super) enum Shape {
 type ReadValue = dyn Fn(&str) -> Option<String>;
 
 impl Vocabulary {
-    pub fn new(noun: &'static str, members: impl IntoIterator<Item = String>) -> Vocabulary {
+    pub(crate) fn new(noun: &'static str, members: impl IntoIterator<Item = String>) -> Vocabulary {
         let members = members.into_iter().collect_vec();
         let exact = members.iter().enumerate().map(|(index, member)| (squeezed(member), index));
         let folded = exact.clone().map(|(spelling, index)| (spelling.to_lowercase(), index));
@@ -65,12 +65,12 @@ impl Vocabulary {
         }
     }
 
-    pub fn blocks(subject: &Subject) -> Vocabulary {
+    pub(crate) fn blocks(subject: &Subject) -> Vocabulary {
         Vocabulary::block_names(subject.cfg().nodes().map(|block| subject.block(block)))
     }
 
     /// Entry, the blocks and Exit. `B3` may be written `3`.
-    pub fn block_names(names: impl IntoIterator<Item = String>) -> Vocabulary {
+    pub(crate) fn block_names(names: impl IntoIterator<Item = String>) -> Vocabulary {
         let blocks = Vocabulary::new("block", names);
         blocks.also(|name| match name {
             "Entry" => vec!["start".into()],
@@ -83,7 +83,7 @@ impl Vocabulary {
     }
 
     /// Statements by their numbers, and then any `extra` members.
-    pub fn lines(subject: &Subject, extra: &[String]) -> Vocabulary {
+    pub(crate) fn lines(subject: &Subject, extra: &[String]) -> Vocabulary {
         let lines =
             Vocabulary::new("line", subject.routine().shown().map(|id| subject.line(id)).chain(extra.iter().cloned()));
         lines.also(|line| {
@@ -93,11 +93,11 @@ impl Vocabulary {
     }
 
     /// `x_1` may be written `x1` or `x.1`.
-    pub fn variables(names: impl IntoIterator<Item = String>) -> Vocabulary {
+    pub(crate) fn variables(names: impl IntoIterator<Item = String>) -> Vocabulary {
         Vocabulary::new("variable", names).also(|name| ["", "."].map(|mark| name.replace('_', mark)).into())
     }
 
-    pub fn expressions(subject: &Subject, exprs: &[Expr]) -> Vocabulary {
+    pub(crate) fn expressions(subject: &Subject, exprs: &[Expr]) -> Vocabulary {
         let mut vocabulary = Vocabulary::new("expression", exprs.iter().map(|&expr| subject.expr(expr)));
         for (index, &expr) in exprs.iter().enumerate() {
             vocabulary.spellings.entry(squeezed(&subject.expr(mirrored(expr)))).or_insert(index);
@@ -105,28 +105,28 @@ impl Vocabulary {
         vocabulary
     }
 
-    pub fn single(read: impl Fn(&str) -> Option<String> + 'static, format: &'static str) -> Vocabulary {
+    pub(crate) fn single(read: impl Fn(&str) -> Option<String> + 'static, format: &'static str) -> Vocabulary {
         Vocabulary { shape: Shape::Single(Rc::new(read), format), ..Vocabulary::new("value", []) }
     }
 
-    pub fn number() -> Vocabulary {
+    pub(crate) fn number() -> Vocabulary {
         Vocabulary::single(|text| Some(text.parse::<i64>().ok()?.to_string()), "Write a whole number.")
     }
 
     /// A number that may be left as its working, `4 + 4*10`, where the arithmetic is not what is asked about.
-    pub fn sum() -> Vocabulary {
+    pub(crate) fn sum() -> Vocabulary {
         Vocabulary::single(|text| Some(total(text)?.to_string()), "Write a whole number.")
     }
 
-    pub fn edges(self) -> Vocabulary {
+    pub(crate) fn edges(self) -> Vocabulary {
         Vocabulary { shape: Shape::Edges, ..self }
     }
 
-    pub fn groups(self, prefix: Option<&'static str>) -> Vocabulary {
+    pub(crate) fn groups(self, prefix: Option<&'static str>) -> Vocabulary {
         Vocabulary { shape: Shape::Groups(prefix), ..self }
     }
 
-    pub fn merging(self) -> Vocabulary {
+    pub(crate) fn merging(self) -> Vocabulary {
         Vocabulary { merges: true, ..self }
     }
 
@@ -135,26 +135,26 @@ impl Vocabulary {
         Vocabulary { shape: Shape::Set, ..self.clone() }
     }
 
-    pub fn ignoring(self, names: impl IntoIterator<Item = String>) -> Vocabulary {
+    pub(crate) fn ignoring(self, names: impl IntoIterator<Item = String>) -> Vocabulary {
         Vocabulary { ignored: names.into_iter().collect(), ..self }
     }
 
-    pub fn reworded(self, reword: fn(&str) -> String) -> Vocabulary {
+    pub(crate) fn reworded(self, reword: fn(&str) -> String) -> Vocabulary {
         Vocabulary { reword, ..self }
     }
 
-    pub fn with_bits(self, bits: &[String]) -> Vocabulary {
+    pub(crate) fn with_bits(self, bits: &[String]) -> Vocabulary {
         Vocabulary { bits: bits.to_vec(), ..self }
     }
 
     /// Leaves a member that no answer has out of the bit vector. Older sheets list it, and may give its digit first.
-    pub fn without_first_bit(mut self) -> Vocabulary {
+    pub(crate) fn without_first_bit(mut self) -> Vocabulary {
         self.bits.remove(0);
         Vocabulary { has_spare_bit: true, ..self }
     }
 
     /// Adds spellings for each member, where they name no other.
-    pub fn also(mut self, spellings: impl Fn(&str) -> Vec<String>) -> Vocabulary {
+    pub(crate) fn also(mut self, spellings: impl Fn(&str) -> Vec<String>) -> Vocabulary {
         for (index, member) in self.members.iter().enumerate() {
             for spelling in spellings(member) {
                 self.spellings.entry(spelling.to_lowercase()).or_insert(index);
@@ -163,16 +163,16 @@ impl Vocabulary {
         self
     }
 
-    pub fn is_single(&self) -> bool {
+    pub(crate) fn is_single(&self) -> bool {
         matches!(self.shape, Shape::Single(..))
     }
 
     /// Whether an answer takes lines of its own, with no label.
-    pub fn takes_lines(&self) -> bool {
+    pub(crate) fn takes_lines(&self) -> bool {
         matches!(self.shape, Shape::Edges | Shape::Groups(_))
     }
 
-    pub fn choices(&self) -> &[String] {
+    pub(crate) fn choices(&self) -> &[String] {
         match self.shape {
             Shape::Set if self.bits.is_empty() => &self.members,
             Shape::Set => &self.bits,
@@ -181,7 +181,7 @@ impl Vocabulary {
     }
 
     /// How to write an answer.
-    pub fn format(&self) -> String {
+    pub(crate) fn format(&self) -> String {
         let like = match self.noun {
             "block" => "B1, B3",
             "line" => "2, 7",
@@ -208,7 +208,7 @@ impl Vocabulary {
     }
 
     /// The standard spelling of a group of members.
-    pub fn group(&self, members: &Set) -> String {
+    pub(crate) fn group(&self, members: &Set) -> String {
         let members = self.sorted(members);
         let is_run = members.iter().tuple_windows().all(|(a, b)| self.index(a).map(|a| a + 1) == self.index(b));
         match (&self.shape, &members[..]) {
@@ -218,7 +218,7 @@ impl Vocabulary {
         }
     }
 
-    pub fn sorted<'s>(&self, members: impl IntoIterator<Item = &'s String>) -> Vec<&'s String> {
+    pub(crate) fn sorted<'s>(&self, members: impl IntoIterator<Item = &'s String>) -> Vec<&'s String> {
         let place = |member: &str| match self.shape {
             Shape::Edges | Shape::Groups(_) => words(member).map(|word| self.index(word)).collect_vec(),
             _ => vec![self.members.iter().position(|other| other == member)],
@@ -226,7 +226,7 @@ impl Vocabulary {
         members.into_iter().sorted_by_cached_key(|member| (place(member), member.as_str())).collect()
     }
 
-    pub fn write(&self, set: &Set) -> String {
+    pub(crate) fn write(&self, set: &Set) -> String {
         let mut members = self.sorted(set).into_iter();
         match self.shape {
             Shape::Set => format!("{{{}}}", members.join(", ")),
@@ -266,6 +266,6 @@ fn total(text: &str) -> Option<i64> {
     }
 }
 
-pub fn edge(from: &str, to: &str) -> String {
+pub(crate) fn edge(from: &str, to: &str) -> String {
     format!("{from} -> {to}")
 }

@@ -13,22 +13,22 @@ const BEHIND_POINTERS: Region = Region::Data(u32::MAX);
 const CELL_BYTES: i64 = 8;
 
 /// Two statements, by their places in the block.
-pub type Pair = (usize, usize);
+pub(crate) type Pair = (usize, usize);
 
-pub struct Block<'a> {
+pub(crate) struct Block<'a> {
     routine: &'a Routine,
     pub graph: Dependences,
 }
 
 impl<'a> Block<'a> {
     /// `None` unless every statement is an instruction.
-    pub fn of(routine: &'a Routine) -> Option<Block<'a>> {
+    pub(crate) fn of(routine: &'a Routine) -> Option<Block<'a>> {
         let code = routine.stmts().map(|id| instruction(routine, id)).collect::<Option<_>>()?;
         Some(Block { routine, graph: Dependences::through_data(routine.stmts().collect(), code, false) })
     }
 
     /// A program that is nothing but the longest run of instructions in this one, with no pointers among them.
-    pub fn longest_in(program: &Program) -> Option<String> {
+    pub(crate) fn longest_in(program: &Program) -> Option<String> {
         let id = program.entry()?;
         let (routine, cfg, speller) = (&program[id], Cfg::new(&program[id]), Speller::new(program, id));
         let is_unfit = |&stmt: &StmtId| instruction(routine, stmt).is_none_or(|it| it.region == BEHIND_POINTERS);
@@ -36,33 +36,33 @@ impl<'a> Block<'a> {
         (run.len() >= FEWEST_STATEMENTS).then(|| run.iter().map(|&stmt| format!("{}\n", speller.stmt(stmt))).collect())
     }
 
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.graph.stmts.len()
     }
 
-    pub fn list_schedule(&self) -> ListSchedule {
+    pub(crate) fn list_schedule(&self) -> ListSchedule {
         ListSchedule::new(&self.graph, &Trace::off())
     }
 
-    pub fn cycles_as_written(&self) -> u32 {
+    pub(crate) fn cycles_as_written(&self) -> u32 {
         self.graph.cycles(&(0..self.len()).collect_vec())
     }
 
     /// The cycles that list scheduling takes.
-    pub fn target(&self) -> u32 {
+    pub(crate) fn target(&self) -> u32 {
         self.graph.cycles(&self.list_schedule().order)
     }
 
-    pub fn edges(&self) -> Vec<Pair> {
+    pub(crate) fn edges(&self) -> Vec<Pair> {
         self.graph.edges.iter().map(|edge| (edge.from, edge.to)).sorted().dedup().collect()
     }
 
-    pub fn kind(&self, pair: Pair) -> Option<DependenceKind> {
+    pub(crate) fn kind(&self, pair: Pair) -> Option<DependenceKind> {
         self.graph.edges.iter().filter(|edge| (edge.from, edge.to) == pair).map(|edge| edge.kind).min()
     }
 
     /// The edges that some textbooks draw and others do not: they carry no value, and other edges imply them.
-    pub fn optional_edges(&self) -> Vec<Pair> {
+    pub(crate) fn optional_edges(&self) -> Vec<Pair> {
         let edges = self.edges();
         // Every edge leads down the block, so going up it meets each statement after all that it leads to.
         let mut reached: Vec<Vec<usize>> = vec![Vec::new(); self.len()];
@@ -85,7 +85,7 @@ impl<'a> Block<'a> {
     }
 
     /// A clause on why one statement must come before another, or need not.
-    pub fn why(&self, (from, to): Pair, cite: &dyn Fn(StmtId) -> String) -> String {
+    pub(crate) fn why(&self, (from, to): Pair, cite: &dyn Fn(StmtId) -> String) -> String {
         let [first, second] = [from, to].map(|nth| cite(self.graph.stmts[nth]));
         let [earlier, later] = [from, to].map(|nth| &self.graph.code[nth]);
         let name = |reg: Reg| reg.var().map_or("", |var| &self.routine[var].name);

@@ -12,10 +12,10 @@ use do10_ir::{Program, Routine, Span};
 use do10_lang::{Language, Options, Source};
 
 /// Of the name of a file that holds one.
-pub const ENDING: &str = "s";
+pub(crate) const ENDING: &str = "s";
 
 /// Its comments declare the variables that lie in its frame.
-pub fn read(text: &str) -> Option<Program> {
+pub(crate) fn read(text: &str) -> Option<Program> {
     let declarations: String =
         text.lines().filter_map(|line| line.strip_prefix('#')).map(|it| format!("{it}\n")).collect();
     let source = Source::new("body", &format!("{declarations}results (none)\n"));

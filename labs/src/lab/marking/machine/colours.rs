@@ -43,7 +43,7 @@ struct Words<'a> {
 }
 
 /// With as many registers as simplifying needs.
-pub fn plain(subject: &Subject) -> Puzzle<'_> {
+pub(crate) fn plain(subject: &Subject) -> Puzzle<'_> {
     let conflicts = Conflicts::of(subject);
     let registers = conflicts.registers();
     let key = conflicts.simplified(registers, &Trace::off());
@@ -51,7 +51,7 @@ pub fn plain(subject: &Subject) -> Puzzle<'_> {
 }
 
 /// With the same registers, and as few copies left as coalescing leaves.
-pub fn coalescing(subject: &Subject) -> Puzzle<'_> {
+pub(crate) fn coalescing(subject: &Subject) -> Puzzle<'_> {
     let conflicts = Conflicts::of(subject);
     let registers = conflicts.registers();
     let key = conflicts.coalesced(registers, &Trace::off());
@@ -60,7 +60,7 @@ pub fn coalescing(subject: &Subject) -> Puzzle<'_> {
 }
 
 /// With one register fewer, and spills as cheap as Chaitin's rule makes them.
-pub fn spilling(subject: &Subject) -> Puzzle<'_> {
+pub(crate) fn spilling(subject: &Subject) -> Puzzle<'_> {
     let conflicts = Conflicts::of(subject);
     let registers = conflicts.registers().saturating_sub(1);
     let key = conflicts.simplified(registers, &Trace::off());
@@ -69,13 +69,13 @@ pub fn spilling(subject: &Subject) -> Puzzle<'_> {
 }
 
 /// The copies whose two sides have the same register.
-pub fn needless_copies<T: PartialEq>(conflicts: &Conflicts, colours: &[Option<T>]) -> Vec<Move> {
+pub(crate) fn needless_copies<T: PartialEq>(conflicts: &Conflicts, colours: &[Option<T>]) -> Vec<Move> {
     let is_needless = |&Move { ends: [a, b], .. }: &Move| colours[a].is_some() && colours[a] == colours[b];
     conflicts.graph.moves.iter().copied().filter(is_needless).collect()
 }
 
 /// The pairs that interfere and have the same register.
-pub fn clashes<T: PartialEq>(conflicts: &Conflicts, colours: &[Option<T>]) -> Vec<(NodeIndex, NodeIndex)> {
+pub(crate) fn clashes<T: PartialEq>(conflicts: &Conflicts, colours: &[Option<T>]) -> Vec<(NodeIndex, NodeIndex)> {
     let clash =
         |&(a, b): &(usize, usize)| colours[a].is_some() && colours[a] == colours[b] && conflicts.graph.interferes(a, b);
     conflicts.nodes().into_iter().tuple_combinations().filter(clash).collect()

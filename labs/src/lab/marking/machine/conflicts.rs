@@ -9,15 +9,15 @@ use itertools::Itertools;
 
 use crate::lab::marking::Subject;
 
-pub struct Conflicts<'a> {
+pub(crate) struct Conflicts<'a> {
     routine: &'a Routine,
     facts: Facts<'a>,
     pub graph: Interference,
 }
 
 /// A statement that assigns a variable of the graph.
-pub struct Assignment {
-    pub stmt: StmtId,
+pub(crate) struct Assignment {
+    stmt: StmtId,
     pub dest: NodeIndex,
     pub operands: Vec<NodeIndex>,
     pub is_copy: bool,
@@ -25,33 +25,33 @@ pub struct Assignment {
 }
 
 impl<'a> Conflicts<'a> {
-    pub fn new(routine: &'a Routine, facts: Facts<'a>) -> Conflicts<'a> {
+    pub(crate) fn new(routine: &'a Routine, facts: Facts<'a>) -> Conflicts<'a> {
         Conflicts { routine, facts, graph: graph(routine, facts, &Palette::numbered(Palette::MOST_NUMBERED)) }
     }
 
-    pub fn of(subject: &'a Subject) -> Conflicts<'a> {
+    pub(crate) fn of(subject: &'a Subject) -> Conflicts<'a> {
         Conflicts::new(subject.routine(), subject.facts())
     }
 
     /// In the order of their names.
-    pub fn nodes(&self) -> Vec<NodeIndex> {
+    pub(crate) fn nodes(&self) -> Vec<NodeIndex> {
         (0..self.graph.nodes.len()).sorted_by_key(|&node| self.name(node)).collect()
     }
 
-    pub fn name(&self, node: NodeIndex) -> &'a str {
+    pub(crate) fn name(&self, node: NodeIndex) -> &'a str {
         &self.routine[self.graph.nodes[node].var].name
     }
 
-    pub fn neighbours(&self, node: NodeIndex) -> impl Iterator<Item = &'a str> {
+    pub(crate) fn neighbours(&self, node: NodeIndex) -> impl Iterator<Item = &'a str> {
         self.graph.nodes[node].neighbours.iter().map(|&other| self.name(other))
     }
 
-    pub fn cost(&self, node: NodeIndex) -> u64 {
+    pub(crate) fn cost(&self, node: NodeIndex) -> u64 {
         self.graph.nodes[node].cost as u64
     }
 
     /// The fewest with which simplifying never gets stuck. That does not depend on the order of its choices.
-    pub fn registers(&self) -> usize {
+    pub(crate) fn registers(&self) -> usize {
         let (mut left, mut registers) = (self.nodes(), 0);
         let degree =
             |node: NodeIndex, left: &[NodeIndex]| left.iter().filter(|&&it| self.graph.interferes(node, it)).count();
@@ -63,12 +63,12 @@ impl<'a> Conflicts<'a> {
     }
 
     /// Each node's register, counting from 1, by simplifying and selecting alone. One that is spilled has none.
-    pub fn simplified(&self, registers: usize, trace: &Trace) -> Vec<Option<usize>> {
+    pub(crate) fn simplified(&self, registers: usize, trace: &Trace) -> Vec<Option<usize>> {
         self.coloured(registers, false, trace)
     }
 
     /// The same, with copies coalesced where that is safe.
-    pub fn coalesced(&self, registers: usize, trace: &Trace) -> Vec<Option<usize>> {
+    pub(crate) fn coalesced(&self, registers: usize, trace: &Trace) -> Vec<Option<usize>> {
         self.coloured(registers, true, trace)
     }
 
@@ -82,7 +82,7 @@ impl<'a> Conflicts<'a> {
     }
 
     /// In listing order.
-    pub fn assignments(&self) -> Vec<Assignment> {
+    pub(crate) fn assignments(&self) -> Vec<Assignment> {
         let (cfg, liveness) = (self.facts.cfg(self.routine), LiveRegisters::new(self.routine));
         let (solution, mut found) = (liveness.solve(self.routine, cfg), Vec::new());
         for block in cfg.blocks().rev() {
@@ -106,7 +106,7 @@ impl<'a> Conflicts<'a> {
     }
 
     /// A clause on why two variables interfere, or do not. `cite` names a statement.
-    pub fn why(&self, a: NodeIndex, b: NodeIndex, cite: &dyn Fn(StmtId) -> String) -> String {
+    pub(crate) fn why(&self, a: NodeIndex, b: NodeIndex, cite: &dyn Fn(StmtId) -> String) -> String {
         if a == b {
             return "nothing interferes with itself".into();
         }

@@ -20,13 +20,13 @@ const LEVELS: usize = 3;
 const FEWEST_TILES: usize = 3;
 
 /// What is wrong at a node.
-pub struct Flaw {
-    pub node: String,
+pub(crate) struct Flaw {
+    node: String,
     pub words: String,
 }
 
 /// A covering that somebody has proposed.
-pub struct Proposal<'a> {
+pub(crate) struct Proposal<'a> {
     tree: &'a Tree<'a>,
     best: Covering<'static>,
     /// Those that fit, each after the tiles below it, with what its whole subtree costs.
@@ -37,7 +37,7 @@ pub struct Proposal<'a> {
 
 impl<'a> Proposal<'a> {
     /// `tile_at` gives the name of the tile that is proposed for a node of this name.
-    pub fn new(tree: &'a Tree<'a>, tile_at: &dyn Fn(&str) -> Option<String>) -> Proposal<'a> {
+    pub(crate) fn new(tree: &'a Tree<'a>, tile_at: &dyn Fn(&str) -> Option<String>) -> Proposal<'a> {
         let mut proposal =
             Proposal { tree, best: tree.covering(Method::LeastCost), laid: Vec::new(), flaws: Vec::new() };
         proposal.lay(tree.root, "it is the root".into(), tile_at);
@@ -98,7 +98,7 @@ impl<'a> Proposal<'a> {
     }
 
     /// The lowest tile of a whole covering that makes it dearer than it need be.
-    pub fn waste(&self) -> Option<Flaw> {
+    pub(crate) fn waste(&self) -> Option<Flaw> {
         let (tile, cost) = self.laid.iter().find(|(tile, cost)| *cost > self.best.cost(tile.covered[0]))?;
         let (node, name) = (tile.covered[0], self.tree.name(tile.covered[0]));
         let words = format!(
@@ -124,13 +124,13 @@ fn misfit(tree: &Tree, node: NodeId, wanted: &str) -> String {
 }
 
 /// The root and the name of each tile that an algorithm chooses, apart from `li`.
-pub fn chosen(tree: &Tree, method: Method) -> Vec<(String, &'static str)> {
+pub(crate) fn chosen(tree: &Tree, method: Method) -> Vec<(String, &'static str)> {
     let covering = tree.covering(method);
     let tiles = covering.tiles(tree.root).into_iter().filter(|tile| !tree.is_leaf(tile.covered[0]));
     tiles.map(|tile| (tree.name(tile.covered[0]), tile.tile.text)).collect()
 }
 
-pub fn puzzle(subject: &Subject) -> Puzzle<'_> {
+pub(crate) fn puzzle(subject: &Subject) -> Puzzle<'_> {
     let tree = Tree::of(subject).expect("the program is a tree");
     let written = |method| chosen(&tree, method).iter().map(|(node, tile)| format!("{node} = {tile}")).collect_vec();
     let [least, munched] = [Method::LeastCost, Method::Munch].map(|method| tree.covering(method).cost(tree.root));

@@ -36,7 +36,7 @@ struct Layout<'a> {
     size: i64,
 }
 
-pub fn puzzle(subject: &Subject) -> Puzzle<'_> {
+pub(crate) fn puzzle(subject: &Subject) -> Puzzle<'_> {
     let layout = Layout::of(subject);
     let variables = layout.items.iter().filter(|item| Reg::named(&item.name).is_none()).map(|item| &item.name).sorted();
     let without_ra = layout.items.iter().filter(|item| item.name != "ra").cloned().collect_vec();

@@ -8,15 +8,15 @@
 //! | A [`Block`] | `order`, which `sequence` reads |
 
 mod block;
-pub mod body;
-pub mod colours;
+pub(crate) mod body;
+pub(crate) mod colours;
 mod conflicts;
-pub mod cover;
-pub mod layout;
-pub mod order;
+pub(crate) mod cover;
+pub(crate) mod layout;
+pub(crate) mod order;
 mod sequence;
-pub mod tree;
+pub(crate) mod tree;
 
-pub use block::Block;
-pub use conflicts::Conflicts;
-pub use tree::Tree;
+pub(crate) use block::Block;
+pub(crate) use conflicts::Conflicts;
+pub(crate) use tree::Tree;

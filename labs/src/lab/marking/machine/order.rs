@@ -14,7 +14,7 @@ use crate::lab::marking::{Feedback, Misconception, Subject};
 const FORMAT: &str = "Write all the lines' numbers in their new order, as `order = 1, 3, 2, …`.";
 const MOST_STALLS_SHOWN: usize = 3;
 
-pub fn puzzle(subject: &Subject) -> Puzzle<'_> {
+pub(crate) fn puzzle(subject: &Subject) -> Puzzle<'_> {
     let block = Block::of(subject.routine()).expect("the program is a block of instructions");
     let (before, target) = (block.cycles_as_written(), block.target());
     let written = |order: &[usize]| {
@@ -48,7 +48,7 @@ pub fn puzzle(subject: &Subject) -> Puzzle<'_> {
 }
 
 /// The mistake of someone who does not see edges of this kind.
-pub fn overlooked_by(kind: DependenceKind) -> Option<Misconception> {
+pub(crate) fn overlooked_by(kind: DependenceKind) -> Option<Misconception> {
     match kind {
         DependenceKind::Anti | DependenceKind::Output => Some(Misconception::ReuseIgnored),
         DependenceKind::Memory => Some(Misconception::MemoryIgnored),

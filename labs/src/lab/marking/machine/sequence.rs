@@ -19,7 +19,7 @@ const SUMMARIES: [&str; 6] = ["cycles", "stalls", "total", "length", "takes", "l
 
 /// A statement by its place in the block, and the line of the sheet that names it.
 #[derive(Clone, Copy)]
-pub struct Entry {
+pub(super) struct Entry {
     pub nth: usize,
     pub line: usize,
 }
@@ -42,7 +42,7 @@ struct Mention {
 }
 
 /// Each order that the answer can be taken for, or what is wrong with the likeliest reading.
-pub fn read(subject: &Subject, lines: &[Line]) -> Result<Vec<Vec<Entry>>, Vec<Feedback>> {
+pub(super) fn read(subject: &Subject, lines: &[Line]) -> Result<Vec<Vec<Entry>>, Vec<Feedback>> {
     let numbers = subject.stmts().map(|id| subject.line(id).parse().unwrap_or(0)).collect_vec();
     // A dash may make a run, or may only part two numbers.
     let readings =

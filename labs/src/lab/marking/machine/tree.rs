@@ -13,7 +13,7 @@ use itertools::Itertools;
 use crate::lab::marking::Subject;
 
 /// Each tile's name, tree and cost.
-pub const TILES: [(&str, &str, u32); 13] = [
+pub(crate) const TILES: [(&str, &str, u32); 13] = [
     ("li", "k", 1),
     ("add", "a + b", 1),
     ("addi", "a + imm", 1),
@@ -33,7 +33,7 @@ static MACHINE: LazyLock<Tiles> = LazyLock::new(|| Tiles::priced(&TILES));
 const FEWEST_OPERATORS: usize = 3;
 
 /// The tiles, as comments for a listing.
-pub fn legend() -> String {
+pub(crate) fn legend() -> String {
     let rows = TILES.iter().map(|(name, tree, cost)| format!("// {name:<7}{tree:<19}{cost}\n")).join("");
     format!(
         "// Tiles and their costs:\n{rows}// a, b and c are subtrees, k is any\n\
@@ -41,7 +41,7 @@ pub fn legend() -> String {
     )
 }
 
-pub struct Tree<'a> {
+pub(crate) struct Tree<'a> {
     subject: &'a Subject,
     pub forest: Forest,
     pub root: NodeId,
@@ -49,7 +49,7 @@ pub struct Tree<'a> {
 
 impl<'a> Tree<'a> {
     /// `None` unless the statements are the operators of one tree, each just as it is written.
-    pub fn of(subject: &'a Subject) -> Option<Tree<'a>> {
+    pub(crate) fn of(subject: &'a Subject) -> Option<Tree<'a>> {
         let forest = forest(subject);
         let tree = Tree { subject, root: forest.root(subject.stmts().next_back()?)?, forest };
         let operators = tree.operators();
@@ -58,7 +58,7 @@ impl<'a> Tree<'a> {
     }
 
     /// A program that is nothing but the largest tree of this one. Each temporary has the number of its line.
-    pub fn longest_in(program: Program, first_line: usize) -> Option<String> {
+    pub(crate) fn longest_in(program: Program, first_line: usize) -> Option<String> {
         let subject = Subject::of(program);
         let forest = forest(&subject);
         let nodes = subject.stmts().filter_map(|id| forest.root(id)).flat_map(|root| forest.postorder(root));
@@ -111,20 +111,20 @@ impl<'a> Tree<'a> {
     }
 
     /// The nodes that are no leaves, children first.
-    pub fn operators(&self) -> Vec<NodeId> {
+    pub(crate) fn operators(&self) -> Vec<NodeId> {
         self.forest.postorder(self.root).into_iter().filter(|&node| !self.is_leaf(node)).collect()
     }
 
-    pub fn is_leaf(&self, node: NodeId) -> bool {
+    pub(crate) fn is_leaf(&self, node: NodeId) -> bool {
         self.forest[node].children.is_empty()
     }
 
-    pub fn is_constant(&self, node: NodeId) -> bool {
+    pub(crate) fn is_constant(&self, node: NodeId) -> bool {
         self.forest[node].operator == Operator::Constant
     }
 
     /// An operator goes by the name that its statement assigns.
-    pub fn name(&self, node: NodeId) -> String {
+    pub(crate) fn name(&self, node: NodeId) -> String {
         match self.forest[node].var.filter(|_| !self.is_leaf(node)) {
             Some(var) => self.subject.name(var),
             None => self.label(node),
@@ -136,7 +136,7 @@ impl<'a> Tree<'a> {
     }
 
     /// The top levels of a subtree, written as a tile is.
-    pub fn top(&self, node: NodeId, levels: usize) -> String {
+    pub(crate) fn top(&self, node: NodeId, levels: usize) -> String {
         let operand = |child: NodeId| match self.top(child, levels - 1) {
             text if levels > 1 && self.forest[child].children.len() == 2 => format!("({text})"),
             text => text,
@@ -148,11 +148,11 @@ impl<'a> Tree<'a> {
         }
     }
 
-    pub fn covering(&self, method: Method) -> Covering<'static> {
+    pub(crate) fn covering(&self, method: Method) -> Covering<'static> {
         Covering::new(&self.forest, &MACHINE, method)
     }
 
-    pub fn graph(&self) -> Graph {
+    pub(crate) fn graph(&self) -> Graph {
         let mut graph = Graph { name: "tree".into(), ..Graph::default() };
         self.draw(self.root, &mut graph);
         graph

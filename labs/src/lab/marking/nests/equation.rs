@@ -5,21 +5,21 @@ use itertools::Itertools;
 use super::{Access, Nest, Subscript};
 
 /// One subscript minus another, where each has indices of its own.
-pub struct Difference {
+pub(crate) struct Difference {
     /// Each coefficient, with the first and last value of its index.
     terms: Vec<(i64, [i64; 2])>,
     pub constant: i64,
 }
 
 /// The one write and the one read of an array with one subscript.
-pub struct Equation<'n> {
+pub(crate) struct Equation<'n> {
     pub write: &'n Access,
     pub read: &'n Access,
     pub difference: Difference,
 }
 
 impl Difference {
-    pub fn new(one: &Subscript, other: &Subscript, ranges: &[[i64; 2]]) -> Difference {
+    pub(crate) fn new(one: &Subscript, other: &Subscript, ranges: &[[i64; 2]]) -> Difference {
         let counts = one.coefficients.iter().copied().chain(other.coefficients.iter().map(|count| -count));
         Difference {
             terms: counts.zip(ranges.iter().copied().cycle()).collect(),
@@ -28,37 +28,37 @@ impl Difference {
     }
 
     /// As someone has it who gives both subscripts the same indices.
-    pub fn in_one_trip(&self) -> Difference {
+    pub(crate) fn in_one_trip(&self) -> Difference {
         let (ours, theirs) = self.terms.split_at(self.terms.len() / 2);
         let terms = ours.iter().zip(theirs).map(|(&(one, range), &(other, _))| (one + other, range));
         Difference { terms: terms.collect(), constant: self.constant }
     }
 
-    pub fn gcd(&self) -> i64 {
+    pub(crate) fn gcd(&self) -> i64 {
         self.terms.iter().fold(0, |divisor, &(count, _)| gcd(divisor, count.abs()))
     }
 
-    pub fn least(&self) -> i64 {
+    pub(crate) fn least(&self) -> i64 {
         self.constant + self.terms.iter().map(|&(count, [first, last])| (count * first).min(count * last)).sum::<i64>()
     }
 
-    pub fn most(&self) -> i64 {
+    pub(crate) fn most(&self) -> i64 {
         self.constant + self.terms.iter().map(|&(count, [first, last])| (count * first).max(count * last)).sum::<i64>()
     }
 
     /// Whether the GCD test shows that it is never zero.
-    pub fn fails_gcd(&self) -> bool {
+    pub(crate) fn fails_gcd(&self) -> bool {
         !divides(self.gcd(), self.constant)
     }
 
-    pub fn fails_banerjee(&self) -> bool {
+    pub(crate) fn fails_banerjee(&self) -> bool {
         self.least() > 0 || self.most() < 0
     }
 }
 
 impl<'n> Equation<'n> {
     /// There are none unless the loops have constant bounds.
-    pub fn all(nest: &'n Nest) -> Vec<Equation<'n>> {
+    pub(crate) fn all(nest: &'n Nest) -> Vec<Equation<'n>> {
         let Some(ranges) = nest.ranges() else { return Vec::new() };
         let equation = |array: &str| {
             let (read, write) =
@@ -70,12 +70,12 @@ impl<'n> Equation<'n> {
         nest.arrays().filter_map(equation).collect()
     }
 
-    pub fn array(&self) -> &'n str {
+    pub(crate) fn array(&self) -> &'n str {
         &self.write.array
     }
 
     /// `2*i - 4*i' + 3`, where the read's indices have primes.
-    pub fn spelt(&self, nest: &Nest) -> String {
+    pub(crate) fn spelt(&self, nest: &Nest) -> String {
         let names = nest.indices().map(String::from).chain(nest.indices().map(|index| format!("{index}'")));
         let terms = self.difference.terms.iter().zip(names).filter(|((count, _), _)| *count != 0);
         let terms = terms.map(|((count, _), name)| match count {
@@ -88,7 +88,7 @@ impl<'n> Equation<'n> {
     }
 }
 
-pub fn divides(divisor: i64, number: i64) -> bool {
+pub(crate) fn divides(divisor: i64, number: i64) -> bool {
     number.checked_rem(divisor).unwrap_or(number) == 0
 }
 

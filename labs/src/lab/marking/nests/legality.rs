@@ -18,7 +18,7 @@ const FORMAT: &str =
 
 /// Loops are given by their depths.
 #[derive(Clone, Copy)]
-pub enum Transformation {
+pub(crate) enum Transformation {
     Interchange(usize, usize),
     Reverse(usize),
     /// Into a nest for the first statement, and then one for the rest.
@@ -28,7 +28,7 @@ pub enum Transformation {
 
 impl Transformation {
     /// Those that are asked about, each with its name. Stored answers use the names, so the order may not change.
-    pub fn all(nest: &Nest) -> Vec<(String, Transformation)> {
+    pub(crate) fn all(nest: &Nest) -> Vec<(String, Transformation)> {
         let pairs = (0..nest.depth()).tuple_combinations();
         let mut all = pairs.map(|(outer, inner)| Transformation::Interchange(outer, inner)).collect_vec();
         all.extend((0..nest.depth()).map(Transformation::Reverse));
@@ -41,7 +41,7 @@ impl Transformation {
         all.into_iter().zip(1..).map(|(it, number)| (format!("T{number}"), it)).collect()
     }
 
-    pub fn words(self, nest: &Nest) -> String {
+    pub(crate) fn words(self, nest: &Nest) -> String {
         let index = |depth: usize| &nest.loops[depth].index;
         match self {
             Transformation::Interchange(outer, inner) => {
@@ -64,7 +64,7 @@ impl Transformation {
         changed
     }
 
-    pub fn breaks(self, nest: &Nest, dependence: &Dependence) -> bool {
+    pub(crate) fn breaks(self, nest: &Nest, dependence: &Dependence) -> bool {
         match self {
             Transformation::Distribute => matches!(nest.ends(dependence), [from, 0] if from > 0),
             Transformation::Tile => dependence.directions.contains(&Direction::Earlier),
@@ -72,12 +72,12 @@ impl Transformation {
         }
     }
 
-    pub fn obstacle(self, nest: &Nest) -> Option<&Dependence> {
+    fn obstacle(self, nest: &Nest) -> Option<&Dependence> {
         nest.dependences.iter().find(|dependence| self.breaks(nest, dependence))
     }
 
     /// A clause on why it is legal, or is not.
-    pub fn why(self, nest: &Nest) -> String {
+    pub(crate) fn why(self, nest: &Nest) -> String {
         match (self.obstacle(nest), self) {
             (Some(dependence), _) => self.effect(nest, dependence),
             (None, Transformation::Distribute) => "no dependence leads back to S1 from a later statement".into(),
@@ -106,12 +106,12 @@ impl Transformation {
 }
 
 /// Whether the sink's trip would come before the source's.
-pub fn runs_backwards(directions: &[Direction]) -> bool {
+pub(crate) fn runs_backwards(directions: &[Direction]) -> bool {
     directions.iter().find(|&&it| it != Direction::Same) == Some(&Direction::Earlier)
 }
 
 /// For each transformation that is not legal, any dependence that it breaks.
-pub fn puzzle(subject: &Subject) -> Puzzle<'_> {
+pub(crate) fn puzzle(subject: &Subject) -> Puzzle<'_> {
     let nest = nest(subject);
     let (mut key, mut working, mut others) = (Vec::new(), Vec::new(), Vec::new());
     for (name, it) in Transformation::all(nest) {

@@ -18,10 +18,10 @@ const MISTAKES: [Misconception; 2] = [Misconception::WriteFirst, Misconception::
 
 /// A dependence as an answer gives it. Which array it is on is not asked.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Entry {
-    pub ends: [usize; 2],
-    pub kind: Kind,
-    pub directions: Vec<Direction>,
+pub(crate) struct Entry {
+    ends: [usize; 2],
+    kind: Kind,
+    directions: Vec<Direction>,
 }
 
 impl Entry {
@@ -42,7 +42,7 @@ impl Entry {
     }
 }
 
-pub fn puzzle(subject: &Subject) -> Puzzle<'_> {
+pub(crate) fn puzzle(subject: &Subject) -> Puzzle<'_> {
     let nest = nest(subject);
     let (key, written) = (key(nest), |entries: &BTreeSet<Entry>| entries.iter().map(Entry::spelt).collect_vec());
     let mistakes = MISTAKES.into_iter().map(|mistake| (mistake, mistaken(nest, mistake)));
@@ -64,7 +64,7 @@ pub fn puzzle(subject: &Subject) -> Puzzle<'_> {
     }
 }
 
-pub fn key(nest: &Nest) -> BTreeSet<Entry> {
+pub(crate) fn key(nest: &Nest) -> BTreeSet<Entry> {
     nest.dependences.iter().map(|it| Entry::of(nest, it)).collect()
 }
 
@@ -118,7 +118,7 @@ fn read(nest: &Nest, lines: &[Line]) -> (BTreeMap<Entry, usize>, Vec<Feedback>) 
 }
 
 /// A clause on what keeps a claim from naming a dependence.
-pub fn lack(nest: &Nest, claim: &Claim) -> Option<String> {
+pub(crate) fn lack(nest: &Nest, claim: &Claim) -> Option<String> {
     if claim.ends.len() < 2 {
         Some("does not name both a source and a sink".into())
     } else if claim.ends.iter().any(|&end| end >= nest.lines.len()) {
@@ -164,7 +164,7 @@ fn judge(nest: &Nest, lines: &[Line]) -> Verdict {
 }
 
 /// A clause on an entry that is not in the key.
-pub fn why_not(nest: &Nest, entry: &Entry) -> String {
+fn why_not(nest: &Nest, entry: &Entry) -> String {
     let [from, to] = entry.ends.map(|end| end + 1);
     let (source_writes, sink_writes) = (entry.kind != Kind::Anti, entry.kind != Kind::Flow);
     let of = |end: usize, writes| nest.accesses.iter().filter(move |it| it.statement == end && it.writes == writes);

@@ -9,19 +9,19 @@
 //! | `legality` | Which transformations keep the dependences |
 //! | `tuning` | Fortran that is rewritten to miss the cache less |
 
-pub mod equation;
-pub mod legality;
-pub mod list;
+pub(crate) mod equation;
+pub(crate) mod legality;
+pub(crate) mod list;
 mod nest;
-pub mod notation;
-pub mod tuning;
-pub mod witness;
+pub(crate) mod notation;
+pub(crate) mod tuning;
+pub(crate) mod witness;
 
-pub use nest::{Access, Dependence, Nest, Subscript, vector};
+pub(crate) use nest::{Access, Dependence, Nest, Subscript, vector};
 
 use super::Subject;
 
 /// The nest of a program whose style promises one.
-pub fn nest(subject: &Subject) -> &Nest {
+pub(crate) fn nest(subject: &Subject) -> &Nest {
     subject.nest().expect("the program has a nest")
 }

@@ -13,7 +13,7 @@ const MOST_STATEMENTS: usize = 9;
 /// Below this, no sum of products of a nest's numbers overflows.
 const LARGEST_NUMBER: i64 = 1_000_000;
 
-pub struct Nest {
+pub(crate) struct Nest {
     /// Outermost first. Each has a step of 1.
     pub loops: Vec<Loop>,
     /// The line of each statement. The first is S1.
@@ -23,13 +23,13 @@ pub struct Nest {
     pub dependences: Vec<Dependence>,
 }
 
-pub struct Loop {
+pub(crate) struct Loop {
     pub index: String,
     /// Its first and last values, if they are constants.
     pub range: Option<[i64; 2]>,
 }
 
-pub struct Access {
+pub(crate) struct Access {
     /// Counting from 0.
     pub statement: usize,
     pub array: String,
@@ -40,14 +40,14 @@ pub struct Access {
 }
 
 #[derive(Clone, serde::Serialize, Debug)]
-pub struct Subscript {
+pub(crate) struct Subscript {
     /// One for each loop.
     pub coefficients: Vec<i64>,
     pub constant: i64,
 }
 
 /// Two accesses with several direction vectors have one of these for each.
-pub struct Dependence {
+pub(crate) struct Dependence {
     /// Places in the list of accesses.
     pub source: usize,
     pub sink: usize,
@@ -59,7 +59,7 @@ pub struct Dependence {
 
 impl Nest {
     /// The program's first nest of this sort.
-    pub fn of(program: &Program) -> Option<Nest> {
+    pub(crate) fn of(program: &Program) -> Option<Nest> {
         let found = program.current_nests().nests;
         let mut tops = found.iter().flat_map(|nest| (0..nest.body.len()).map(move |nth| (nest, nth)));
         tops.find_map(|(nest, nth)| Nest::at(program, nest, nth))
@@ -148,41 +148,41 @@ impl Nest {
         Some(())
     }
 
-    pub fn depth(&self) -> usize {
+    pub(crate) fn depth(&self) -> usize {
         self.loops.len()
     }
 
-    pub fn indices(&self) -> impl Iterator<Item = &str> + Clone {
+    pub(crate) fn indices(&self) -> impl Iterator<Item = &str> + Clone {
         self.loops.iter().map(|it| it.index.as_str())
     }
 
     /// The first and last value of each index, if all are constants.
-    pub fn ranges(&self) -> Option<Vec<[i64; 2]>> {
+    pub(crate) fn ranges(&self) -> Option<Vec<[i64; 2]>> {
         self.loops.iter().map(|it| it.range.filter(|[first, last]| first <= last)).collect()
     }
 
     /// Those that it assigns.
-    pub fn arrays(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn arrays(&self) -> impl Iterator<Item = &str> {
         self.accesses.iter().filter(|it| it.writes).map(|it| it.array.as_str()).unique()
     }
 
-    pub fn array_of(&self, dependence: &Dependence) -> &str {
+    pub(crate) fn array_of(&self, dependence: &Dependence) -> &str {
         &self.accesses[dependence.source].array
     }
 
     /// The statements of its source and its sink.
-    pub fn ends(&self, dependence: &Dependence) -> [usize; 2] {
+    pub(crate) fn ends(&self, dependence: &Dependence) -> [usize; 2] {
         [dependence.source, dependence.sink].map(|end| self.accesses[end].statement)
     }
 
     /// `S1 -> S2 flow (<, =)`
-    pub fn spelt(&self, dependence: &Dependence) -> String {
+    pub(crate) fn spelt(&self, dependence: &Dependence) -> String {
         let [from, to] = self.ends(dependence);
         format!("S{} -> S{} {} {}", from + 1, to + 1, dependence.kind.name(), spelt(&dependence.directions))
     }
 
     /// A clause that shows the dependence happening.
-    pub fn evidence(&self, dependence: &Dependence) -> String {
+    pub(crate) fn evidence(&self, dependence: &Dependence) -> String {
         let [source, sink] = [dependence.source, dependence.sink].map(|end| &self.accesses[end]);
         let does = |it: &Access| format!("S{} {}", it.statement + 1, if it.writes { "assigns" } else { "reads" });
         let Some(Witness { trips, element, given }) = &dependence.witness else {
@@ -201,14 +201,14 @@ impl Nest {
     }
 
     /// A vector as someone would give it who went by the source's subscripts, and not by the loops.
-    pub fn in_subscript_order<T: Copy>(&self, dependence: &Dependence, entries: &[T]) -> Vec<T> {
+    pub(crate) fn in_subscript_order<T: Copy>(&self, dependence: &Dependence, entries: &[T]) -> Vec<T> {
         let only_index = |it: &Subscript| it.coefficients.iter().positions(|&count| count != 0).exactly_one().ok();
         let order = self.accesses[dependence.source].subscripts.iter().filter_map(only_index).unique().collect_vec();
         if order.len() == self.depth() { order.iter().map(|&depth| entries[depth]).collect() } else { entries.into() }
     }
 
     /// The source that it was read from, with each statement's name in a comment.
-    pub fn named_in(&self, text: &str) -> String {
+    pub(crate) fn named_in(&self, text: &str) -> String {
         let width = self.lines.iter().filter_map(|line| text.lines().nth(line - 1)).map(str::len).max().unwrap_or(0);
         let named = text.lines().zip(1..).map(|(line, number)| match self.lines.iter().position(|&it| it == number) {
             Some(nth) if !line.ends_with(&format!("! S{}", nth + 1)) => format!("{line:width$}  ! S{}\n", nth + 1),
@@ -220,13 +220,13 @@ impl Nest {
 
 impl Dependence {
     /// The depth of the loop that carries it, from 0.
-    pub fn carrier(&self) -> Option<usize> {
+    pub(crate) fn carrier(&self) -> Option<usize> {
         self.directions.iter().position(|&direction| direction != Direction::Same)
     }
 }
 
 impl Subscript {
-    pub fn at(&self, trip: &[i64]) -> i64 {
+    pub(crate) fn at(&self, trip: &[i64]) -> i64 {
         self.constant + self.coefficients.iter().zip(trip).map(|(count, index)| count * index).sum::<i64>()
     }
 }
@@ -236,6 +236,6 @@ fn is_small(number: &i64) -> bool {
 }
 
 /// `(1, -2)`
-pub fn vector(entries: &[impl Display]) -> String {
+pub(crate) fn vector(entries: &[impl Display]) -> String {
     format!("({})", entries.iter().format(", "))
 }

@@ -49,7 +49,7 @@ const REMARKS: [&str; 8] = ["because", "since", "becomes", "become", "would", "t
 
 /// What is said of one dependence.
 #[derive(Clone, Default)]
-pub struct Claim {
+pub(crate) struct Claim {
     /// The statements of its source and sink, from 0. They may be past the last.
     pub ends: Vec<usize>,
     pub kind: Option<Kind>,
@@ -71,7 +71,7 @@ enum Token {
 
 impl Claim {
     /// Each direction vector that it stands for. A `*` stands only for those that could be a dependence's.
-    pub fn directions(&self) -> Vec<Vec<Direction>> {
+    pub(crate) fn directions(&self) -> Vec<Vec<Direction>> {
         let is_possible = |directions: &Vec<Direction>| match directions.iter().find(|&&it| it != Same) {
             Some(&first) => first == Later,
             None => self.ends.first() < self.ends.last(),
@@ -91,7 +91,7 @@ impl Claim {
 }
 
 /// The dependences on one line. Some may lack a part.
-pub fn claims(line: &str, nest: &Nest) -> Vec<Claim> {
+pub(crate) fn claims(line: &str, nest: &Nest) -> Vec<Claim> {
     let mut found = Vec::new();
     for piece in plain(line).split(';') {
         let (tokens, mut claim) = (tokens(piece, nest), Claim::default());
@@ -233,7 +233,7 @@ fn on_line(line: usize, nest: &Nest) -> Option<usize> {
     nest.lines.iter().position(|&it| it == line)
 }
 
-pub fn split_while(text: &str, is_wanted: impl Fn(char) -> bool) -> (&str, &str) {
+pub(crate) fn split_while(text: &str, is_wanted: impl Fn(char) -> bool) -> (&str, &str) {
     text.split_at(text.find(|c| !is_wanted(c)).unwrap_or(text.len()))
 }
 
@@ -264,7 +264,7 @@ fn read_entry(entry: &str) -> Option<&'static [Direction]> {
 }
 
 /// The standard spelling of a distance vector.
-pub fn read_distance(text: &str) -> Option<String> {
+pub(crate) fn read_distance(text: &str) -> Option<String> {
     let entries = text.split(|c| "()[]<>⟨⟩{}, ".contains(c)).filter(|entry| !entry.is_empty());
     let entries: Vec<i64> = entries.map(|entry| entry.parse().ok()).collect::<Option<_>>()?;
     (!entries.is_empty()).then(|| super::vector(&entries))

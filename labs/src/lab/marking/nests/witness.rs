@@ -17,7 +17,7 @@ const MOST_TRIPS: i64 = 10_000;
 /// The values of the indices, outermost first.
 type Trip = Vec<i64>;
 
-pub fn puzzle(subject: &Subject) -> Puzzle<'_> {
+pub(crate) fn puzzle(subject: &Subject) -> Puzzle<'_> {
     let nest = nest(subject);
     let found = Equation::all(nest).into_iter().find_map(|it| Some((meetings(nest, &it).into_iter().next()?, it)));
     let (mut key, mut working) = (Vec::new(), Vec::new());
@@ -53,7 +53,7 @@ pub fn puzzle(subject: &Subject) -> Puzzle<'_> {
 }
 
 /// For each trip that reads an element which is also assigned, a trip that assigns it and then itself.
-pub fn meetings(nest: &Nest, equation: &Equation) -> Vec<[Trip; 2]> {
+pub(crate) fn meetings(nest: &Nest, equation: &Equation) -> Vec<[Trip; 2]> {
     let ranges = nest.ranges().unwrap_or_default();
     if ranges.iter().fold(1_i64, |trips, [first, last]| trips.saturating_mul(last - first + 1)) > MOST_TRIPS {
         return Vec::new();

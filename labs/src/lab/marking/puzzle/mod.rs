@@ -1,7 +1,7 @@
 //! Questions that have many right answers, such as a colouring. An answer is judged by its properties, and is never
 //! compared with the key.
 
-pub mod pairs;
+pub(crate) mod pairs;
 
 use super::quiz::{Blank, Quiz};
 use super::report::Merit;
@@ -10,11 +10,11 @@ use super::sheet::Line;
 use super::{Feedback, Misconception, Sheet};
 
 /// What an answer earns if one slip is all that is wrong with it.
-pub const ONE_SLIP: f64 = 0.5;
+pub(crate) const ONE_SLIP: f64 = 0.5;
 /// More messages than this would bury the first.
 const MOST_SHOWN: usize = 4;
 
-pub struct Puzzle<'a> {
+pub(crate) struct Puzzle<'a> {
     /// It is filled in when the question is asked.
     pub id: &'static str,
     /// False if the program leaves nothing to decide.
@@ -37,7 +37,7 @@ pub struct Puzzle<'a> {
 type Judge<'a> = Box<dyn Fn(&[Line]) -> Verdict + 'a>;
 
 #[derive(Default)]
-pub struct Verdict {
+pub(crate) struct Verdict {
     pub share: f64,
     pub faults: Vec<Feedback>,
     /// About lines that were passed over. They cost nothing.
@@ -46,14 +46,14 @@ pub struct Verdict {
 
 impl Verdict {
     /// Full marks for no slip, half for one, and none for more. `named` are the mistakes behind them.
-    pub fn of_slips(slips: Vec<Feedback>, named: Vec<Feedback>, notes: Vec<Feedback>) -> Verdict {
+    pub(crate) fn of_slips(slips: Vec<Feedback>, named: Vec<Feedback>, notes: Vec<Feedback>) -> Verdict {
         let share = [1.0, ONE_SLIP].get(slips.len()).copied().unwrap_or(0.0);
         Verdict { share, faults: [named, slips].concat(), notes }
     }
 }
 
 impl Puzzle<'_> {
-    pub fn scheme(&self) -> Scheme {
+    pub(crate) fn scheme(&self) -> Scheme {
         Scheme {
             directions: format!("{} {}", self.detail, self.format).trim().into(),
             answer: Answer::List(self.key.clone()),

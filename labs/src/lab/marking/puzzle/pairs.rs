@@ -24,7 +24,7 @@ const LINKS: [&str; 9] = ["is", "are", "get", "gets", "has", "takes", "at", "to"
 const MOST_VALUES: usize = 4;
 
 /// The words of one question.
-pub trait Lexicon {
+pub(crate) trait Lexicon {
     /// The standard spelling of a name, and of a value.
     fn name(&self, word: &str) -> Option<String>;
     fn value(&self, word: &str) -> Option<String>;
@@ -35,7 +35,7 @@ pub trait Lexicon {
 }
 
 #[derive(Default)]
-pub struct Pairs {
+pub(crate) struct Pairs {
     /// Each name's values, with the line of each. More than one is a hedge.
     given: BTreeMap<String, Vec<(String, usize)>>,
     /// About what was passed over.
@@ -49,7 +49,7 @@ enum Word {
 }
 
 impl Pairs {
-    pub fn read(lines: &[Line], lexicon: &dyn Lexicon, format: &str) -> Pairs {
+    pub(crate) fn read(lines: &[Line], lexicon: &dyn Lexicon, format: &str) -> Pairs {
         let (mut pairs, mut names_above) = (Pairs::default(), Vec::<String>::new());
         for line in lines {
             let text = without_asides(&standard(&line.text), &|aside| is_remark(aside, lexicon));
@@ -88,32 +88,32 @@ impl Pairs {
         }
     }
 
-    pub fn add(&mut self, name: &str, value: &str, line: usize) {
+    pub(crate) fn add(&mut self, name: &str, value: &str, line: usize) {
         let values = self.given.entry(name.into()).or_default();
         if values.len() < MOST_VALUES && values.iter().all(|(other, _)| other != value) {
             values.push((value.into(), line));
         }
     }
 
-    pub fn names(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         self.given.keys().map(String::as_str)
     }
 
     /// A name's value, if it has exactly one.
-    pub fn value(&self, name: &str) -> Option<&str> {
+    pub(crate) fn value(&self, name: &str) -> Option<&str> {
         self.values(name).exactly_one().ok()
     }
 
-    pub fn values(&self, name: &str) -> impl Iterator<Item = &str> {
+    pub(crate) fn values(&self, name: &str) -> impl Iterator<Item = &str> {
         self.given.get(name).into_iter().flatten().map(|(value, _)| value.as_str())
     }
 
-    pub fn line(&self, name: &str) -> Option<usize> {
+    pub(crate) fn line(&self, name: &str) -> Option<usize> {
         self.given.get(name)?.last().map(|&(_, line)| line)
     }
 
     /// A sentence, if a name has several values.
-    pub fn hedge(&self, name: &str) -> Option<Feedback> {
+    pub(crate) fn hedge(&self, name: &str) -> Option<Feedback> {
         let (first, second) = self.values(name).next_tuple()?;
         let message = format!("`{name}` is given both {} and {}. It can have only one.", quoted(first), quoted(second));
         Some(Feedback::new(self.line(name), message))
@@ -140,7 +140,7 @@ fn words(text: &str, lexicon: &dyn Lexicon) -> (Vec<Word>, Option<String>) {
     (found, None)
 }
 
-pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn tokens(text: &str) -> impl Iterator<Item = &str> {
     let pieces = text.split(|c: char| c.is_whitespace() || ",:=|/&+@{}[]()<>←\"'`*".contains(c));
     pieces.map(|piece| piece.trim_end_matches('.')).filter(|piece| !piece.is_empty())
 }

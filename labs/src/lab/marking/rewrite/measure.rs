@@ -16,7 +16,7 @@ use crate::lab::marking::work::{Work, tallies};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Measure {
+pub(crate) enum Measure {
     Statements,
     Operations,
     Branches,
@@ -36,7 +36,7 @@ pub enum Measure {
 }
 
 impl Measure {
-    pub fn noun(self) -> &'static str {
+    pub(crate) fn noun(self) -> &'static str {
         match self {
             Measure::Statements => "statements",
             Measure::Operations => "operations",
@@ -54,7 +54,7 @@ impl Measure {
     }
 
     /// What the noun leaves unsaid.
-    pub fn notes(self) -> &'static [&'static str] {
+    pub(crate) fn notes(self) -> &'static [&'static str] {
         const FIXED: &str = "That is over a few fixed inputs.";
         const LONG: &str = "That is over a few long runs. A few more statements before the loop cost nothing.";
         const OPERATION: &str = "An operation is an assignment that computes or loads something; a copy is none.";
@@ -75,26 +75,26 @@ impl Measure {
         }
     }
 
-    pub fn is_of_long_runs(self) -> bool {
+    pub(crate) fn is_of_long_runs(self) -> bool {
         matches!(self, Measure::LongOperations | Measure::LongMultiplications | Measure::LongAssignments)
     }
 
     /// Whether an answer could lower the figure with tests of its own, by sharing one statement among many places or by
     /// looking its results up.
-    pub fn can_be_gamed_by_tests(self) -> bool {
+    pub(crate) fn can_be_gamed_by_tests(self) -> bool {
         use Measure::*;
         matches!(self, Statements | Operations | Branches | Loads | OperationsRun)
     }
 
     /// The part of the figure that is dead code.
-    pub fn of_dead_code(self, program: &Program, original: &Subject) -> u64 {
+    pub(crate) fn of_dead_code(self, program: &Program, original: &Subject) -> u64 {
         let mut live = program.clone();
         Pipeline::parse("dce, dce, dce").expect("it is a pass").run(&mut live);
         self.of(program, original).saturating_sub(self.of(&live, original))
     }
 
     /// How much more than do10's own program an answer may spend on setting up its loops, in all the runs.
-    pub fn leeway(self, original: &Subject) -> u64 {
+    pub(crate) fn leeway(self, original: &Subject) -> u64 {
         let each_run = match self {
             Measure::LongOperations => 4,
             Measure::LongMultiplications | Measure::LongAssignments => 16,
@@ -104,12 +104,12 @@ impl Measure {
     }
 
     /// The inputs that runs are counted on.
-    pub fn samples(self, original: &Subject) -> &[Sample] {
+    pub(crate) fn samples(self, original: &Subject) -> &[Sample] {
         if self.is_of_long_runs() { original.long_samples() } else { &original.samples }
     }
 
     /// The figure of a program that stands for the original.
-    pub fn of(self, program: &Program, original: &Subject) -> u64 {
+    pub(crate) fn of(self, program: &Program, original: &Subject) -> u64 {
         let (routine, samples) = (entry(program), self.samples(original));
         match self {
             Measure::Statements => routine.instrs().map(statements).sum(),
@@ -137,7 +137,7 @@ impl Measure {
     }
 
     /// What keeps the figure up, where that can be singled out. The span may be empty.
-    pub fn culprit(self, program: &Program, original: &Subject) -> Option<(Span, String)> {
+    pub(crate) fn culprit(self, program: &Program, original: &Subject) -> Option<(Span, String)> {
         let routine = entry(program);
         let (id, message) = match self {
             Measure::Phis => {

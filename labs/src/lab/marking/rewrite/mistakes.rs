@@ -29,14 +29,14 @@ enum Change {
 }
 
 /// The original with the mistake made, where that changes what it does.
-pub fn example(subject: &Subject, misconception: Misconception) -> Option<Program> {
+pub(crate) fn example(subject: &Subject, misconception: Misconception) -> Option<Program> {
     let (stage, right) = (Stage::new(subject), behaviour(subject, &subject.program));
     let programs = stage.blunders(misconception).into_iter().filter_map(|blunder| stage.with(&[&blunder]));
     programs.into_iter().find(|program| is_harmful(subject, program, &right))
 }
 
 /// The one mistake, or the two, that make the original behave as the answer does.
-pub fn behind(subject: &Subject, suspects: &[Misconception], answer: &Program) -> Vec<Misconception> {
+pub(crate) fn behind(subject: &Subject, suspects: &[Misconception], answer: &Program) -> Vec<Misconception> {
     let stage = Stage::new(subject);
     let [right, wrong] = [&subject.program, answer].map(|program| behaviour(subject, program));
     // The checker would wait a long time for an original that never ends, and then learn nothing.

@@ -20,14 +20,14 @@ use do10_render::Text;
 use itertools::{Itertools, chain, izip};
 use serde::{Deserialize, Serialize};
 
-pub use measure::Measure;
-pub use reading::labelled;
+pub(crate) use measure::Measure;
+pub(crate) use reading::labelled;
 
 use super::quiz::{Blank, Quiz};
 use super::report::Merit;
 use super::{Feedback, Misconception, Sheet, Subject, Work, samples};
 use crate::equiv::{self, Rules};
-pub use objection::objection;
+pub(crate) use objection::objection;
 use reading::{Answer, MOST_STATEMENTS};
 use unassigned::early_read;
 use working::Working;
@@ -36,7 +36,7 @@ use working::Working;
 const RULES: Rules =
     if cfg!(all(test, debug_assertions)) { Rules { effort: 6_000, ..Rules::ANSWER } } else { Rules::ANSWER };
 
-pub struct Recipe {
+pub(crate) struct Recipe {
     /// The passes that make the key, or `-O1`. With none, the task is to translate the source.
     pub passes: &'static str,
     /// What the answer must reduce.
@@ -48,7 +48,7 @@ pub struct Recipe {
 }
 
 /// Passes that, alone or together, lower a question's figures without the idea that it is about.
-pub enum Shortcut {
+pub(crate) enum Shortcut {
     /// They do the easy part of the job, and may earn up to half of the marks.
     Part(&'static str),
     /// They do another job, and must find nothing to gain.
@@ -57,13 +57,13 @@ pub enum Shortcut {
 
 /// A figure of the original, and what the reference passes made of it when the problem was set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Goal {
+pub(crate) struct Goal {
     pub measure: Measure,
     pub(super) from: u64,
     pub(super) to: u64,
 }
 
-pub struct Rewrite<'a> {
+pub(crate) struct Rewrite<'a> {
     pub id: &'static str,
     /// The mistakes that the program is sure to expose.
     pub traps: &'static [Misconception],
@@ -73,18 +73,18 @@ pub struct Rewrite<'a> {
 }
 
 impl Recipe {
-    pub const TRANSLATE: Recipe = Recipe::new("", &[]);
+    pub(crate) const TRANSLATE: Recipe = Recipe::new("", &[]);
 
-    pub const fn new(passes: &'static str, measures: &'static [Measure]) -> Recipe {
+    pub(crate) const fn new(passes: &'static str, measures: &'static [Measure]) -> Recipe {
         Recipe { passes, measures, lengthens_no_path: false, shortcuts: &[] }
     }
 
-    pub const fn not_by(self, shortcuts: &'static [Shortcut]) -> Recipe {
+    pub(crate) const fn not_by(self, shortcuts: &'static [Shortcut]) -> Recipe {
         Recipe { shortcuts, ..self }
     }
 
     /// The passes of the first shortcut that would earn more than it may.
-    pub fn open_shortcut(&self, subject: &Subject, goals: &[Goal]) -> Option<&'static str> {
+    pub(crate) fn open_shortcut(&self, subject: &Subject, goals: &[Goal]) -> Option<&'static str> {
         for shortcut in self.shortcuts {
             let (passes, most) = match *shortcut {
                 Shortcut::Part(passes) => (passes, 0.5),
@@ -103,14 +103,14 @@ impl Recipe {
     }
 
     /// The targets for a program, unless it cannot be run or the passes do it no good.
-    pub fn goals(&self, subject: &Subject) -> Option<Vec<Goal>> {
+    pub(crate) fn goals(&self, subject: &Subject) -> Option<Vec<Goal>> {
         let mut goals = self.figures(subject);
         goals.retain(|goal| goal.to < goal.from);
         (!subject.samples.is_empty() && (self.translates() || !goals.is_empty())).then_some(goals)
     }
 
     /// What the passes make of each figure, for better or worse.
-    pub fn figures(&self, subject: &Subject) -> Vec<Goal> {
+    pub(crate) fn figures(&self, subject: &Subject) -> Vec<Goal> {
         let key = self.key(subject);
         let goal = |&measure: &Measure| {
             let [from, to] = [&subject.program, &key].map(|program| measure.of(program, subject));

@@ -11,7 +11,7 @@ use crate::lab::marking::report::quoted;
 type LineOf<'a> = &'a dyn Fn(Span) -> Option<usize>;
 
 /// Why a verdict is no pass, at the line that is most to blame.
-pub fn objection(verdict: &Verdict, line_of: LineOf, heading: Option<usize>) -> Feedback {
+pub(crate) fn objection(verdict: &Verdict, line_of: LineOf, heading: Option<usize>) -> Feedback {
     let message = match verdict {
         Verdict::Differs(difference) => {
             let (blamed, what) = symptom(difference, line_of);

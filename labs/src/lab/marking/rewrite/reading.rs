@@ -13,11 +13,11 @@ use crate::lab::marking::sheet::Line;
 use crate::lab::marking::{Feedback, Subject, first_version_of};
 
 /// Room to unroll a lab's loop many times over.
-pub const MOST_STATEMENTS: usize = 500;
+pub(crate) const MOST_STATEMENTS: usize = 500;
 /// A run is bounded in statements, so none may be much larger than the original's largest.
 const MOST_PARTS: usize = 16;
 
-pub struct Answer {
+pub(super) struct Answer {
     pub written: Program,
     /// The same, with `n_0` given the value of the input `n`, as textbooks mean it in SSA form.
     pub runnable: Program,
@@ -25,7 +25,7 @@ pub struct Answer {
 }
 
 impl Answer {
-    pub fn read(lines: &[Line], original: &Subject) -> Result<Answer, Vec<Feedback>> {
+    pub(super) fn read(lines: &[Line], original: &Subject) -> Result<Answer, Vec<Feedback>> {
         let first = lines.first().map(|line| line.number);
         let results = original.routine().results.iter().map(|&var| original.name(var)).collect();
         let options =
@@ -60,7 +60,7 @@ impl Answer {
         Ok(Answer { runnable, written, source })
     }
 
-    pub fn line(&self, span: Span) -> Option<usize> {
+    pub(crate) fn line(&self, span: Span) -> Option<usize> {
         (span != Span::default()).then(|| self.source.line(span))
     }
 }
@@ -202,7 +202,7 @@ fn find_inputs(program: &mut Program, original: &Subject) {
 }
 
 /// The statements with a label for each block and no numbers, so that any line can be moved or deleted.
-pub fn labelled(program: &Program) -> String {
+pub(crate) fn labelled(program: &Program) -> String {
     let id = program.entry().expect("a lab's program has an entry");
     let (routine, speller) = (&program[id], Speller::new(program, id));
     if routine.figure.has_names() {

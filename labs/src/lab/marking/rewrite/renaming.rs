@@ -6,7 +6,7 @@ use itertools::Itertools;
 use crate::lab::marking::samples::entry;
 
 /// Sentences on each way in which the key's names are not simply `r1`, `r2`, ….
-pub fn assumptions(original: &Program, key: &Program) -> Vec<String> {
+pub(crate) fn assumptions(original: &Program, key: &Program) -> Vec<String> {
     let (before, after) = (names(original), names(key));
     let is_plain = |name: &String| name.strip_prefix('r').is_some_and(|number| number.parse::<u32>().is_ok());
     let (kept, typed): (Vec<_>, Vec<_>) =

@@ -11,7 +11,7 @@ use crate::lab::marking::scheme::{Answer, Scheme, share};
 const MOST_REASONS: usize = 8;
 
 impl Rewrite<'_> {
-    pub fn scheme(&self, points: f64) -> Scheme {
+    pub(crate) fn scheme(&self, points: f64) -> Scheme {
         let mut scheme = if self.recipe.translates() { self.translation() } else { self.improvement(points) };
         let traps = self.traps.iter().map(|trap| format!("A common mistake. {}", trap.explanation()));
         scheme.marking.extend(traps);

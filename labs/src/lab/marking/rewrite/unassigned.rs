@@ -11,7 +11,7 @@ use crate::lab::marking::{Feedback, Subject};
 const MOST_READS: usize = 50;
 
 /// Says which variable that is no input of the original may be read unassigned, and where.
-pub fn early_read(answer: &Answer, original: &Subject) -> Option<Feedback> {
+pub(crate) fn early_read(answer: &Answer, original: &Subject) -> Option<Feedback> {
     let s = &Subject::of(answer.runnable.clone());
     let strangers = s.routine().inputs.iter().copied().filter(|&var| !original.is_input(&s.name(var)));
     let reads = strangers.flat_map(|var| s.stmts().filter(move |&id| s.instr(id).uses(var)).map(move |id| (var, id)));

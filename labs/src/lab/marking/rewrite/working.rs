@@ -3,7 +3,7 @@
 use do10_ir::Record;
 use do10_render::{Sentence, SentenceKind, Style, Text, stages};
 
-pub struct Working {
+pub(crate) struct Working {
     /// What the passes change.
     pub changes: Vec<String>,
     /// What they decline to, where that still stands at the end.
@@ -11,7 +11,7 @@ pub struct Working {
 }
 
 impl Working {
-    pub fn of(record: &Record) -> Working {
+    pub(super) fn of(record: &Record) -> Working {
         let mut changes = Vec::new();
         let mut refusals: Vec<(&str, Sentence)> = Vec::new();
         for stage in stages(record) {

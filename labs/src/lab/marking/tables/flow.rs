@@ -11,11 +11,11 @@ use crate::lab::marking::grid::{Column, Grid, Vocabulary};
 use crate::lab::marking::subject::path;
 use crate::lab::marking::{Misconception, Set, Subject};
 
-pub const GEN_KILL: &str = "gen-kill";
-pub const IN_OUT: &str = "in-out";
+pub(crate) const GEN_KILL: &str = "gen-kill";
+pub(crate) const IN_OUT: &str = "in-out";
 
 /// How an analysis is spoken of. `{line}` stands for a statement, and `{route}` for a path.
-pub struct Phrases {
+pub(crate) struct Phrases {
     /// The question that asks for the two `columns`.
     pub question: &'static str,
     pub columns: [&'static str; 2],
@@ -36,7 +36,7 @@ pub struct Phrases {
     pub no_path: &'static str,
 }
 
-pub struct Flow<'a> {
+pub(crate) struct Flow<'a> {
     pub grid: Grid<'a>,
     model: Rc<Model<'a>>,
     /// For each node.
@@ -90,7 +90,7 @@ struct Method {
 
 impl<'a> Flow<'a> {
     /// `members` spells each number of the analysis's universe.
-    pub fn new(
+    pub(crate) fn new(
         subject: &'a Subject,
         analysis: &dyn SetAnalysis,
         members: Vec<String>,
@@ -125,7 +125,7 @@ impl<'a> Flow<'a> {
         flow
     }
 
-    pub fn of_expressions(
+    pub(crate) fn of_expressions(
         subject: &'a Subject,
         analysis: &dyn SetAnalysis,
         of: &Expressions,
@@ -137,13 +137,13 @@ impl<'a> Flow<'a> {
     }
 
     /// The node that holds a statement: its statements, and the cell of its IN set.
-    pub fn around(&self, id: StmtId) -> (&'a [StmtId], usize) {
+    pub(crate) fn around(&self, id: StmtId) -> (&'a [StmtId], usize) {
         let node = self.model.node_of(id);
         (self.model.nodes[node], self.cells[node].top)
     }
 
     /// Adds the mistake of putting into gen whatever this gives for any one statement.
-    pub fn careless_gen(
+    pub(crate) fn careless_gen(
         &mut self,
         misconception: Misconception,
         of: impl Fn(StmtId, &GenKill, &[GenKill]) -> Option<BitSet>,

@@ -10,8 +10,8 @@ use itertools::Itertools;
 use crate::lab::marking::grid::{Column, Grid, Vocabulary};
 use crate::lab::marking::{Misconception, Set, Subject};
 
-pub const VALUES: &str = "values";
-pub const UNREACHED: &str = "unreached";
+pub(crate) const VALUES: &str = "values";
+pub(crate) const UNREACHED: &str = "unreached";
 
 type Values = BTreeMap<StmtId, Lattice>;
 
@@ -33,7 +33,7 @@ struct Model<'a> {
     asked: Vec<StmtId>,
 }
 
-pub fn grid(subject: &Subject, conditional: bool) -> Grid<'_> {
+pub(crate) fn grid(subject: &Subject, conditional: bool) -> Grid<'_> {
     let constants = Constants::new(subject.routine(), subject.facts(), conditional);
     let model = Rc::new(Model::new(subject, &constants, Method { conditional, meet }));
     let mut grid = Grid::default();
@@ -290,7 +290,7 @@ fn only_one(values: &[Lattice]) -> Lattice {
     if let [only] = values { *only } else { Lattice::Bottom }
 }
 
-pub fn spelt(value: Lattice) -> Set {
+pub(crate) fn spelt(value: Lattice) -> Set {
     Set::from([match value {
         Lattice::Top => "never".into(),
         Lattice::Constant(value) => value.to_string(),
@@ -298,7 +298,7 @@ pub fn spelt(value: Lattice) -> Set {
     }])
 }
 
-pub fn read(text: &str) -> Option<String> {
+pub(crate) fn read(text: &str) -> Option<String> {
     let word = text.trim_matches(['{', '}', '(', ')']).to_lowercase().replace([' ', '_'], "");
     match word.as_str() {
         "never" | "⊤" | "top" | "t" | "undef" | "undefined" | "unreached" | "unreachable" | "dead" => {

@@ -1,7 +1,7 @@
 //! The grids that several labs share.
 
-pub mod flow;
-pub mod lattice;
-pub mod ranges;
-pub mod signs;
-pub mod values;
+pub(crate) mod flow;
+pub(crate) mod lattice;
+pub(crate) mod ranges;
+pub(crate) mod signs;
+pub(crate) mod values;

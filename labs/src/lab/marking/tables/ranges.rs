@@ -17,16 +17,16 @@ use crate::lab::marking::grid::{Column, Grid, Offer, Vocabulary};
 use crate::lab::marking::{Misconception, Set, Subject};
 use by_hand::{ByHand, Table, assigned_in_loop, on_paper, operand_range};
 
-pub const WIDENED: &str = "widened";
-pub const VALUES: &str = "values";
-pub const DECIDED: &str = "decided";
+pub(crate) const WIDENED: &str = "widened";
+pub(crate) const VALUES: &str = "values";
+pub(crate) const DECIDED: &str = "decided";
 
 const FORMAT: &str = "Write a range as `[0, 9]`, with `-inf` or `inf` where it has no bound.";
 const FORMAT_OR_NEVER: &str =
     "Write a range as `[0, 9]`, with `-inf` or `inf` where it has no bound, or `never` (⊤) if the line cannot run.";
 
 /// A program's ranges, as do10 finds them and as they are found by hand.
-pub struct Worked<'a> {
+pub(crate) struct Worked<'a> {
     subject: &'a Subject,
     right: ByHand<'a>,
     ranges: Ranges,
@@ -35,7 +35,7 @@ pub struct Worked<'a> {
 }
 
 impl<'a> Worked<'a> {
-    pub fn new(subject: &'a Subject, widening: Widening) -> Option<Worked<'a>> {
+    pub(crate) fn new(subject: &'a Subject, widening: Widening) -> Option<Worked<'a>> {
         let (routine, facts, right) = (subject.routine(), subject.facts(), ByHand::new(subject, widening));
         let solution = dataflow::solve(subject.cfg(), &DenseRanges::with_widening(routine, facts, widening));
         let solutions = right.solve_every_way().into_iter().collect::<Option<_>>()?;
@@ -43,13 +43,13 @@ impl<'a> Worked<'a> {
     }
 
     /// Makes it ask too that a book which widens every variable should agree.
-    pub fn with_every_book(mut self) -> Option<Worked<'a>> {
+    pub(crate) fn with_every_book(mut self) -> Option<Worked<'a>> {
         self.solutions.push(ByHand { widens_all: true, ..self.right.clone() }.solve()?);
         Some(self)
     }
 
     /// What an assignment gives, with `None` for ⊤, if all the ways agree.
-    pub fn assigned(&self, id: StmtId) -> Option<Option<Range>> {
+    pub(crate) fn assigned(&self, id: StmtId) -> Option<Option<Range>> {
         let (s, value) = (self.subject, self.subject.instr(id).value()?);
         let range_of = |var: VarId| self.ranges.at(id, var.into()).unwrap_or(Range::ANY);
         let own = Range::of_expr(s.routine(), value, range_of).stored_as(Type::Integer);
@@ -95,7 +95,7 @@ fn outcome(way: &ByHand, solution: &Solution<Table>, id: StmtId) -> Option<bool>
     Range::compare(op, operand_range(left, &table)?, operand_range(right, &table)?)
 }
 
-pub fn grid(subject: &Subject) -> Grid<'_> {
+pub(crate) fn grid(subject: &Subject) -> Grid<'_> {
     let mut grid = Grid::default();
     if let Some(worked) = Worked::new(subject, Widening::Only) {
         add_widened(&mut grid, &worked);

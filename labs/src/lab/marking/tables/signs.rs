@@ -15,23 +15,23 @@ use crate::lab::marking::grid::{Column, Grid, Offer};
 use crate::lab::marking::{Misconception, Set, Subject};
 use spelling::{ALL, signs_of, spelt, vocabulary, word};
 
-pub const SIGNS: &str = "signs";
-pub const PATHS: &str = "paths";
+pub(crate) const SIGNS: &str = "signs";
+pub(crate) const PATHS: &str = "paths";
 
 /// What each assignment gives. One that is never reached is left out.
-pub type Assigned = BTreeMap<StmtId, Signs>;
+pub(crate) type Assigned = BTreeMap<StmtId, Signs>;
 /// The different signs that paths make each assignment give.
 type ByPath = BTreeMap<StmtId, Vec<Signs>>;
 
 /// Signs as a student might have them: learning nothing from tests, or with no element for two signs together.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Variant<const LEARNS: bool, const IS_FLAT: bool>(Signs);
+pub(crate) struct Variant<const LEARNS: bool, const IS_FLAT: bool>(Signs);
 
 type Proper = Variant<true, false>;
-pub type Untested = Variant<false, false>;
+pub(crate) type Untested = Variant<false, false>;
 type Flat = Variant<true, true>;
 
-pub fn grid(s: &Subject) -> Grid<'_> {
+pub(crate) fn grid(s: &Subject) -> Grid<'_> {
     let mut grid = Grid::default();
     if !s.stmts().all(|id| is_simple(s, id)) {
         return grid;
@@ -86,7 +86,7 @@ fn add_paths(grid: &mut Grid, model: &Model) {
 }
 
 /// At how many of the lines that `paths` asks about it tells more than the fixed point, and how many those are.
-pub fn gains(s: &Subject) -> (usize, usize) {
+pub(crate) fn gains(s: &Subject) -> (usize, usize) {
     let Some(by_path) = on_each_path::<Proper>(s) else { return (0, 0) };
     let model = Model::new(s);
     let lines = model.asked_of_paths(&by_path);
@@ -97,12 +97,12 @@ fn met(by_path: &ByPath, id: &StmtId) -> Option<Signs> {
     by_path.get(id)?.iter().copied().reduce(Signs::meet)
 }
 
-pub fn over_all_paths<V: Domain + Into<Signs>>(s: &Subject) -> Option<Assigned> {
+pub(crate) fn over_all_paths<V: Domain + Into<Signs>>(s: &Subject) -> Option<Assigned> {
     let by_path = on_each_path::<V>(s)?;
     Some(by_path.keys().filter_map(|id| Some((*id, met(&by_path, id)?))).collect())
 }
 
-pub fn at_fixed_point<V: Domain + Into<Signs>>(s: &Subject) -> Assigned {
+pub(crate) fn at_fixed_point<V: Domain + Into<Signs>>(s: &Subject) -> Assigned {
     let analysis = DenseValues::<V>::new(s.routine(), s.facts());
     assigned(s, &analysis, &dataflow::solve(s.cfg(), &analysis))
 }
@@ -269,6 +269,6 @@ impl<const LEARNS: bool, const IS_FLAT: bool> From<Variant<LEARNS, IS_FLAT>> for
 }
 
 /// Whether it may have the sign that this number has.
-pub fn may_be_like(signs: Signs, number: i64) -> bool {
+pub(crate) fn may_be_like(signs: Signs, number: i64) -> bool {
     signs.meet(Signs::of(Range::exactly(number))) == signs
 }

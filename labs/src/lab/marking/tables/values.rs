@@ -11,10 +11,10 @@ use crate::lab::marking::grid::{Column, Grid, Vocabulary};
 use crate::lab::marking::subject::mirrored;
 use crate::lab::marking::{Misconception, Set, Subject};
 
-pub const SAME_VALUE: &str = "same-value";
+pub(crate) const SAME_VALUE: &str = "same-value";
 
 /// Assignments go by their lines or, in SSA form, by the names that they assign.
-pub fn grid(subject: &Subject, by_name: bool) -> Grid<'_> {
+pub(crate) fn grid(subject: &Subject, by_name: bool) -> Grid<'_> {
     let name = move |id: StmtId| {
         subject.instr(id).dest().filter(|_| by_name).map_or(subject.line(id), |var| subject.name(var))
     };

@@ -14,7 +14,7 @@ const MOST_ARGS: usize = 32;
 
 impl Document {
     /// Reads a student's blocks as a program with these inputs. Gives their listing too.
-    pub fn rewritten(&self, mut blocks: Vec<Block>) -> Result<(Program, String), String> {
+    pub(crate) fn rewritten(&self, mut blocks: Vec<Block>) -> Result<(Program, String), String> {
         check(&blocks)?;
         // A phi must open a basic block, and falling in does not start one.
         for index in 1..blocks.len() {

@@ -20,8 +20,8 @@ const VERSION: u32 = 1;
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Document {
     version: u32,
-    pub inputs: Vec<String>,
-    pub blocks: Vec<Block>,
+    inputs: Vec<String>,
+    blocks: Vec<Block>,
     /// For the task that finds the blocks.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     statements: Vec<Statement>,
@@ -37,7 +37,7 @@ pub struct Document {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Block {
+pub(crate) struct Block {
     name: String,
     #[serde(skip_deserializing)]
     preds: Vec<String>,
@@ -105,17 +105,17 @@ impl Document {
         Some(Document { version: VERSION, inputs, blocks, ..Document::default() })
     }
 
-    pub fn of_nest(nest: &Nest, with_vectors: bool) -> Option<Document> {
+    pub(crate) fn of_nest(nest: &Nest, with_vectors: bool) -> Option<Document> {
         Some(Document { version: VERSION, nest: Some(NestDocument::of(nest, with_vectors)?), ..Document::default() })
     }
 
-    pub fn of_routines(program: &Program) -> Option<Document> {
+    pub(crate) fn of_routines(program: &Program) -> Option<Document> {
         let routines = program.routines.values().map(|routine| RoutineDocument::of(program, routine));
         Some(Document { version: VERSION, routines: routines.collect::<Option<_>>()?, ..Document::default() })
     }
 
     /// The same statements in one list, whose jumps name lines.
-    pub fn flattened(mut self) -> Document {
+    pub(crate) fn flattened(mut self) -> Document {
         let mut first_lines = FxHashMap::default();
         for block in self.blocks.drain(..) {
             first_lines.insert(block.name, self.statements.len() + 1);
@@ -128,7 +128,7 @@ impl Document {
     }
 
     /// The trees that straight-line code was lowered from, and an empty block to lower them into.
-    pub fn raised(mut self) -> Option<Document> {
+    pub(crate) fn raised(mut self) -> Option<Document> {
         let [_, block, _] = &mut self.blocks[..] else { return None };
         let mut temporaries: FxHashMap<String, Tree> = FxHashMap::default();
         for Statement { op, dest, args, .. } in block.statements.drain(..) {

@@ -9,7 +9,7 @@ use crate::lab::marking::nests::{Nest, Subscript};
 use crate::lab::tasks::nests::{name, signs};
 
 #[derive(Clone, Debug, Serialize)]
-pub struct NestDocument {
+pub(crate) struct NestDocument {
     loops: Vec<Loop>,
     accesses: Vec<Access>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -36,7 +36,7 @@ struct Access {
 
 impl NestDocument {
     /// `None` unless the bounds are constants.
-    pub fn of(nest: &Nest, with_vectors: bool) -> Option<NestDocument> {
+    pub(super) fn of(nest: &Nest, with_vectors: bool) -> Option<NestDocument> {
         let loops =
             nest.indices().zip(nest.ranges()?).map(|(index, [first, last])| Loop { index: index.into(), first, last });
         let accesses = nest.accesses.iter().enumerate().map(|(nth, it)| Access {

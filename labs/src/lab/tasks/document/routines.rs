@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{Atom, Statement};
 
 #[derive(Clone, Debug, Serialize)]
-pub struct RoutineDocument {
+pub(crate) struct RoutineDocument {
     name: String,
     params: Vec<String>,
     statements: Vec<Statement>,
@@ -17,7 +17,7 @@ pub struct RoutineDocument {
 
 impl RoutineDocument {
     /// `None` unless it has a body with no jumps, and takes and passes every variable by reference.
-    pub fn of(program: &Program, routine: &Routine) -> Option<RoutineDocument> {
+    pub(super) fn of(program: &Program, routine: &Routine) -> Option<RoutineDocument> {
         let is_by_reference = routine.params.iter().all(|&param| routine[param].storage == Storage::Reference);
         let is_unit = matches!(routine.kind, RoutineKind::Main | RoutineKind::Subprogram);
         if !is_unit || !is_by_reference || routine.instrs().any(Instr::is_jump) {

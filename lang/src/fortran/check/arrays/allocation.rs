@@ -12,7 +12,7 @@ use crate::fortran::{Result, outside};
 
 impl Checker<'_, '_> {
     /// Gives an array variables for all its bounds. Those of an argument or a result are its caller's.
-    pub fn make_dynamic(&mut self, var: VarId, dimensions: usize) {
+    pub(crate) fn make_dynamic(&mut self, var: VarId, dimensions: usize) {
         let (name, storage) = (self.scope.routine[var].name.clone(), self.scope.routine[var].storage);
         let mut hidden = vec![self.hidden(format_smolstr!("{name}.allocated"), Type::Logical, storage)];
         let mut shape = Vec::new();
@@ -28,7 +28,7 @@ impl Checker<'_, '_> {
     }
 
     /// A routine's own arrays start unallocated and are freed when it returns. One with INTENT(OUT) is freed on entry.
-    pub fn manage_allocations(&mut self) {
+    pub(crate) fn manage_allocations(&mut self) {
         for var in self.scope.routine.vars().keys() {
             let symbol = self.scope.symbol_of(var);
             let Some(allocated) = symbol.allocated.filter(|_| symbol.origin.is_none()) else { continue };
@@ -49,7 +49,7 @@ impl Checker<'_, '_> {
     }
 
     /// One pair of bounds for each dimension. The first pair of text is for its letters.
-    pub fn allocate(&mut self, var: VarId, bounds: Vec<[Expr; 2]>) {
+    pub(crate) fn allocate(&mut self, var: VarId, bounds: Vec<[Expr; 2]>) {
         let hidden = self.scope.symbol_of(var).hidden.clone();
         for (&variable, bound) in hidden[1..].iter().zip(bounds.into_iter().flatten()) {
             self.set(variable, bound);
@@ -83,11 +83,11 @@ impl Checker<'_, '_> {
         self.when(self.is_allocated(var), |this| this.free(var));
     }
 
-    pub fn is_allocated(&self, var: VarId) -> Expr {
+    pub(crate) fn is_allocated(&self, var: VarId) -> Expr {
         self.current(self.scope.symbol_of(var).hidden[0])
     }
 
-    pub fn allocatable(&mut self, written: &syntax::Expr) -> Result<VarId> {
+    fn allocatable(&mut self, written: &syntax::Expr) -> Result<VarId> {
         let refusal = || Diagnostic::error(written.span, "this is not an ALLOCATABLE array");
         let var = self.variable(&written.reference().ok_or_else(refusal)?.0)?;
         let help = format!("declare it as in `real, allocatable :: {}(:)`", self.scope.routine[var].name);
@@ -95,7 +95,7 @@ impl Checker<'_, '_> {
     }
 
     /// `allocate (a(n), b(0:n, 3), source=x, stat=k)`
-    pub fn allocate_statement(&mut self, list: &[syntax::Expr]) -> Result<()> {
+    pub(crate) fn allocate_statement(&mut self, list: &[syntax::Expr]) -> Result<()> {
         let option = |wanted: &[&str]| {
             list.iter().find_map(|entry| match &entry.kind {
                 ExprKind::Keyword(keyword) if wanted.contains(&&*keyword.0.text) => Some(&keyword.1),
@@ -125,7 +125,7 @@ impl Checker<'_, '_> {
         Ok(())
     }
 
-    pub fn deallocate_statement(&mut self, list: &[syntax::Expr]) -> Result<()> {
+    pub(crate) fn deallocate_statement(&mut self, list: &[syntax::Expr]) -> Result<()> {
         let reports = list.iter().any(|entry| matches!(entry.kind, ExprKind::Keyword(_)));
         for entry in self.objects(list, &[])? {
             let var = self.allocatable(entry)?;
@@ -150,7 +150,7 @@ impl Checker<'_, '_> {
         Ok(objects)
     }
 
-    pub fn written_bounds(&mut self, written: &syntax::Expr) -> Result<[Expr; 2]> {
+    pub(crate) fn written_bounds(&mut self, written: &syntax::Expr) -> Result<[Expr; 2]> {
         let what = "an array's bound";
         match &written.kind {
             ExprKind::Range(range) if let (Some(low), Some(high), None) = (&range.low, &range.high, &range.step) => {
@@ -198,7 +198,7 @@ impl Checker<'_, '_> {
     }
 
     /// `call move_alloc(from, to)`
-    pub fn move_allocation(&mut self, from: VarId, to: VarId, span: Span) -> Result<()> {
+    pub(crate) fn move_allocation(&mut self, from: VarId, to: VarId, span: Span) -> Result<()> {
         let [theirs, ours] = [from, to].map(|var| self.scope.symbol_of(var).hidden.clone());
         if theirs.len() != ours.len() || self.scope.routine[from].ty != self.scope.routine[to].ty {
             return Err(Diagnostic::error(span, "the two arrays must have the same type and rank"));

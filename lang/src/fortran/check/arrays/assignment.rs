@@ -22,7 +22,12 @@ use crate::fortran::walk::{self, Part};
 
 impl Checker<'_, '_> {
     /// `target = value`, for any shape and type. With a mask, only where that is true.
-    pub fn assignment(&mut self, written: &syntax::Expr, right: &syntax::Expr, mask: Option<Expr>) -> Result<()> {
+    pub(crate) fn assignment(
+        &mut self,
+        written: &syntax::Expr,
+        right: &syntax::Expr,
+        mask: Option<Expr>,
+    ) -> Result<()> {
         let (var, mut target) = self.target(written)?;
         let mut value = self.assignable(right, target.ty)?;
         self.note_assignment(var, value.constant);
@@ -102,7 +107,7 @@ impl Checker<'_, '_> {
     }
 
     /// The loops, once the two sides are known to be apart.
-    pub fn store(&mut self, target: &Expr, value: &Expr, mask: Option<&Expr>) {
+    pub(crate) fn store(&mut self, target: &Expr, value: &Expr, mask: Option<&Expr>) {
         self.store_in_order(target, value, mask, &[]);
     }
 
@@ -114,25 +119,25 @@ impl Checker<'_, '_> {
     }
 
     /// Keeps a reason for whoever shows the loops of this statement.
-    pub fn explain(&mut self, reason: String) {
+    pub(crate) fn explain(&mut self, reason: String) {
         self.scope.scalarised.entry(self.scope.span).or_default().push(reason);
     }
 
-    pub fn store_element(&mut self, target: &Expr, value: Expr) {
+    pub(crate) fn store_element(&mut self, target: &Expr, value: Expr) {
         match target.place() {
             Some(place) => self.emit(Kind::Assign(place.clone(), value.converted(target.ty))),
             None => self.store_text(target, &value),
         }
     }
 
-    pub fn reads(&self, value: &mut Expr, var: VarId) -> bool {
+    pub(crate) fn reads(&self, value: &mut Expr, var: VarId) -> bool {
         let mut found = false;
         walk::expr(value, &mut |part| found |= matches!(part, Part::Read(place) if self.may_overlap(place.var, var)));
         found
     }
 
     /// One for each place where the value may read the target's array.
-    pub(super) fn dependences(&self, target: &Designator, value: &mut Expr, shape: &[Expr]) -> Vec<Dependence> {
+    fn dependences(&self, target: &Designator, value: &mut Expr, shape: &[Expr]) -> Vec<Dependence> {
         let mut found = Vec::new();
         walk::expr(value, &mut |part| {
             if let Part::Read(place) = part
@@ -196,7 +201,7 @@ pub(super) fn reason(name: &str, found: &[Dependence], backwards: Option<&[usize
 }
 
 /// Where a variable's element, or its text, starts.
-pub fn first_place(value: &Expr) -> &Designator {
+pub(crate) fn first_place(value: &Expr) -> &Designator {
     match &value.first {
         Primary::Designator(place) => place,
         Primary::Text(pieces) if let [Piece::Slice(place, _)] = &pieces[..] => place,

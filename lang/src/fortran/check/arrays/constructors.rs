@@ -23,7 +23,12 @@ enum Entry {
 type Element = Option<(Type, Option<Expr>)>;
 
 impl Checker<'_, '_> {
-    pub fn constructor(&mut self, written: &[syntax::Expr], spec: Option<&TypeSpec>, span: Span) -> Result<Expr> {
+    pub(crate) fn constructor(
+        &mut self,
+        written: &[syntax::Expr],
+        spec: Option<&TypeSpec>,
+        span: Span,
+    ) -> Result<Expr> {
         let mut element = None;
         if let Some(spec) = spec {
             let length = spec.length.as_ref().map_or(Ok(int(1)), |length| self.integer(length, "a length"))?;
@@ -79,7 +84,7 @@ impl Checker<'_, '_> {
     }
 
     /// A counter that hides any variable of its name, until its binding is popped.
-    pub fn private_counter(&mut self, written: &syntax::Counter) -> Result<Counter> {
+    pub(crate) fn private_counter(&mut self, written: &syntax::Counter) -> Result<Counter> {
         let (first, last) = (self.integer(&written.first, "a bound")?, self.integer(&written.last, "a bound")?);
         let step = written.step.as_ref().map(|step| self.integer(step, "a step")).transpose()?;
         if step.as_ref().is_some_and(|step| step.integer() == Some(0)) {

@@ -10,7 +10,7 @@ use crate::fortran::check::shapes::MAX_RANK;
 use crate::fortran::typed::{Action, Designator, Expr, Primary};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Dependence {
+pub(crate) enum Dependence {
     /// No trip assigns what is read, as the subscripts lie in different ranges or fail the GCD test.
     Apart,
     /// Only the trip that reads an element can be the one that assigns it.
@@ -22,7 +22,7 @@ pub enum Dependence {
 }
 
 /// `shape` gives the number of trips along each [`Primary::Index`]. The last is that of the outermost loop.
-pub fn between(target: &Designator, read: &Designator, shape: &[Expr]) -> Dependence {
+pub(crate) fn between(target: &Designator, read: &Designator, shape: &[Expr]) -> Dependence {
     if target.var != read.var || read.subscripts.is_empty() {
         return Dependence::Unknown;
     }
@@ -64,7 +64,7 @@ fn own_index(subscript: &Expr, target: &Designator) -> Option<usize> {
 }
 
 /// `(k + 4) - k + 1` is 5.
-pub fn folded(expr: Expr) -> Expr {
+pub(crate) fn folded(expr: Expr) -> Expr {
     Linear::of(&expr).and_then(|linear| linear.constant()).map_or(expr, int)
 }
 

@@ -11,7 +11,7 @@ use crate::fortran::check::library::Arguments;
 use crate::fortran::typed::Expr;
 
 impl Checker<'_, '_> {
-    pub fn size(&mut self, args: &mut Arguments) -> Result<Expr> {
+    pub(crate) fn size(&mut self, args: &mut Arguments) -> Result<Expr> {
         let [lower, upper] = match args.get("dim") {
             Some(_) => [false, true].map(|is_upper| self.bounds_asked(args, is_upper)),
             None => {
@@ -23,13 +23,13 @@ impl Checker<'_, '_> {
         self.with_result_kind(args, extent.at_least_zero())
     }
 
-    pub fn shape_of(&mut self, args: &mut Arguments) -> Result<Expr> {
+    pub(crate) fn shape_of(&mut self, args: &mut Arguments) -> Result<Expr> {
         let array = self.any(args, "source")?;
         Ok(self.vector(Type::Integer, array.shape.into_iter().map(Expr::at_least_zero).collect()))
     }
 
     /// LBOUND or UBOUND. An empty dimension goes from 1 to 0, however it was declared.
-    pub fn bounds_of(&mut self, args: &mut Arguments, is_upper: bool) -> Result<Expr> {
+    pub(crate) fn bounds_of(&mut self, args: &mut Arguments, is_upper: bool) -> Result<Expr> {
         let mut bounds = self.bounds_asked(args, is_upper)?;
         if let (Ok(lower), Ok(upper)) = (self.bounds_asked(args, false), self.bounds_asked(args, true)) {
             for (bound, (lower, upper)) in bounds.iter_mut().zip(lower.into_iter().zip(upper)) {
@@ -86,7 +86,7 @@ impl Checker<'_, '_> {
     }
 
     /// What DIM names, counting from 0.
-    pub fn dimension_asked(&mut self, args: &mut Arguments, rank: usize) -> Result<Option<usize>> {
+    pub(crate) fn dimension_asked(&mut self, args: &mut Arguments, rank: usize) -> Result<Option<usize>> {
         let Some(dim) = self.optional(args, "dim")? else { return Ok(None) };
         let span = args.required("dim")?.span;
         match dim.integer() {
@@ -96,7 +96,7 @@ impl Checker<'_, '_> {
         }
     }
 
-    pub fn allocated(&mut self, args: &mut Arguments) -> Result<Expr> {
+    pub(crate) fn allocated(&mut self, args: &mut Arguments) -> Result<Expr> {
         let actual = args.required("array")?;
         match actual.what {
             What::Whole(var) if self.scope.symbol_of(var).allocated.is_some() => Ok(self.is_allocated(var)),
@@ -104,7 +104,7 @@ impl Checker<'_, '_> {
         }
     }
 
-    pub fn present(&mut self, args: &mut Arguments) -> Result<Expr> {
+    pub(crate) fn present(&mut self, args: &mut Arguments) -> Result<Expr> {
         let actual = args.required("a")?;
         self.presence(&actual.what).ok_or_else(|| Diagnostic::error(actual.span, "this is not an OPTIONAL argument"))
     }

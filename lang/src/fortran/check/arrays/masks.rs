@@ -15,14 +15,14 @@ use crate::fortran::walk::{self, Part};
 use crate::fortran::{Result, outside};
 
 /// The state of a WHERE construct.
-pub struct Masks {
+pub(crate) struct Masks {
     /// The elements that its assignments now apply to.
-    pub control: Expr,
+    control: Expr,
     /// Those that are left for ELSEWHERE.
     pending: Expr,
 }
 
-pub struct Forall {
+pub(crate) struct Forall {
     counters: Vec<Counter>,
     mask: Option<Expr>,
 }
@@ -38,19 +38,19 @@ impl Checker<'_, '_> {
     }
 
     /// The mask of a WHERE statement, within that of any construct round it.
-    pub fn narrowed(&mut self, written: &syntax::Expr) -> Result<Expr> {
+    pub(crate) fn narrowed(&mut self, written: &syntax::Expr) -> Result<Expr> {
         let mut mask = self.mask(written)?;
         let Some(mut outer) = self.control_mask() else { return Ok(mask) };
         self.conform(&mut [&mut outer, &mut mask], written.span)?;
         Ok(outer.with(BinaryOp::And, mask))
     }
 
-    pub fn control_mask(&self) -> Option<Expr> {
+    pub(crate) fn control_mask(&self) -> Option<Expr> {
         self.scope.masks.last().map(|masks| masks.control.clone())
     }
 
     /// Parts the elements by a mask. It is kept in memory, since the assignments may change what it reads.
-    pub fn split_by(&mut self, within: Option<Expr>, written: &syntax::Expr) -> Result<Masks> {
+    pub(crate) fn split_by(&mut self, within: Option<Expr>, written: &syntax::Expr) -> Result<Masks> {
         if !self.scope.foralls.is_empty() {
             return Err(outside(written.span, "WHERE constructs inside a FORALL"));
         }
@@ -62,7 +62,7 @@ impl Checker<'_, '_> {
         Ok(Masks { pending: narrowed(mask.clone().negated()), control: narrowed(mask) })
     }
 
-    pub fn else_where(&mut self, written: Option<&syntax::Expr>) -> Result<()> {
+    pub(crate) fn else_where(&mut self, written: Option<&syntax::Expr>) -> Result<()> {
         let Some(Masks { pending, .. }) = self.scope.masks.last() else { return Ok(()) };
         let masks = match written {
             Some(written) => self.split_by(Some(pending.clone()), written)?,
@@ -74,7 +74,7 @@ impl Checker<'_, '_> {
     }
 
     /// Its indices stay bound until it is closed. A construct's mask must not see what its own assignments do.
-    pub fn open_forall(&mut self, written: &Concurrent, is_construct: bool) -> Result<()> {
+    pub(crate) fn open_forall(&mut self, written: &Concurrent, is_construct: bool) -> Result<()> {
         self.scope.foralls.push(Forall { counters: Vec::new(), mask: None });
         let nth = self.scope.foralls.len() - 1;
         for counter in &written.counters {
@@ -101,14 +101,14 @@ impl Checker<'_, '_> {
         Ok(())
     }
 
-    pub fn close_forall(&mut self) {
+    pub(crate) fn close_forall(&mut self) {
         let bound = self.scope.foralls.pop().map_or(0, |forall| forall.counters.len());
         self.scope.bindings.truncate(self.scope.bindings.len() - bound);
     }
 
     /// Puts the loops of every open FORALL round one assignment. If a trip may read what an earlier one has assigned,
     /// they all read from a copy.
-    pub fn for_all(&mut self, mut block: Block, target: VarId) -> Result<()> {
+    pub(crate) fn for_all(&mut self, mut block: Block, target: VarId) -> Result<()> {
         let (span, is_plain) = (self.scope.span, matches!(block[..], [Stmt { kind: Kind::Assign(..), .. }]));
         for Forall { counters, mask } in self.scope.foralls.iter().rev() {
             if let Some(condition) = mask.clone() {

@@ -23,8 +23,8 @@ mod temporaries;
 
 use do10_ir::Span;
 
-pub use assignment::first_place;
-pub use masks::{Forall, Masks};
+pub(crate) use assignment::first_place;
+pub(crate) use masks::{Forall, Masks};
 
 use super::Checker;
 use crate::Diagnostic;
@@ -34,7 +34,7 @@ use crate::fortran::typed::Expr;
 
 impl Checker<'_, '_> {
     /// The shape of operands that are combined element by element. Any scalars among them are worked out first.
-    pub fn conform(&mut self, operands: &mut [&mut Expr], span: Span) -> Result<Box<[Expr]>> {
+    pub(crate) fn conform(&mut self, operands: &mut [&mut Expr], span: Span) -> Result<Box<[Expr]>> {
         let mut shape = Box::<[Expr]>::default();
         for operand in operands.iter().filter(|operand| operand.rank() > 0) {
             if shape.is_empty() {

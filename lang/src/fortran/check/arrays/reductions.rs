@@ -21,7 +21,7 @@ struct Sweep {
 
 impl Checker<'_, '_> {
     /// SUM, PRODUCT, MAXVAL, MINVAL, or the like of the bits.
-    pub fn total(&mut self, args: &mut Arguments, op: BinaryOp) -> Result<Expr> {
+    pub(crate) fn total(&mut self, args: &mut Arguments, op: BinaryOp) -> Result<Expr> {
         let array = self.numbers(args, "array")?;
         let ty = array.ty;
         let start = match op {
@@ -38,7 +38,7 @@ impl Checker<'_, '_> {
     }
 
     /// ANY with `Or`, ALL with `And`, PARITY with `Ne`, or COUNT with `Add`.
-    pub fn tally(&mut self, args: &mut Arguments, op: BinaryOp) -> Result<Expr> {
+    pub(crate) fn tally(&mut self, args: &mut Arguments, op: BinaryOp) -> Result<Expr> {
         let array = self.truths(args, "mask")?;
         let along = self.dimension_asked(args, array.rank())?;
         let sweep = Sweep { array, mask: None, along };
@@ -54,7 +54,7 @@ impl Checker<'_, '_> {
     }
 
     /// MAXLOC with `Gt`, MINLOC with `Lt`, or FINDLOC with `Eq`. Each gives the first such place or the last, or zeros.
-    pub fn location(&mut self, args: &mut Arguments, op: BinaryOp) -> Result<Expr> {
+    pub(crate) fn location(&mut self, args: &mut Arguments, op: BinaryOp) -> Result<Expr> {
         let array = if op == BinaryOp::Eq { self.array(args, "array")? } else { self.numbers(args, "array")? };
         let sweep = match self.optional(args, "value")? {
             Some(value) => {
@@ -102,7 +102,7 @@ impl Checker<'_, '_> {
     }
 
     /// As gfortran does it, with a running scale that keeps the squares from overflowing.
-    pub fn norm(&mut self, args: &mut Arguments) -> Result<Expr> {
+    pub(crate) fn norm(&mut self, args: &mut Arguments) -> Result<Expr> {
         let array = self.reals(args, "x")?;
         let (ty, along) = (array.ty, self.dimension_asked(args, array.rank())?);
         let sweep = Sweep { array, mask: None, along };
@@ -128,7 +128,7 @@ impl Checker<'_, '_> {
         Ok(norm.shaped(sweep.result_shape()))
     }
 
-    pub fn dot_product(&mut self, args: &mut Arguments) -> Result<Expr> {
+    pub(crate) fn dot_product(&mut self, args: &mut Arguments) -> Result<Expr> {
         let (mut a, mut b) = (self.numbers(args, "vector_a")?, self.numbers(args, "vector_b")?);
         if self.conform(&mut [&mut a, &mut b], args.name.span)?.len() != 1 {
             return Err(Diagnostic::error(args.name.span, "`dot_product` takes two arrays of one dimension"));
@@ -137,7 +137,7 @@ impl Checker<'_, '_> {
     }
 
     /// Each element of the result is a dot product, so `c = matmul(a, b)` is the textbook's three loops.
-    pub fn matrix_product(&mut self, args: &mut Arguments) -> Result<Expr> {
+    pub(crate) fn matrix_product(&mut self, args: &mut Arguments) -> Result<Expr> {
         let (a, b) = (self.numbers(args, "matrix_a")?, self.numbers(args, "matrix_b")?);
         let (a, b) = (self.cheap(a), self.cheap(b));
         let (shape, left, right, inner) = match (&a.shape[..], &b.shape[..]) {

@@ -11,7 +11,7 @@ use crate::fortran::typed::Expr;
 use crate::fortran::{Result, outside};
 
 impl Checker<'_, '_> {
-    pub fn transpose(&mut self, args: &mut Arguments) -> Result<Expr> {
+    pub(crate) fn transpose(&mut self, args: &mut Arguments) -> Result<Expr> {
         let matrix = self.array(args, "matrix")?;
         let [rows, columns] = &matrix.shape[..] else {
             return Err(Diagnostic::error(args.name.span, "`transpose` takes an array of two dimensions"));
@@ -19,7 +19,7 @@ impl Checker<'_, '_> {
         Ok(matrix.at(&[index(1), index(0)]).shaped([columns.clone(), rows.clone()]))
     }
 
-    pub fn reshape(&mut self, args: &mut Arguments) -> Result<Expr> {
+    pub(crate) fn reshape(&mut self, args: &mut Arguments) -> Result<Expr> {
         let source = self.array(args, "source")?;
         let source = if source.rank() == 1 { source } else { self.packed(&source, None) };
         let shape = self.integer_list(args, "shape")?;
@@ -70,7 +70,7 @@ impl Checker<'_, '_> {
         self.evaluated(&value).map_or_else(|| self.kept(value), |constant| Expr::literal(constant, Type::Integer))
     }
 
-    pub fn spread(&mut self, args: &mut Arguments) -> Result<Expr> {
+    pub(crate) fn spread(&mut self, args: &mut Arguments) -> Result<Expr> {
         let (source, copies) = (self.any(args, "source")?, self.whole_number(args, "ncopies")?);
         let source = if source.rank() == 0 { self.settled(source) } else { self.cheap(source) };
         args.required("dim")?;
@@ -82,7 +82,7 @@ impl Checker<'_, '_> {
     }
 
     /// CSHIFT, or EOSHIFT if it is not `circular`.
-    pub fn shift(&mut self, args: &mut Arguments, circular: bool) -> Result<Expr> {
+    pub(crate) fn shift(&mut self, args: &mut Arguments, circular: bool) -> Result<Expr> {
         let (array, places) = (self.array(args, "array")?, self.integers(args, "shift")?);
         let along = self.dimension_asked(args, array.rank())?.unwrap_or_default();
         let others: Vec<Expr> = (0..array.rank()).filter(|&nth| nth != along).map(index).collect();
@@ -113,14 +113,14 @@ impl Checker<'_, '_> {
         Ok(self.chosen(is_inside, array.at(&at), boundary).shaped(array.shape.clone()))
     }
 
-    pub fn pack(&mut self, args: &mut Arguments) -> Result<Expr> {
+    pub(crate) fn pack(&mut self, args: &mut Arguments) -> Result<Expr> {
         let (mut array, mut mask) = (self.array(args, "array")?, self.logical(args, "mask")?);
         self.conform(&mut [&mut array, &mut mask], args.name.span)?;
         let mask = if mask.rank() > 0 { self.cheap(mask) } else { mask };
         Ok(self.packed(&array, Some(&mask)))
     }
 
-    pub fn unpack(&mut self, args: &mut Arguments) -> Result<Expr> {
+    pub(crate) fn unpack(&mut self, args: &mut Arguments) -> Result<Expr> {
         let (vector, mut mask, mut field) =
             (self.array(args, "vector")?, self.truths(args, "mask")?, self.any(args, "field")?);
         if vector.rank() != 1 || vector.ty != field.ty {
@@ -163,7 +163,7 @@ impl Checker<'_, '_> {
         packed
     }
 
-    pub fn merge(&mut self, args: &mut Arguments) -> Result<Expr> {
+    pub(crate) fn merge(&mut self, args: &mut Arguments) -> Result<Expr> {
         let (mut yes, mut no, mut mask) =
             (self.any(args, "tsource")?, self.any(args, "fsource")?, self.logical(args, "mask")?);
         if yes.ty != no.ty {
@@ -190,7 +190,7 @@ impl Checker<'_, '_> {
     }
 
     /// One of two scalars. Only that one is worked out.
-    pub fn chosen(&mut self, condition: Expr, yes: Expr, no: Expr) -> Expr {
+    pub(crate) fn chosen(&mut self, condition: Expr, yes: Expr, no: Expr) -> Expr {
         match condition.constant {
             Some(truth) => {
                 if truth == Value::Logical(true) {

@@ -12,7 +12,7 @@ use crate::fortran::typed::{Action, Designator, Expr, Piece, Primary};
 
 impl Checker<'_, '_> {
     /// A variable, whatever its shape.
-    pub fn whole(&mut self, var: VarId, span: Span) -> Result<Expr> {
+    pub(crate) fn whole(&mut self, var: VarId, span: Span) -> Result<Expr> {
         if self.scope.routine[var].is_scalar() {
             return Ok(self.current(var));
         }
@@ -26,11 +26,11 @@ impl Checker<'_, '_> {
     }
 
     /// The same, of an array that is known to have an end.
-    pub fn whole_of(&mut self, var: VarId) -> Expr {
+    pub(crate) fn whole_of(&mut self, var: VarId) -> Expr {
         self.whole(var, self.scope.span).expect("its size is known")
     }
 
-    pub fn element_of(&mut self, var: VarId, mut subscripts: Vec<Expr>) -> Expr {
+    pub(crate) fn element_of(&mut self, var: VarId, mut subscripts: Vec<Expr>) -> Expr {
         let ty = self.scope.routine[var].ty;
         self.scope.arrays.insert(var);
         if ty != Type::Char {
@@ -43,11 +43,11 @@ impl Checker<'_, '_> {
         Expr::text(vec![Piece::Slice(Designator { var, subscripts }, self.length_of(var))])
     }
 
-    pub fn lower(&mut self, var: VarId, nth: usize) -> Expr {
+    pub(crate) fn lower(&mut self, var: VarId, nth: usize) -> Expr {
         self.bound_value(var, &self.scope.axes(var)[nth].lower.clone())
     }
 
-    pub fn upper(&mut self, var: VarId, nth: usize, span: Span) -> Result<Expr> {
+    pub(crate) fn upper(&mut self, var: VarId, nth: usize, span: Span) -> Result<Expr> {
         let name = &self.scope.routine[var].name;
         let Dimension { upper: Some(upper), .. } = self.scope.axes(var)[nth].clone() else {
             return Err(Diagnostic::error(
@@ -60,7 +60,7 @@ impl Checker<'_, '_> {
     }
 
     /// One of an array's bounds. Only a dynamic array's change while a routine runs.
-    pub fn bound_value(&mut self, array: VarId, bound: &Bound) -> Expr {
+    pub(crate) fn bound_value(&mut self, array: VarId, bound: &Bound) -> Expr {
         match *bound {
             Bound::Const(n) => int(n),
             Bound::Var(var) if self.scope.symbol_of(array).is_dynamic => self.current(var),
@@ -81,7 +81,7 @@ impl Checker<'_, '_> {
     }
 
     /// `a(i, j)`, `a(i, 2:n)`, `a(list, j)`, or the substring `s(2:3)`.
-    pub fn part(&mut self, apply: &Apply, var: VarId) -> Result<Expr> {
+    pub(crate) fn part(&mut self, apply: &Apply, var: VarId) -> Result<Expr> {
         if apply.square && !self.scope.unit.is_fragment() {
             return Err(Diagnostic::error(apply.name.span, "square brackets may stand only in a fragment")
                 .help(format!("write `{}(…)`", apply.name)));
@@ -136,13 +136,13 @@ impl Checker<'_, '_> {
         }
     }
 
-    pub fn range_part(&mut self, written: &Option<syntax::Expr>) -> Result<Option<Expr>> {
+    pub(crate) fn range_part(&mut self, written: &Option<syntax::Expr>) -> Result<Option<Expr>> {
         let value = written.as_ref().map(|written| self.integer(written, "part of a range")).transpose()?;
         Ok(value.map(|value| self.settled(value)))
     }
 
     /// Whether the elements of a variable's section lie side by side, in order.
-    pub fn is_contiguous(&mut self, section: &Expr) -> bool {
+    pub(crate) fn is_contiguous(&mut self, section: &Expr) -> bool {
         let (mut place, is_whole_text) = match &section.first {
             Primary::Text(pieces) if let [Piece::Slice(place, length)] = &pieces[..] => {
                 let letters = self.length_of(place.var);
@@ -168,7 +168,7 @@ impl Checker<'_, '_> {
 }
 
 /// The array of the values from `low` towards `high`.
-pub fn progression(low: Expr, high: Expr, step: Expr) -> Expr {
+pub(crate) fn progression(low: Expr, high: Expr, step: Expr) -> Expr {
     match step.integer() {
         Some(1) => index(0).plus(low.clone().plus(int(-1))).shaped([folded(high.minus(low).plus(int(1)))]),
         Some(-1) => low.clone().plus(int(1)).minus(index(0)).shaped([folded(low.minus(high).plus(int(1)))]),

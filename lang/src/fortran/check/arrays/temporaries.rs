@@ -11,7 +11,7 @@ const MOST_FIXED_ELEMENTS: i64 = 4_096;
 
 impl Checker<'_, '_> {
     /// Room for an array with these extents, until the statement is done. The first extent of text is its length.
-    pub fn temporary(&mut self, ty: Type, extents: &[Expr]) -> VarId {
+    pub(crate) fn temporary(&mut self, ty: Type, extents: &[Expr]) -> VarId {
         let fixed: Option<Vec<i64>> = extents.iter().map(|extent| Some(extent.integer()?.max(0))).collect();
         if let Some(fixed) =
             fixed.filter(|it| it.iter().fold(1, |all, &n| n.saturating_mul(all)) <= MOST_FIXED_ELEMENTS)
@@ -30,11 +30,11 @@ impl Checker<'_, '_> {
         var
     }
 
-    pub fn free_afterwards(&mut self, var: VarId) {
+    pub(crate) fn free_afterwards(&mut self, var: VarId) {
         self.scope.after.push(Stmt { kind: Kind::Free(var), span: self.scope.span });
     }
 
-    pub fn own_array(&mut self, stem: &str, ty: Type, extents: Vec<Bound>) -> VarId {
+    pub(crate) fn own_array(&mut self, stem: &str, ty: Type, extents: Vec<Bound>) -> VarId {
         let name = self.scope.generated_name(stem);
         let var = self.hidden(name, ty, Storage::Local);
         let dimensions = extents.into_iter().map(|extent| Dimension { lower: Bound::Const(1), upper: Some(extent) });
@@ -43,37 +43,37 @@ impl Checker<'_, '_> {
     }
 
     /// An array that has these values from the start, and for ever.
-    pub fn table(&mut self, ty: Type, extents: &[i64], values: Vec<Value>) -> VarId {
+    pub(crate) fn table(&mut self, ty: Type, extents: &[i64], values: Vec<Value>) -> VarId {
         let var = self.own_array("table", ty, extents.iter().map(|&n| Bound::Const(n)).collect());
         self.scope.symbol_of_mut(var).values = Some(values.into());
         var
     }
 
-    pub fn room_for(&mut self, value: &Expr) -> VarId {
+    pub(crate) fn room_for(&mut self, value: &Expr) -> VarId {
         let length = (value.ty == Type::Char).then(|| value.length());
         self.temporary(value.ty, &length.into_iter().chain(value.shape.iter().cloned()).collect::<Vec<_>>())
     }
 
     /// A temporary with the elements of an array or a text, where a mask allows.
-    pub fn copy_of(&mut self, value: &Expr, mask: Option<&Expr>) -> VarId {
+    pub(crate) fn copy_of(&mut self, value: &Expr, mask: Option<&Expr>) -> VarId {
         let copy = self.room_for(value);
         let target = self.whole_of(copy);
         self.store(&target, value, mask);
         copy
     }
 
-    pub fn in_memory(&mut self, value: &Expr, mask: Option<&Expr>) -> Expr {
+    pub(crate) fn in_memory(&mut self, value: &Expr, mask: Option<&Expr>) -> Expr {
         let copy = self.copy_of(value, mask);
         self.whole_of(copy)
     }
 
     /// An array whose elements will each be used many times should not be worked out each time.
-    pub fn cheap(&mut self, mut value: Expr) -> Expr {
+    pub(crate) fn cheap(&mut self, mut value: Expr) -> Expr {
         if value.is_costly() { self.in_memory(&value, None) } else { value }
     }
 
     /// The array of these scalars.
-    pub fn vector(&mut self, ty: Type, elements: Vec<Expr>) -> Expr {
+    pub(crate) fn vector(&mut self, ty: Type, elements: Vec<Expr>) -> Expr {
         let count = elements.len() as i64;
         if let Some(values) = elements.iter().map(|element| element.constant).collect() {
             let table = self.table(ty, &[count], values);

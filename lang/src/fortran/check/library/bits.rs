@@ -11,25 +11,25 @@ use crate::fortran::check::build::int;
 use crate::fortran::typed::Expr;
 
 impl Checker<'_, '_> {
-    pub fn on_bits(&mut self, args: &Arguments, formula: Formula) -> Result<Expr> {
+    pub(crate) fn on_bits(&mut self, args: &Arguments, formula: Formula) -> Result<Expr> {
         let keywords = args.given.iter().filter(|it| it.1.is_some() || it.0 != "size");
         let operands = keywords.map(|it| self.integers(args, it.0)).collect::<Result<Vec<_>>>()?;
         let ty = operands[0].ty;
         self.elementwise(operands, ty, args.name.span, formula)
     }
 
-    pub fn count_bits(&mut self, args: &Arguments, formula: Formula) -> Result<Expr> {
+    pub(crate) fn count_bits(&mut self, args: &Arguments, formula: Formula) -> Result<Expr> {
         Ok(self.on_bits(args, formula)?.cast(Type::Integer))
     }
 
-    pub fn mask_of_bits(&mut self, args: &Arguments, formula: Formula) -> Result<Expr> {
+    pub(crate) fn mask_of_bits(&mut self, args: &Arguments, formula: Formula) -> Result<Expr> {
         let count = self.integers(args, "i")?;
         let count = self.with_result_kind(args, count)?;
         self.elementwise(vec![count.clone()], count.ty, args.name.span, formula)
     }
 
     /// BGE and its kin. With their highest bits turned over, numbers without signs compare as those with signs do.
-    pub fn compare_bits(&mut self, args: &Arguments, op: do10_ir::BinaryOp) -> Result<Expr> {
+    pub(crate) fn compare_bits(&mut self, args: &Arguments, op: do10_ir::BinaryOp) -> Result<Expr> {
         let operands = vec![self.integers(args, "i")?, self.integers(args, "j")?];
         self.elementwise(operands, Type::Logical, args.name.span, |_, it| {
             let unsigned =
@@ -65,40 +65,40 @@ fn low_bits(count: Expr) -> Expr {
     int(-1).with(Shl, half.clone()).with(Shl, count.minus(half)).with(BitXor, int(-1))
 }
 
-pub fn left(checker: &mut Checker, it: &[Expr]) -> Expr {
+pub(crate) fn left(checker: &mut Checker, it: &[Expr]) -> Expr {
     let shifted = narrowed(it[0].clone().with(Shl, it[1].clone()), &it[0]);
     checker.chosen(it[1].clone().with(Ge, int(width(&it[0]))), int(0), shifted)
 }
 
-pub fn right(checker: &mut Checker, it: &[Expr]) -> Expr {
+pub(crate) fn right(checker: &mut Checker, it: &[Expr]) -> Expr {
     let kept = low_bits(int(width(&it[0])).minus(it[1].clone()).at_least_zero());
     narrowed(signed_right(checker, it).with(BitAnd, kept), &it[0])
 }
 
-pub fn signed_right(_: &mut Checker, it: &[Expr]) -> Expr {
+pub(crate) fn signed_right(_: &mut Checker, it: &[Expr]) -> Expr {
     it[0].clone().with(Shr, it[1].clone().with(do10_ir::BinaryOp::Min, int(63)))
 }
 
 /// ISHFT, which goes right if its count is negative.
-pub fn either_way(checker: &mut Checker, it: &[Expr]) -> Expr {
+pub(crate) fn either_way(checker: &mut Checker, it: &[Expr]) -> Expr {
     let (leftwards, rightwards) = (left(checker, it), right(checker, &[it[0].clone(), int(0).minus(it[1].clone())]));
     checker.chosen(it[1].clone().with(Ge, int(0)), leftwards, rightwards)
 }
 
-pub fn set(_: &mut Checker, it: &[Expr]) -> Expr {
+pub(crate) fn set(_: &mut Checker, it: &[Expr]) -> Expr {
     narrowed(it[0].clone().with(BitOr, int(1).with(Shl, it[1].clone())), &it[0])
 }
 
-pub fn clear(_: &mut Checker, it: &[Expr]) -> Expr {
+pub(crate) fn clear(_: &mut Checker, it: &[Expr]) -> Expr {
     narrowed(it[0].clone().with(BitAnd, int(1).with(Shl, it[1].clone()).with(BitXor, int(-1))), &it[0])
 }
 
-pub fn field(checker: &mut Checker, it: &[Expr]) -> Expr {
+pub(crate) fn field(checker: &mut Checker, it: &[Expr]) -> Expr {
     narrowed(signed_right(checker, it).with(BitAnd, low_bits(it[2].clone())), &it[0])
 }
 
 /// ISHFTC turns the lowest SIZE bits, and leaves the rest.
-pub fn rotate(checker: &mut Checker, it: &[Expr]) -> Expr {
+pub(crate) fn rotate(checker: &mut Checker, it: &[Expr]) -> Expr {
     let size = it.get(2).cloned().unwrap_or(int(width(&it[0])));
     let places = checker.kept(it[1].clone().with(do10_ir::BinaryOp::Modulo, size.clone()));
     let mask = checker.kept(low_bits(size.clone()));
@@ -109,25 +109,25 @@ pub fn rotate(checker: &mut Checker, it: &[Expr]) -> Expr {
 }
 
 /// DSHIFTL shifts the first integer, and fills it from the second.
-pub fn pair_left(checker: &mut Checker, it: &[Expr]) -> Expr {
+pub(crate) fn pair_left(checker: &mut Checker, it: &[Expr]) -> Expr {
     let high = left(checker, &[it[0].clone(), it[2].clone()]);
     high.with(BitOr, right(checker, &[it[1].clone(), int(width(&it[0])).minus(it[2].clone())]))
 }
 
-pub fn pair_right(checker: &mut Checker, it: &[Expr]) -> Expr {
+pub(crate) fn pair_right(checker: &mut Checker, it: &[Expr]) -> Expr {
     pair_left(checker, &[it[0].clone(), it[1].clone(), int(width(&it[0])).minus(it[2].clone())])
 }
 
-pub fn low_mask(_: &mut Checker, it: &[Expr]) -> Expr {
+pub(crate) fn low_mask(_: &mut Checker, it: &[Expr]) -> Expr {
     narrowed(low_bits(it[0].clone()), &it[0])
 }
 
-pub fn high_mask(_: &mut Checker, it: &[Expr]) -> Expr {
+pub(crate) fn high_mask(_: &mut Checker, it: &[Expr]) -> Expr {
     narrowed(low_bits(int(width(&it[0])).minus(it[0].clone())).with(BitXor, int(-1)), &it[0])
 }
 
 /// The first integer's bits where the mask has ones, and the second's elsewhere.
-pub fn merged(_: &mut Checker, it: &[Expr]) -> Expr {
+pub(crate) fn merged(_: &mut Checker, it: &[Expr]) -> Expr {
     it[0].clone().with(BitXor, it[1].clone()).with(BitAnd, it[2].clone()).with(BitXor, it[1].clone())
 }
 
@@ -135,21 +135,21 @@ fn bit(x: &Expr, place: Expr) -> Expr {
     x.clone().with(Shr, place).with(BitAnd, int(1))
 }
 
-pub fn ones(checker: &mut Checker, it: &[Expr]) -> Expr {
+pub(crate) fn ones(checker: &mut Checker, it: &[Expr]) -> Expr {
     let count = checker.started("ones", int(0));
     checker.count([int(0), int(width(&it[0]) - 1)], 1, |this, place| this.update(count, Add, bit(&it[0], place)));
     checker.current(count)
 }
 
-pub fn parity(checker: &mut Checker, it: &[Expr]) -> Expr {
+pub(crate) fn parity(checker: &mut Checker, it: &[Expr]) -> Expr {
     ones(checker, it).with(BitAnd, int(1))
 }
 
-pub fn leading_zeros(checker: &mut Checker, it: &[Expr]) -> Expr {
+pub(crate) fn leading_zeros(checker: &mut Checker, it: &[Expr]) -> Expr {
     zeros(checker, &it[0], [int(width(&it[0]) - 1), int(0)], -1)
 }
 
-pub fn trailing_zeros(checker: &mut Checker, it: &[Expr]) -> Expr {
+pub(crate) fn trailing_zeros(checker: &mut Checker, it: &[Expr]) -> Expr {
     zeros(checker, &it[0], [int(0), int(width(&it[0]) - 1)], 1)
 }
 

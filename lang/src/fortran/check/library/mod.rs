@@ -1,12 +1,12 @@
 //! The intrinsics that take more than an operator or two: those on arrays, text and bits, and the subroutines.
 
-pub mod bits;
+pub(super) mod bits;
 mod reals;
 mod subroutines;
 
 use do10_ir::{BinaryOp as B, Type, UnaryOp as U};
 
-pub use subroutines::{CLOCK, is_subroutine};
+pub(crate) use subroutines::{CLOCK, is_subroutine};
 
 use super::Checker;
 use super::arguments::{Actual, matched};
@@ -93,12 +93,12 @@ static FUNCTIONS: &[(&str, &str, Builder)] = &[
     ("etime", "values", |c, a| c.elapsed(a)),
 ];
 
-pub fn has_function(name: &str) -> bool {
+pub(crate) fn has_function(name: &str) -> bool {
     FUNCTIONS.iter().any(|known| known.0 == name)
 }
 
 /// The arguments of one call, by keyword.
-pub struct Arguments<'a> {
+pub(crate) struct Arguments<'a> {
     pub name: &'a Name,
     given: Vec<(&'static str, Option<&'a Actual>)>,
 }
@@ -110,16 +110,16 @@ impl<'a> Arguments<'a> {
         Ok(Arguments { name, given: keywords.into_iter().zip(given).collect() })
     }
 
-    pub fn get(&self, keyword: &str) -> Option<&'a Actual> {
+    pub(crate) fn get(&self, keyword: &str) -> Option<&'a Actual> {
         self.given.iter().find_map(|&(known, actual)| actual.filter(|_| known == keyword))
     }
 
-    pub fn required(&self, keyword: &str) -> Result<&'a Actual> {
+    pub(crate) fn required(&self, keyword: &str) -> Result<&'a Actual> {
         let message = || format!("`{}` needs its argument {}", self.name, keyword.to_uppercase());
         self.get(keyword).ok_or_else(|| Diagnostic::error(self.name.span, message()))
     }
 
-    pub fn rename(&mut self, old: &str, new: &'static str) {
+    pub(crate) fn rename(&mut self, old: &str, new: &'static str) {
         for it in self.given.iter_mut().filter(|it| it.0 == old) {
             it.0 = new;
         }
@@ -127,17 +127,17 @@ impl<'a> Arguments<'a> {
 }
 
 impl Checker<'_, '_> {
-    pub fn library_function(&mut self, name: &Name, actuals: &[Actual]) -> Result<Expr> {
+    pub(crate) fn library_function(&mut self, name: &Name, actuals: &[Actual]) -> Result<Expr> {
         let found = FUNCTIONS.iter().find(|known| known.0 == name.text);
         let &(_, keywords, build) = found.ok_or_else(|| super::intrinsics::unknown(name))?;
         build(self, &mut Arguments::new(name, keywords, actuals)?)
     }
 
-    pub fn any(&mut self, args: &Arguments, keyword: &str) -> Result<Expr> {
+    pub(crate) fn any(&mut self, args: &Arguments, keyword: &str) -> Result<Expr> {
         self.value_of(args.required(keyword)?)
     }
 
-    pub fn optional(&mut self, args: &Arguments, keyword: &str) -> Result<Option<Expr>> {
+    pub(crate) fn optional(&mut self, args: &Arguments, keyword: &str) -> Result<Option<Expr>> {
         args.get(keyword).map(|actual| self.value_of(actual)).transpose()
     }
 
@@ -152,11 +152,11 @@ impl Checker<'_, '_> {
         }
     }
 
-    pub fn array(&mut self, args: &Arguments, keyword: &str) -> Result<Expr> {
+    pub(crate) fn array(&mut self, args: &Arguments, keyword: &str) -> Result<Expr> {
         self.such(args, keyword, "an array", |it| it.rank() > 0)
     }
 
-    pub fn numbers(&mut self, args: &Arguments, keyword: &str) -> Result<Expr> {
+    pub(crate) fn numbers(&mut self, args: &Arguments, keyword: &str) -> Result<Expr> {
         let value = self.any(args, keyword)?;
         let takes_text = ["maxval", "minval", "maxloc", "minloc"].contains(&&*args.name.text);
         let takes_truths = ["matmul", "dot_product"].contains(&&*args.name.text);
@@ -166,19 +166,19 @@ impl Checker<'_, '_> {
         self.such(args, keyword, "an array of numbers", |it| it.rank() > 0 && (it.ty.is_integer() || it.ty.is_real()))
     }
 
-    pub fn reals(&mut self, args: &Arguments, keyword: &str) -> Result<Expr> {
+    pub(crate) fn reals(&mut self, args: &Arguments, keyword: &str) -> Result<Expr> {
         self.such(args, keyword, "an array of reals", |it| it.rank() > 0 && it.ty.is_real())
     }
 
-    pub fn truths(&mut self, args: &Arguments, keyword: &str) -> Result<Expr> {
+    pub(crate) fn truths(&mut self, args: &Arguments, keyword: &str) -> Result<Expr> {
         self.such(args, keyword, "a LOGICAL array", |it| it.rank() > 0 && it.ty.is_logical())
     }
 
-    pub fn logical(&mut self, args: &Arguments, keyword: &str) -> Result<Expr> {
+    pub(crate) fn logical(&mut self, args: &Arguments, keyword: &str) -> Result<Expr> {
         self.such(args, keyword, "LOGICAL", |it| it.ty.is_logical())
     }
 
-    pub fn integers(&mut self, args: &Arguments, keyword: &str) -> Result<Expr> {
+    pub(crate) fn integers(&mut self, args: &Arguments, keyword: &str) -> Result<Expr> {
         self.such(args, keyword, "an INTEGER", |it| it.ty.is_integer())
     }
 
@@ -186,16 +186,16 @@ impl Checker<'_, '_> {
         self.such(args, keyword, "REAL or DOUBLE PRECISION", |it| it.ty.is_real())
     }
 
-    pub fn text(&mut self, args: &Arguments, keyword: &str) -> Result<Expr> {
+    pub(super) fn text(&mut self, args: &Arguments, keyword: &str) -> Result<Expr> {
         self.such(args, keyword, "CHARACTER", |it| it.ty == Type::Char)
     }
 
-    pub fn whole_number(&mut self, args: &Arguments, keyword: &str) -> Result<Expr> {
+    pub(crate) fn whole_number(&mut self, args: &Arguments, keyword: &str) -> Result<Expr> {
         let value = self.such(args, keyword, "a single INTEGER", |it| it.rank() == 0 && it.ty.is_integer())?;
         Ok(self.settled(value))
     }
 
-    pub fn is_backwards(&mut self, args: &Arguments) -> Result<bool> {
+    pub(crate) fn is_backwards(&mut self, args: &Arguments) -> Result<bool> {
         match self.optional(args, "back")?.map(|back| back.constant) {
             None => Ok(false),
             Some(Some(do10_ir::Value::Logical(backwards))) => Ok(backwards),
@@ -204,7 +204,7 @@ impl Checker<'_, '_> {
     }
 
     /// An integer or a truth value, of the kind that KIND asks for or else of the usual one.
-    pub fn with_result_kind(&mut self, args: &Arguments, value: Expr) -> Result<Expr> {
+    pub(crate) fn with_result_kind(&mut self, args: &Arguments, value: Expr) -> Result<Expr> {
         let usual = if value.ty.is_logical() { Type::Logical } else { Type::Integer };
         match self.optional(args, "kind")? {
             Some(kind) => {
@@ -246,7 +246,7 @@ impl Checker<'_, '_> {
     }
 
     /// A formula that names its operands more than once. Each is worked out only once.
-    pub fn elementwise(
+    pub(crate) fn elementwise(
         &mut self,
         mut operands: Vec<Expr>,
         ty: Type,

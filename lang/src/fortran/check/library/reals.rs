@@ -36,35 +36,35 @@ fn is_zero(x: &Expr) -> Expr {
     x.clone().with(Eq, like(x, 0))
 }
 
-pub fn exponent(checker: &mut Checker, it: &[Expr]) -> Expr {
+pub(crate) fn exponent(checker: &mut Checker, it: &[Expr]) -> Expr {
     let x = &it[0];
     checker.chosen(is_zero(x), like(x, 0), x.clone().unary(UnaryOp::Logb, x.ty).with(Add, like(x, 1)))
 }
 
-pub fn fraction(checker: &mut Checker, it: &[Expr]) -> Expr {
+pub(crate) fn fraction(checker: &mut Checker, it: &[Expr]) -> Expr {
     it[0].clone().with(Scalb, exponent(checker, it).unary(UnaryOp::Neg, it[0].ty))
 }
 
-pub fn scale(_: &mut Checker, it: &[Expr]) -> Expr {
+pub(crate) fn scale(_: &mut Checker, it: &[Expr]) -> Expr {
     it[0].clone().with(Scalb, it[1].clone())
 }
 
-pub fn set_exponent(checker: &mut Checker, it: &[Expr]) -> Expr {
+pub(super) fn set_exponent(checker: &mut Checker, it: &[Expr]) -> Expr {
     fraction(checker, it).with(Scalb, it[1].clone())
 }
 
-pub fn spacing(checker: &mut Checker, it: &[Expr]) -> Expr {
+pub(crate) fn spacing(checker: &mut Checker, it: &[Expr]) -> Expr {
     let x = &it[0];
     let tiny = if x.ty == Type::Real { Value::Real(f32::MIN_POSITIVE) } else { Value::Double(f64::MIN_POSITIVE) };
     let (gap, tiny) = (like(x, 1).with(Scalb, exponent(checker, it).with(Sub, digits(x))), Expr::literal(tiny, x.ty));
     checker.chosen(is_zero(x), tiny.clone(), gap.with(Max, tiny))
 }
 
-pub fn reciprocal_spacing(checker: &mut Checker, it: &[Expr]) -> Expr {
+pub(crate) fn reciprocal_spacing(checker: &mut Checker, it: &[Expr]) -> Expr {
     fraction(checker, it).unary(UnaryOp::Abs, it[0].ty).with(Scalb, digits(&it[0]))
 }
 
-pub fn nearest(_: &mut Checker, it: &[Expr]) -> Expr {
+pub(crate) fn nearest(_: &mut Checker, it: &[Expr]) -> Expr {
     let (ty, beyond) = (it[0].ty, Expr::literal(largest(it[0].ty), it[0].ty));
     // Twice the largest number is infinite, which no constant of a listing can be.
     it[0].clone().with(NextAfter, beyond.with(Sign, it[1].clone()).binary(Scalb, like(&it[0], 1), ty))

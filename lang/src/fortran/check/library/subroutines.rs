@@ -14,7 +14,7 @@ use crate::fortran::{Result, outside};
 
 /// A statement of the source is taken to last a microsecond.
 const TICKS_IN_A_SECOND: i64 = 1_000_000;
-pub const CLOCK: &str = "clock.ticks";
+pub(crate) const CLOCK: &str = "clock.ticks";
 const RANDOM: &str = "random.state";
 /// Knuth's linear congruential generator for 64 bits.
 const MULTIPLIER: i64 = 6_364_136_223_846_793_005;
@@ -43,12 +43,12 @@ static SUBROUTINES: &[(&str, &str, Builder)] = &[
 const LEFT_OUT: &str = "abort date_and_time execute_command_line get_command get_command_argument \
     get_environment_variable getarg itime sleep system";
 
-pub fn is_subroutine(name: &str) -> bool {
+pub(crate) fn is_subroutine(name: &str) -> bool {
     SUBROUTINES.iter().map(|known| known.0).chain(LEFT_OUT.split_whitespace()).any(|known| known == name)
 }
 
 impl Checker<'_, '_> {
-    pub fn library_subroutine(&mut self, name: &Name, actuals: &[Actual]) -> Result<()> {
+    pub(crate) fn library_subroutine(&mut self, name: &Name, actuals: &[Actual]) -> Result<()> {
         match SUBROUTINES.iter().find(|known| known.0 == name.text) {
             Some(&(_, keywords, build)) => build(self, &Arguments::new(name, keywords, actuals)?),
             None => Err(outside(name.span, &format!("intrinsic subroutines such as `{name}`"))),
@@ -135,7 +135,7 @@ impl Checker<'_, '_> {
     }
 
     /// If the program reads the clock, each routine, loop body and label adds the statements that follow it.
-    pub fn keep_time(&mut self, block: &mut Block, is_counted: bool) {
+    pub(crate) fn keep_time(&mut self, block: &mut Block, is_counted: bool) {
         if !self.file.states.contains_key(CLOCK) {
             return;
         }

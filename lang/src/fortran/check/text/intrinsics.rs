@@ -12,25 +12,25 @@ use crate::fortran::{Result, outside};
 
 /// What INDEX, SCAN and VERIFY each look for.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Sought {
+pub(crate) enum Sought {
     Substring,
     Member,
     Stranger,
 }
 
 impl Checker<'_, '_> {
-    pub fn len(&mut self, args: &mut Arguments) -> Result<Expr> {
+    pub(crate) fn len(&mut self, args: &mut Arguments) -> Result<Expr> {
         let length = self.text(args, "string")?.length().at_least_zero();
         self.with_result_kind(args, length)
     }
 
-    pub fn len_trim(&mut self, args: &mut Arguments) -> Result<Expr> {
+    pub(crate) fn len_trim(&mut self, args: &mut Arguments) -> Result<Expr> {
         let text = self.text(args, "string")?;
         let length = self.outermost_letter(&text.clone().shaped([]), true).shaped(text.shape);
         self.with_result_kind(args, length)
     }
 
-    pub fn trim(&mut self, args: &mut Arguments) -> Result<Expr> {
+    pub(crate) fn trim(&mut self, args: &mut Arguments) -> Result<Expr> {
         let text = self.one_text(args, "string")?;
         if let [Piece::Literal(bytes)] = text.pieces() {
             let length = bytes.iter().rposition(|&byte| byte != b' ').map_or(0, |last| last + 1);
@@ -42,7 +42,7 @@ impl Checker<'_, '_> {
     }
 
     /// ADJUSTL or ADJUSTR.
-    pub fn adjust(&mut self, args: &mut Arguments, to_right: bool) -> Result<Expr> {
+    pub(crate) fn adjust(&mut self, args: &mut Arguments, to_right: bool) -> Result<Expr> {
         let text = self.text(args, "string")?;
         let temporary = self.room_for(&text);
         let adjusted = self.whole_of(temporary);
@@ -69,7 +69,7 @@ impl Checker<'_, '_> {
         });
     }
 
-    pub fn repeat(&mut self, args: &mut Arguments) -> Result<Expr> {
+    pub(crate) fn repeat(&mut self, args: &mut Arguments) -> Result<Expr> {
         /// A longer constant is built when it is needed.
         const LONGEST_LITERAL: usize = 1_000;
         let (text, copies) = (self.one_text(args, "string")?, self.whole_number(args, "ncopies")?);
@@ -90,7 +90,7 @@ impl Checker<'_, '_> {
     }
 
     /// INDEX, SCAN or VERIFY.
-    pub fn search_text(&mut self, args: &mut Arguments, sought: Sought) -> Result<Expr> {
+    pub(crate) fn search_text(&mut self, args: &mut Arguments, sought: Sought) -> Result<Expr> {
         let second = if sought == Sought::Substring { "substring" } else { "set" };
         let (mut text, mut other) = (self.text(args, "string")?, self.text(args, second)?);
         let shape = self.conform(&mut [&mut text, &mut other], args.name.span)?;
@@ -126,7 +126,7 @@ impl Checker<'_, '_> {
     }
 
     /// A variable with the first place from 1 to `last` at which a test holds, or 0.
-    pub fn first_where(
+    pub(crate) fn first_where(
         &mut self,
         last: Expr,
         backwards: bool,
@@ -145,7 +145,7 @@ impl Checker<'_, '_> {
     }
 
     /// CHAR or ACHAR.
-    pub fn letter_of_code(&mut self, args: &mut Arguments) -> Result<Expr> {
+    pub(crate) fn letter_of_code(&mut self, args: &mut Arguments) -> Result<Expr> {
         let code = self.integers(args, "i")?;
         if let Some(code) = code.integer() {
             return Ok(Expr::text(vec![Piece::Literal(vec![code as u8])]));
@@ -156,7 +156,7 @@ impl Checker<'_, '_> {
     }
 
     /// ICHAR or IACHAR.
-    pub fn code_of_letter(&mut self, args: &mut Arguments) -> Result<Expr> {
+    pub(crate) fn code_of_letter(&mut self, args: &mut Arguments) -> Result<Expr> {
         let text = self.text(args, "c")?;
         if text.length().integer().is_some_and(|length| length != 1) {
             return Err(Diagnostic::error(args.required("c")?.span, "this must be one letter"));
@@ -169,7 +169,7 @@ impl Checker<'_, '_> {
     }
 
     /// LGE and its kin.
-    pub fn lexically(&mut self, args: &mut Arguments, op: BinaryOp) -> Result<Expr> {
+    pub(crate) fn lexically(&mut self, args: &mut Arguments, op: BinaryOp) -> Result<Expr> {
         let (left, right) = (self.text(args, "string_a")?, self.text(args, "string_b")?);
         self.compare(op, left, right, args.name.span)
     }

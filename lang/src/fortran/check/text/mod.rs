@@ -4,7 +4,7 @@
 
 mod intrinsics;
 
-pub use intrinsics::Sought;
+pub(crate) use intrinsics::Sought;
 
 use do10_ir::{BinaryOp, Type, UnaryOp, Value, VarId};
 
@@ -17,16 +17,16 @@ use crate::fortran::Result;
 use crate::fortran::syntax::{self, ExprKind};
 use crate::fortran::typed::{Designator, Expr, Kind, Piece, Primary};
 
-pub fn letter(byte: u8) -> Expr {
+pub(crate) fn letter(byte: u8) -> Expr {
     Expr::literal(Value::Char(byte.into()), Type::Char)
 }
 
-pub fn bytes_of(letters: &[Value]) -> Vec<u8> {
+fn bytes_of(letters: &[Value]) -> Vec<u8> {
     letters.iter().map(|letter| letter.bits() as u8).collect()
 }
 
 impl Piece {
-    pub fn length(&self) -> Expr {
+    pub(crate) fn length(&self) -> Expr {
         match self {
             Piece::Literal(bytes) => int(bytes.len() as i64),
             Piece::Letter(_) => int(1),
@@ -36,20 +36,20 @@ impl Piece {
 }
 
 impl Expr {
-    pub fn text(pieces: Vec<Piece>) -> Expr {
+    pub(crate) fn text(pieces: Vec<Piece>) -> Expr {
         Expr::new(Primary::Text(pieces), Type::Char)
     }
 
-    pub fn pieces(&self) -> &[Piece] {
+    pub(crate) fn pieces(&self) -> &[Piece] {
         if let Primary::Text(pieces) = &self.first { pieces } else { &[] }
     }
 
-    pub fn length(&self) -> Expr {
+    pub(crate) fn length(&self) -> Expr {
         self.pieces().iter().fold(int(0), |length, piece| length.plus(piece.length()))
     }
 
     /// `self // other`
-    pub fn joined(self, other: Expr) -> Expr {
+    pub(crate) fn joined(self, other: Expr) -> Expr {
         let mut pieces = if let Primary::Text(pieces) = self.first { pieces } else { Vec::new() };
         for piece in other.pieces() {
             match (pieces.last_mut(), piece) {
@@ -63,36 +63,36 @@ impl Expr {
 
 /// Text that lies in one place, so that any letter of it can be had.
 #[derive(Clone)]
-pub struct Slice {
+pub(crate) struct Slice {
     pub start: Designator,
     pub length: Expr,
 }
 
 impl Slice {
     /// Counting from 1.
-    pub fn place(&self, nth: Expr) -> Designator {
+    pub(crate) fn place(&self, nth: Expr) -> Designator {
         let mut place = self.start.clone();
         place.subscripts[0] = nth.plus(place.subscripts[0].clone().plus(int(-1)));
         place
     }
 
-    pub fn letter(&self, nth: Expr) -> Expr {
+    pub(crate) fn letter(&self, nth: Expr) -> Expr {
         Expr::new(Primary::Designator(self.place(nth)), Type::Char)
     }
 
-    pub fn part(&self, first: Expr, length: Expr) -> Expr {
+    pub(crate) fn part(&self, first: Expr, length: Expr) -> Expr {
         Expr::text(vec![Piece::Slice(self.place(first), length)])
     }
 }
 
 impl Scope<'_> {
-    pub fn constant_text(&self, var: VarId) -> Option<Vec<u8>> {
+    pub(crate) fn constant_text(&self, var: VarId) -> Option<Vec<u8>> {
         self.symbol_of(var).values.as_deref().map(bytes_of)
     }
 }
 
 impl Checker<'_, '_> {
-    pub fn length_of(&mut self, var: VarId) -> Expr {
+    pub(crate) fn length_of(&mut self, var: VarId) -> Expr {
         if let Some(length) = self.scope.symbol_of(var).fixed_length {
             return int(length);
         }
@@ -101,7 +101,7 @@ impl Checker<'_, '_> {
     }
 
     /// One text, which is copied only if it is in several pieces.
-    pub fn slice(&mut self, text: &Expr) -> Slice {
+    pub(crate) fn slice(&mut self, text: &Expr) -> Slice {
         let var = match text.pieces() {
             [Piece::Slice(start, length)] => return Slice { start: start.clone(), length: length.clone() },
             [Piece::Literal(bytes)] => self.table(
@@ -114,7 +114,7 @@ impl Checker<'_, '_> {
         Slice { start: Designator { var, subscripts: vec![int(1)] }, length: self.length_of(var) }
     }
 
-    pub fn substring(&mut self, whole: Expr, written: &syntax::Expr) -> Result<Expr> {
+    pub(crate) fn substring(&mut self, whole: Expr, written: &syntax::Expr) -> Result<Expr> {
         if whole.ty != Type::Char {
             return Err(
                 mistyped(written.span, whole.ty, "only CHARACTER has substrings").label("this follows a number")
@@ -140,7 +140,7 @@ impl Checker<'_, '_> {
     }
 
     /// Copies as much as fits, and fills the rest with blanks.
-    pub fn store_text(&mut self, target: &Expr, value: &Expr) {
+    pub(crate) fn store_text(&mut self, target: &Expr, value: &Expr) {
         let (target, mut done) = (self.slice(target), int(0));
         let always_fits = target.length == value.length();
         for piece in value.pieces() {
@@ -170,7 +170,7 @@ impl Checker<'_, '_> {
     }
 
     /// The first letters that differ decide, and the shorter text is taken to end in blanks.
-    pub fn compare_texts(&mut self, op: BinaryOp, left: &Expr, right: &Expr) -> Expr {
+    pub(crate) fn compare_texts(&mut self, op: BinaryOp, left: &Expr, right: &Expr) -> Expr {
         if let ([one], [other]) = (left.pieces(), right.pieces())
             && let Some((one, other)) = single_letter(one).zip(single_letter(other))
         {

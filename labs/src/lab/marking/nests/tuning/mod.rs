@@ -16,8 +16,8 @@ use do10_ir::run::cache::CacheCounts;
 use do10_render::Line;
 use itertools::Itertools;
 
-pub use routes::Route;
-pub use runs::misses;
+pub(crate) use routes::Route;
+pub(crate) use runs::misses;
 
 use crate::equiv::{self, Obstacle, Rules, Verdict};
 use crate::lab::marking::quiz::{Blank, Quiz};
@@ -36,21 +36,21 @@ const LEEWAY: u64 = 10;
 /// A target must be at most this many percent of the original's figure.
 const WORTHWHILE: u64 = 80;
 /// Every kernel is about as much to write out again.
-pub const WORK: usize = 20;
+pub(crate) const WORK: usize = 20;
 
-pub struct Tuning<'a> {
+pub(crate) struct Tuning<'a> {
     pub id: &'static str,
     pub subject: &'a Subject,
     pub goals: &'a [Goal],
 }
 
 /// Whether it is a fragment of Fortran that can be run at any size, given only that.
-pub fn is_kernel(subject: &Subject) -> bool {
+pub(crate) fn is_kernel(subject: &Subject) -> bool {
     reading::is_fit(subject) && misses(&subject.program).is_some()
 }
 
 /// The target, unless do10's passes do the program too little good.
-pub fn goals(subject: &Subject) -> Option<Vec<Goal>> {
+pub(crate) fn goals(subject: &Subject) -> Option<Vec<Goal>> {
     let (from, best) = (misses(&subject.program)?, subject.best_route()?.misses);
     let to = best + best * LEEWAY / 100;
     (100 * to <= WORTHWHILE * from).then(|| vec![Goal { measure: Measure::Misses, from, to }])
@@ -58,7 +58,7 @@ pub fn goals(subject: &Subject) -> Option<Vec<Goal>> {
 
 /// The share of the marks for so many misses. Each halving earns as much as the one before, or else the first
 /// interchange would earn nearly all.
-pub fn share(goal: &Goal, misses: u64) -> f64 {
+pub(crate) fn share(goal: &Goal, misses: u64) -> f64 {
     let halvings = |to: u64| (goal.from as f64 / to.max(1) as f64).log2();
     if misses <= goal.to { 1.0 } else { (halvings(misses) / halvings(goal.to)).max(0.0) }
 }
@@ -188,7 +188,7 @@ impl Tuning<'_> {
     }
 
     /// Nobody in an exam can count the misses, so the key says what each of do10's steps is worth.
-    pub fn scheme(&self) -> Scheme {
+    pub(crate) fn scheme(&self) -> Scheme {
         let mut marking = vec![
             "Any Fortran is right that leaves the same values for every size, and reuses its cache lines as well. One \
              that breaks a dependence, or regroups reals, earns nothing."

@@ -19,7 +19,7 @@ const LAST_SIZES: usize = 12;
 
 /// What the runs saw of a program's numbers.
 #[derive(Default)]
-pub struct Comparisons {
+pub(crate) struct Comparisons {
     /// Each place where it compares two, by the interpreter's number for that.
     probes: Vec<Option<Comparison>>,
     /// At each size, the largest magnitude of each variable.
@@ -36,7 +36,7 @@ struct Comparison {
 }
 
 impl Comparisons {
-    pub fn note(&mut self, size: i64, probe: usize, site: Site, left: Value, right: Value) {
+    pub(crate) fn note(&mut self, size: i64, probe: usize, site: Site, left: Value, right: Value) {
         let (difference, is_of_reals) = match (left, right) {
             (Value::Int(left), Value::Int(right)) => (left as f64 - right as f64, false),
             (Value::Real(left), Value::Real(right)) => (f64::from(left) - f64::from(right), true),
@@ -55,7 +55,7 @@ impl Comparisons {
         }
     }
 
-    pub fn note_value(&mut self, size: i64, datum: &Datum) {
+    pub(crate) fn note_value(&mut self, size: i64, datum: &Datum) {
         let magnitude = match datum.value {
             Value::Int(number) => (number as f64).abs(),
             Value::Real(number) => f64::from(number).abs(),
@@ -72,7 +72,7 @@ impl Comparisons {
     }
 
     /// A statement that a larger size may change.
-    pub fn closing_in(&self, program: &Program) -> Option<StmtId> {
+    pub(crate) fn closing_in(&self, program: &Program) -> Option<StmtId> {
         self.closing_comparison().map(|site| site.stmt).or_else(|| self.steady_rounding(entry(program)))
     }
 
@@ -96,7 +96,7 @@ impl Comparisons {
     }
 
     /// Whether each comparison has come out every way, or else is of integers that get no closer as the size grows.
-    pub fn are_settled(&self) -> bool {
+    pub(crate) fn are_settled(&self) -> bool {
         let keeps_away = |it: &Comparison| it.gaps.values().tuple_windows().all(|(earlier, later)| later >= earlier);
         self.all().all(|it| it.has_turned() || !it.is_of_reals && (it.seen[1] || keeps_away(it)))
     }
@@ -109,7 +109,7 @@ impl Comparison {
 }
 
 /// Each statement that divides, shifts or converts a variable to get an integer, with that variable and the result.
-pub fn roundings(routine: &Routine) -> impl Iterator<Item = (StmtId, VarId, VarId)> {
+pub(crate) fn roundings(routine: &Routine) -> impl Iterator<Item = (StmtId, VarId, VarId)> {
     routine.stmts().filter_map(|id| {
         let Instr::Assign { dest, value } = routine[id].instr else { return None };
         let operand = match value {
@@ -122,7 +122,12 @@ pub fn roundings(routine: &Routine) -> impl Iterator<Item = (StmtId, VarId, VarI
 }
 
 /// What may go wrong past the largest size that was run.
-pub fn untested(comparisons: &Comparisons, answer: &Answer, original: &Program, largest: i64) -> Option<Feedback> {
+pub(crate) fn untested(
+    comparisons: &Comparisons,
+    answer: &Answer,
+    original: &Program,
+    largest: i64,
+) -> Option<Feedback> {
     let routine = entry(&answer.program);
     if let Some(id) = comparisons.closing_in(&answer.program) {
         let message = format!(

@@ -13,17 +13,17 @@ use crate::lab::marking::sheet::Line;
 use crate::lab::marking::{Feedback, Subject};
 
 /// Scalars never miss, so there may be only as many new ones as a machine has registers.
-pub const MOST_SCALARS: usize = 64;
+pub(crate) const MOST_SCALARS: usize = 64;
 /// In three-address code. It is room to unroll a kernel sixteen times.
 const MOST_STATEMENTS: usize = 4_000;
 
-pub struct Answer {
+pub(super) struct Answer {
     pub program: Program,
     pub source: Source,
 }
 
 /// Whether its loops can be written out again, and `n` is the only scalar that it is given.
-pub fn is_fit(subject: &Subject) -> bool {
+pub(crate) fn is_fit(subject: &Subject) -> bool {
     let routine = subject.routine();
     let scalars = routine.inputs.iter().map(|&var| &routine[var]).filter(|it| it.is_scalar());
     let is_sized = |it: &Variable| it.storage == Storage::Local && it.dimensions().iter().all(|it| it.upper.is_some());
@@ -34,7 +34,7 @@ pub fn is_fit(subject: &Subject) -> bool {
 }
 
 /// Each line keeps its place, so that a line of the text is that line of the sheet.
-pub fn in_place(lines: &[Line]) -> Source {
+pub(crate) fn in_place(lines: &[Line]) -> Source {
     // A last `end` would make it a main program, which cannot be given a size.
     let lines = match lines {
         [above @ .., last] if last.text.eq_ignore_ascii_case("end") => above,
@@ -50,13 +50,13 @@ pub fn in_place(lines: &[Line]) -> Source {
 }
 
 /// Its names and numbers, in lower case and less those in comments.
-pub fn words(source: &Source) -> BTreeSet<String> {
+pub(crate) fn words(source: &Source) -> BTreeSet<String> {
     let code = source.text.lines().filter_map(|line| line.split('!').next());
     code.flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_')).map(str::to_lowercase).collect()
 }
 
 /// Every array that the answer names is a result, so it may not use one that is only read as room to work in.
-pub fn original(subject: &Subject, answer: &Source) -> Program {
+pub(super) fn original(subject: &Subject, answer: &Source) -> Program {
     let (routine, words) = (subject.routine(), words(answer));
     let named = arrays(routine).filter(|it| words.contains(it.name.as_str()));
     let results = routine.results.iter().map(|&var| &routine[var]).chain(named);
@@ -66,7 +66,7 @@ pub fn original(subject: &Subject, answer: &Source) -> Program {
 }
 
 /// Another program with the same results.
-pub fn like(text: &str, original: &Program) -> Option<Program> {
+pub(crate) fn like(text: &str, original: &Program) -> Option<Program> {
     read(&Source::new("", text), &borrowing(original)).ok()
 }
 
@@ -80,12 +80,12 @@ fn read(source: &Source, options: &Options) -> Result<Program, Vec<Diagnostic>> 
     do10_lang::read(source, Language::FreeForm, options).map(|reading| reading.program)
 }
 
-pub fn arrays(routine: &Routine) -> impl Iterator<Item = &Variable> {
+pub(crate) fn arrays(routine: &Routine) -> impl Iterator<Item = &Variable> {
     routine.vars().values().filter(|it| !it.is_scalar())
 }
 
 impl Answer {
-    pub fn read(source: Source, original: &Program) -> Result<Answer, Vec<Feedback>> {
+    pub(super) fn read(source: Source, original: &Program) -> Result<Answer, Vec<Feedback>> {
         let program = read(&source, &borrowing(original)).map_err(|errors| {
             let unread = |error: &Diagnostic| {
                 let help = match error.advice() {
@@ -103,7 +103,7 @@ impl Answer {
         }
     }
 
-    pub fn line(&self, span: Span) -> Option<usize> {
+    pub(crate) fn line(&self, span: Span) -> Option<usize> {
         (span != Span::default()).then(|| self.source.line(span))
     }
 }

@@ -21,7 +21,7 @@ const MOVES: [&str; 7] = [
 /// A later route is better than an earlier only if it saves this many percent more.
 const WORTH_A_STEP: u64 = 3;
 
-pub struct Route {
+pub(crate) struct Route {
     pub fortran: String,
     pub misses: u64,
     passes: Vec<String>,
@@ -32,7 +32,7 @@ pub struct Route {
 
 impl Route {
     /// Tries each way to group the statements into nests, and then improves those nests one at a time.
-    pub fn best(subject: &Subject) -> Option<Route> {
+    pub(crate) fn best(subject: &Subject) -> Option<Route> {
         let mut tried = Vec::new();
         let mut best = Route::by(subject, Vec::new(), &mut tried)?;
         let pairs = best.nests.iter().map(|[outer, inner]| format!("fuse@{outer}, fuse@{inner}"));
@@ -65,7 +65,7 @@ impl Route {
     }
 
     /// `None` if the passes give Fortran that has been tried already.
-    pub fn by(subject: &Subject, passes: Vec<String>, tried: &mut Vec<String>) -> Option<Route> {
+    pub(crate) fn by(subject: &Subject, passes: Vec<String>, tried: &mut Vec<String>) -> Option<Route> {
         let pipeline = if passes.is_empty() { Pipeline::level(0) } else { Pipeline::parse(&passes.join(", ")).ok()? };
         let (found, record) = pipeline.transform_nests(&subject.program);
         let fortran = subject.program.origin.as_ref()?.fortran(&found.nests).ok().filter(|it| !tried.contains(it))?;
@@ -77,7 +77,7 @@ impl Route {
     }
 
     /// A sentence or two for each change.
-    pub fn working(&self) -> Vec<String> {
+    pub(crate) fn working(&self) -> Vec<String> {
         let changes = self.record.iter().flat_map(|pass| &pass.steps).filter(|step| step.changed().is_some());
         changes
             .map(|step| format!("Line {}: {}", step.line, step.text))
@@ -87,13 +87,13 @@ impl Route {
 }
 
 /// The program as it is handed out to be edited.
-pub fn free_form(subject: &Subject) -> String {
+pub(crate) fn free_form(subject: &Subject) -> String {
     let written = subject.program.origin.as_ref().and_then(|it| it.fortran(&it.nests().nests).ok());
     written.unwrap_or_else(|| subject.text.clone())
 }
 
 /// With each pair of loops swapped whatever their dependences, if do10 would refuse to swap some.
-pub fn blindly_interchanged(subject: &Subject) -> Option<String> {
+pub(crate) fn blindly_interchanged(subject: &Subject) -> Option<String> {
     let (_, record) = Pipeline::parse("interchange").ok()?.transform_nests(&subject.program);
     record.iter().flat_map(|pass| &pass.steps).find(|step| step.rule == "crossing")?;
     let mut nests = subject.program.current_nests().nests;

@@ -15,10 +15,10 @@ use crate::lab::marking::Feedback;
 use crate::lab::marking::samples::entry;
 
 /// The name of a kernel's size. Stored targets were counted with the next two, so they must not change.
-pub const SIZE: &str = "n";
-pub const MEASURED: i64 = 48;
+pub(super) const SIZE: &str = "n";
+pub(crate) const MEASURED: i64 = 48;
 /// It is fully associative, so it does not matter where an array lies, or in what order they are declared.
-pub const CACHE: &str = "1k,32,32";
+pub(crate) const CACHE: &str = "1k,32,32";
 
 /// Every remainder of a small tile or an unrolled loop, and sizes on each side of the measured one.
 const SIZES: [i64; 18] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 16, 17, 35, MEASURED, 53];
@@ -46,7 +46,7 @@ struct Run {
 }
 
 /// An answer beside the original.
-pub struct Trial<'a> {
+pub(super) struct Trial<'a> {
     pub original: &'a Program,
     answer: &'a Answer,
     /// The data follow from the answer's text, so marks are repeatable and yet no answer can be written to fit them.
@@ -55,13 +55,13 @@ pub struct Trial<'a> {
 }
 
 /// At the measured size. `None` if the run fails.
-pub fn misses(program: &Program) -> Option<u64> {
+pub(crate) fn misses(program: &Program) -> Option<u64> {
     let run = run(program, MEASURED, 0, LONGEST_RUN / 3, &mut Comparisons::default());
     run.behaviour.is_ok().then(|| run.counts.total().misses)
 }
 
 impl<'a> Trial<'a> {
-    pub fn new(original: &'a Program, answer: &'a Answer) -> Trial<'a> {
+    pub(super) fn new(original: &'a Program, answer: &'a Answer) -> Trial<'a> {
         let work = |size| run(original, size, 0, LONGEST_RUN, &mut Comparisons::default()).executed as f64;
         let (small, double) = (work(8), work(16));
         let is_quick = |size: &i64| double * (double / small).powf((*size as f64 / 16.0).log2()) < LONGEST_RUN as f64;
@@ -70,7 +70,7 @@ impl<'a> Trial<'a> {
     }
 
     /// Smallest first, so that a fault is shown where it is easiest to follow.
-    pub fn sizes(&self) -> Vec<i64> {
+    pub(crate) fn sizes(&self) -> Vec<i64> {
         let numbers = words(&self.answer.source)
             .into_iter()
             .filter_map(|word| word.parse::<i64>().ok())
@@ -80,7 +80,7 @@ impl<'a> Trial<'a> {
     }
 
     /// The answer's misses at this size, or how it differs from the original.
-    pub fn compare(&mut self, size: i64, comparisons: &mut Comparisons) -> Result<CacheCounts, Feedback> {
+    pub(crate) fn compare(&mut self, size: i64, comparisons: &mut Comparisons) -> Result<CacheCounts, Feedback> {
         let theirs = run(self.original, size, self.salt, LONGEST_RUN, &mut Comparisons::default());
         // Nothing is asked of an answer where the original fails.
         let Ok(expected) = theirs.behaviour else { return Ok(CacheCounts::default()) };
@@ -100,7 +100,7 @@ impl<'a> Trial<'a> {
     }
 
     /// Whether the answer goes wrong just as another program does.
-    pub fn answer_is_like(&self, other: &Program) -> bool {
+    pub(crate) fn answer_is_like(&self, other: &Program) -> bool {
         const TELLING_SIZE: i64 = 9;
         let [original, ours, theirs] = [self.original, &self.answer.program, other]
             .map(|it| run(it, TELLING_SIZE, self.salt, LONGEST_RUN, &mut Comparisons::default()).behaviour.ok());

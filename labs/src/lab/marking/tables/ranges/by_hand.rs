@@ -20,10 +20,10 @@ const INFINITE: Range = Range { low: i32::MIN as i64, high: i32::MAX as i64 };
 const MOST_ROUNDS: usize = 40;
 
 /// `None` is ⊤. A variable that a table lacks may be anything.
-pub type Table = Option<BTreeMap<VarId, Range>>;
+pub(super) type Table = Option<BTreeMap<VarId, Range>>;
 
 #[derive(Clone)]
-pub struct ByHand<'a> {
+pub(super) struct ByHand<'a> {
     pub subject: &'a Subject,
     pub widening: Widening,
     pub mistake: Option<Misconception>,
@@ -34,17 +34,17 @@ pub struct ByHand<'a> {
 }
 
 impl<'a> ByHand<'a> {
-    pub fn new(subject: &'a Subject, widening: Widening) -> ByHand<'a> {
+    pub(super) fn new(subject: &'a Subject, widening: Widening) -> ByHand<'a> {
         ByHand { subject, widening, mistake: None, widens_all: false, believed: BTreeMap::new() }
     }
 
     /// By rounds from the top, which is how the lab tells it.
-    pub fn solve(&self) -> Option<Solution<Table>> {
+    pub(super) fn solve(&self) -> Option<Solution<Table>> {
         Solver { most_rounds: MOST_ROUNDS, ..Solver::default() }.solve(self.subject.cfg(), self).ok()
     }
 
     /// That way, and two others that a student might take.
-    pub fn solve_every_way(&self) -> [Option<Solution<Table>>; 3] {
+    pub(crate) fn solve_every_way(&self) -> [Option<Solution<Table>>; 3] {
         let others = [(Method::Worklist, Order::Listing), (Method::Rounds, Order::ReverseListing)];
         let [by_worklist, from_the_end] = others.map(|(method, order)| {
             Solver { method, order: Some(order), most_rounds: MOST_ROUNDS }.solve(self.subject.cfg(), self).ok()
@@ -53,7 +53,7 @@ impl<'a> ByHand<'a> {
     }
 
     /// The table just before a statement.
-    pub fn before(&self, solution: &Solution<Table>, id: StmtId) -> Table {
+    pub(crate) fn before(&self, solution: &Solution<Table>, id: StmtId) -> Table {
         let block = self.subject.cfg().block_of(id);
         let mut table = solution.entry(block).clone();
         for &earlier in self.subject.cfg().stmts(block).iter().take_while(|&&earlier| earlier != id) {
@@ -62,7 +62,7 @@ impl<'a> ByHand<'a> {
         table
     }
 
-    pub fn evaluate(&self, expr: Expr, table: &Table) -> Option<Range> {
+    pub(crate) fn evaluate(&self, expr: Expr, table: &Table) -> Option<Range> {
         let range = |operand| operand_range(operand, table);
         let result = match expr {
             Expr::Binary(BinaryOp::Sub, a, b) if self.mistake == Some(Misconception::EndsPaired) => {
@@ -110,20 +110,20 @@ impl<'a> ByHand<'a> {
 }
 
 /// `None` if the block heads no natural loop.
-pub fn assigned_in_loop(s: &Subject, header: BlockId) -> Option<Vec<VarId>> {
+pub(crate) fn assigned_in_loop(s: &Subject, header: BlockId) -> Option<Vec<VarId>> {
     let loops = s.facts().loops(s.routine());
     let stmts = loops.blocks(loops.headed_by(header)?).iter().flat_map(|&block| s.cfg().stmts(block));
     Some(stmts.filter_map(|&id| s.instr(id).dest()).collect())
 }
 
 /// `None` where the table is ⊤.
-pub fn operand_range(operand: Operand, table: &Table) -> Option<Range> {
+pub(crate) fn operand_range(operand: Operand, table: &Table) -> Option<Range> {
     let ranges = table.as_ref()?;
     let known = operand.int().map(Range::exactly).or_else(|| ranges.get(&operand.var()?).copied());
     Some(known.map_or(INFINITE, on_paper))
 }
 
-pub fn on_paper(range: Range) -> Range {
+pub(crate) fn on_paper(range: Range) -> Range {
     Range {
         low: if range.low < -LARGEST { INFINITE.low } else { range.low.min(LARGEST) },
         high: if range.high > LARGEST { INFINITE.high } else { range.high.max(-LARGEST) },

@@ -6,23 +6,23 @@ use itertools::Itertools;
 const NEVER: &str = "never";
 
 /// `None` is ⊤.
-pub fn spelt(range: Option<Range>) -> String {
+pub(crate) fn spelt(range: Option<Range>) -> String {
     range.map_or(NEVER.into(), |range| range.rounded().to_string())
 }
 
 /// The empty set is an answer here, and not the lack of one.
-pub fn reworded(text: &str) -> String {
+pub(crate) fn reworded(text: &str) -> String {
     let is_empty = ["∅", "{}", "[]", "empty", "none"].iter().any(|word| text.trim().eq_ignore_ascii_case(word));
     if is_empty { NEVER.into() } else { text.into() }
 }
 
 /// Its standard spelling, if it can be read. Unlike a key, an answer is not rounded.
-pub fn standard(text: &str) -> Option<String> {
+pub(crate) fn standard(text: &str) -> Option<String> {
     Some(read(text)?.map_or(NEVER.into(), |range| range.to_string()))
 }
 
 /// `None` if it cannot be read, and `Some(None)` for ⊤.
-pub fn read(text: &str) -> Option<Option<Range>> {
+pub(super) fn read(text: &str) -> Option<Option<Range>> {
     let text = text.trim().to_lowercase().replace(['−', '–'], "-").replace("- ", "-").replace('$', "");
     match text.as_str() {
         NEVER | "⊤" | "top" | "unreached" | "unreachable" | "dead" => return Some(None),

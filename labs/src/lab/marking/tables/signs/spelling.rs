@@ -7,7 +7,7 @@ use crate::lab::marking::Set;
 use crate::lab::marking::grid::Vocabulary;
 
 /// By their bits: 1 if it may be negative, 2 if zero, and 4 if positive.
-pub const ALL: [&str; 8] = ["never", "neg", "zero", "nonpos", "pos", "nonzero", "nonneg", "any"];
+pub(crate) const ALL: [&str; 8] = ["never", "neg", "zero", "nonpos", "pos", "nonzero", "nonneg", "any"];
 const NEG: usize = 1;
 const ZERO: usize = 2;
 const POS: usize = 4;
@@ -25,22 +25,22 @@ const COMPARISONS: [(&[&str], &str); 5] = [
     (&["less than", "smaller than", "lower than", "below", "under "], "<"),
 ];
 
-pub fn vocabulary() -> Vocabulary {
+pub(crate) fn vocabulary() -> Vocabulary {
     Vocabulary::single(|text| Some(ALL[read(text)?].into()), FORMAT).reworded(reword)
 }
 
 /// `None` is ⊤.
-pub fn word(signs: Option<&Signs>) -> &'static str {
+pub(crate) fn word(signs: Option<&Signs>) -> &'static str {
     let has = |&(_, number): &(usize, i64)| signs.is_some_and(|&signs| may_be_like(signs, number));
     ALL[[(NEG, -1), (ZERO, 0), (POS, 1)].iter().filter(|it| has(it)).map(|(bit, _)| bit).sum::<usize>()]
 }
 
-pub fn spelt(signs: Option<&Signs>) -> Set {
+pub(crate) fn spelt(signs: Option<&Signs>) -> Set {
     Set::from([word(signs).into()])
 }
 
 /// The opposite of [`word`].
-pub fn signs_of(word: &str) -> Option<Signs> {
+pub(crate) fn signs_of(word: &str) -> Option<Signs> {
     let bits = ALL.iter().position(|known| *known == word)?;
     let numbers = [(NEG, -1), (ZERO, 0), (POS, 1)].into_iter().filter(|(bit, _)| bits & bit != 0);
     numbers.map(|(_, number)| Signs::of(Range::exactly(number))).reduce(Signs::meet)
