@@ -84,7 +84,8 @@ fn character(quoted: &str) -> Option<char> {
 
 /// A name without the sign that marks a function or a label.
 fn name(pair: &Pair<Rule>) -> Name {
-    Name { text: pair.as_str()[usize::from(pair.as_rule() != Rule::name)..].into(), span: span(pair) }
+    let text = if pair.as_rule() == Rule::name { pair.as_str() } else { &pair.as_str()[1..] };
+    Name { text: text.into(), span: span(pair) }
 }
 
 fn span(pair: &Pair<Rule>) -> Span {
@@ -104,10 +105,12 @@ fn unexpected(text: &str, error: Error<Rule>) -> Diagnostic {
         return Diagnostic::error(last, format!("the file ends where Bril expects {expected}"));
     }
     let error = Diagnostic::error(at..text.ceil_char_boundary(at + 1), format!("Bril expects {expected} here"));
-    match () {
-        () if before.is_empty() && text[at..].starts_with('{') => error.help("for Bril's JSON, use `--lang json`"),
-        () if wanted.contains(&Rule::semicolon) => error.help("does the instruction before this lack its `;`?"),
-        () => error,
+    if before.is_empty() && text[at..].starts_with('{') {
+        error.help("for Bril's JSON, use `--lang json`")
+    } else if wanted.contains(&Rule::semicolon) {
+        error.help("does the instruction before this lack its `;`?")
+    } else {
+        error
     }
 }
 

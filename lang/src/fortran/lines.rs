@@ -264,9 +264,8 @@ impl Joiner<'_> {
 
 /// A card's label field, its continuation mark and the rest. A tab skips to column 7, or to 6 before a digit.
 pub(crate) fn fields(card: &str) -> (&str, Option<char>, &str) {
-    if let Some((label, rest)) =
-        card[..column(card, LABEL_COLUMNS + 1)].split_once('\t').map(|(label, _)| (label, &card[label.len() + 1..]))
-    {
+    if let Some(tab) = card[..column(card, LABEL_COLUMNS + 1)].find('\t') {
+        let (label, rest) = (&card[..tab], &card[tab + 1..]);
         return match rest.chars().next() {
             Some(mark @ '1'..='9') if label.trim().is_empty() => (label, Some(mark), &rest[1..]),
             _ => (label, None, rest),

@@ -70,9 +70,11 @@ impl Writer<'_> {
 
     fn block(&mut self, block: &[Stmt]) {
         if block.iter().any(|stmt| stmt.span != self.span) {
-            self.line("...")
+            self.line("...");
         } else {
-            block.iter().for_each(|stmt| self.stmt(&stmt.kind))
+            for stmt in block {
+                self.stmt(&stmt.kind);
+            }
         }
     }
 

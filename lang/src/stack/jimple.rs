@@ -150,20 +150,30 @@ impl Translator<'_> {
 
     /// A fragment cut from a longer listing may jump to an offset past its last.
     fn place(&self, Word { text, span }: Word) -> Result<usize, Failure> {
-        let last = self.method.labels.last().and_then(|(label, _)| label.text.parse::<u32>().ok());
-        let past_end = || self.is_fragment() && last.zip(text.parse().ok()).is_some_and(|(last, to)| last < to);
-        let missing =
-            || Diagnostic::error(span, format!("there is no label `{text}`")).did_you_mean(text, self.places.keys());
-        Ok(self.places.get(text).copied().or_else(|| past_end().then_some(self.code.len())).ok_or_else(missing)?)
+        if let Some(&place) = self.places.get(text) {
+            return Ok(place);
+        }
+        if self.is_fragment()
+            && let Some((last, _)) = self.method.labels.last()
+            && let (Ok(last), Ok(wanted)) = (last.text.parse::<u32>(), text.parse::<u32>())
+            && last < wanted
+        {
+            return Ok(self.code.len());
+        }
+        let error = Diagnostic::error(span, format!("there is no label `{text}`"));
+        Err(error.did_you_mean(text, self.places.keys()).into())
     }
 
     fn finish(mut self) -> Routine {
         self.variables.declare(&mut self.routine);
         for (at, pieces) in self.pieces.into_iter().chain([Vec::new()]).enumerate() {
-            for piece in self.joins.get(&at).map(|join| Piece::Label(join.label)).into_iter().chain(pieces) {
+            if let Some(join) = self.joins.get(&at) {
+                self.routine.place_label(join.label);
+            }
+            for piece in pieces {
                 match piece {
                     Piece::Label(label) => self.routine.place_label(label),
-                    Piece::Instr(instr) => drop(self.routine.push(instr, self.method.code[at].span)),
+                    Piece::Instr(instr) => _ = self.routine.push(instr, self.method.code[at].span),
                 }
             }
         }

@@ -20,7 +20,7 @@ pub(crate) fn lay_out(
         }
         match ids.get(&area.name) {
             Some(&id) => program.areas[id] = Area { bytes: area.bytes.max(program.areas[id].bytes), ..area },
-            None => drop(ids.insert(area.name.clone(), program.areas.push(area))),
+            None => _ = ids.insert(area.name.clone(), program.areas.push(area)),
         }
         Ok(())
     })?;

@@ -50,27 +50,17 @@ pub(crate) fn infer(program: &mut Program, units: &[Unit]) -> FxHashMap<RoutineI
     let statements: Vec<_> = units.iter().flat_map(|unit| unit.statements.iter().map(|s| (unit.id, s))).collect();
     let mut solver = Solver::new(program, &statements);
 
-    // What is to be found: each with the level that it takes if no other flows into it.
-    let mut open = Vec::new();
-    for unit in units {
-        let routine = &program[unit.id];
-        let usual = |wide| if wide || program.dialect == Dialect::Bril { Level::Integer8 } else { Level::Integer };
-        open.extend(unit.untyped.iter().map(|&var| (unit.id, Some(var), usual(routine[var].temporary))));
-        let returns = |s: &Statement| matches!(s.action, Action::Return) && !s.operands.is_empty();
-        let is_stated = unit.header.as_ref().is_some_and(|header| header.returns.is_some());
-        if !is_stated && unit.statements.iter().any(returns) {
-            open.push((unit.id, None, usual(false)));
-        }
-    }
-    for &(id, var, _) in &open {
-        *solver.slot(id, var) =
-            Slot { guess: Level::Unknown.into(), fixed: false, ..std::mem::take(solver.slot(id, var)) };
+    let open = open_types(program, units);
+    for &Open { id, var, .. } in &open {
+        let slot = solver.slot(id, var);
+        slot.guess = Level::Unknown.into();
+        slot.fixed = false;
     }
     solver.settle(&statements);
     // Values take their usual types before addresses do, since an address must agree with what it points at.
     let pointed_at = if program.dialect == Dialect::Bril { Level::Integer8 } else { Level::Integer };
     for addresses in [false, true] {
-        for &(id, var, usual) in &open {
+        for &Open { id, var, usual } in &open {
             let Guess { depth, level } = solver.slot(id, var).guess;
             if matches!(level, Level::Unknown | Level::Bit | Level::Whole) && (depth == 0 || addresses) {
                 solver.raise(id, var, Guess { depth, level: if depth == 0 { usual } else { pointed_at } });
@@ -88,14 +78,40 @@ pub(crate) fn infer(program: &mut Program, units: &[Unit]) -> FxHashMap<RoutineI
         }
     }
 
-    let types: Vec<Type> = open.iter().map(|&(id, var, _)| solver.slot(id, var).guess.ty()).collect();
-    for ((id, var, _), ty) in open.into_iter().zip(types) {
+    let types: Vec<Type> = open.iter().map(|&Open { id, var, .. }| solver.slot(id, var).guess.ty()).collect();
+    for (Open { id, var, .. }, ty) in open.into_iter().zip(types) {
         match var {
             Some(var) => program.routines[id].var_mut(var).ty = ty,
             None => program.routines[id].returns = Some(ty),
         }
     }
     torn
+}
+
+/// A type that is to be found.
+struct Open {
+    id: RoutineId,
+    /// `None` is the routine's result.
+    var: Option<VarId>,
+    /// The level that it takes if no other flows into it.
+    usual: Level,
+}
+
+fn open_types(program: &Program, units: &[Unit]) -> Vec<Open> {
+    let usual = |wide| if wide || program.dialect == Dialect::Bril { Level::Integer8 } else { Level::Integer };
+    let returns = |s: &Statement| matches!(s.action, Action::Return) && !s.operands.is_empty();
+    let mut open = Vec::new();
+    for unit in units {
+        let id = unit.id;
+        for &var in &unit.untyped {
+            open.push(Open { id, var: Some(var), usual: usual(program[id][var].temporary) });
+        }
+        let is_stated = unit.header.as_ref().is_some_and(|header| header.returns.is_some());
+        if !is_stated && unit.statements.iter().any(returns) {
+            open.push(Open { id, var: None, usual: usual(false) });
+        }
+    }
+    open
 }
 
 struct Slot {
@@ -142,8 +158,12 @@ impl<'a> Solver<'a> {
         let slot = &mut self.slots[id.index()][var.map_or(0, |var| var.index() + 1)];
         if !slot.fixed && to > slot.guess && to.depth < limits::NESTING {
             slot.guess = to;
-            let users = slot.users.iter().copied();
-            self.waiting.extend(users.filter(|&user| !std::mem::replace(&mut self.is_waiting[user], true)));
+            for &user in &slot.users {
+                if !self.is_waiting[user] {
+                    self.is_waiting[user] = true;
+                    self.waiting.push_back(user);
+                }
+            }
         }
     }
 

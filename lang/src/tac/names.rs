@@ -223,10 +223,11 @@ impl Scope<'_, '_> {
     }
 
     fn function(&mut self, name: &Name, count: usize) -> Outcome<Node> {
-        let is_taken = |name: &String| do10_ir::is_rare_function(name) && self.file.routines.contains_key(&**name);
-        let Some((node, wanted)) =
-            Some(name.text.to_lowercase()).filter(|it| !is_taken(it)).and_then(|it| intrinsic(&it))
-        else {
+        // The file's own routine hides an intrinsic that few programs know of.
+        let lower = name.text.to_lowercase();
+        let is_hidden = do10_ir::is_rare_function(&lower) && self.file.routines.contains_key(lower.as_str());
+        let meaning = if is_hidden { None } else { intrinsic(&lower) };
+        let Some((node, wanted)) = meaning else {
             let text = &name.text;
             if let Some(&callee) = self.file.routines.get(text) {
                 return Ok(Node::Call(callee, Passing::Listed));
@@ -242,7 +243,8 @@ impl Scope<'_, '_> {
             count == 1 && name.text.starts_with("input") && matches!(node, Node::Input { wanted: Wanted::Value, .. });
         if count != wanted && !has_default {
             let message = format!("`{}` takes {}, not {count}", name.text, counted(wanted, "argument"));
-            return Err(own.into_iter().fold(Diagnostic::error(name.span, message), Diagnostic::help));
+            let error = Diagnostic::error(name.span, message);
+            return Err(if let Some(help) = own { error.help(help) } else { error });
         }
         if let Some(help) = own {
             let message = format!("this is the intrinsic `{}`, not the routine in this file", name.text);
@@ -252,9 +254,11 @@ impl Scope<'_, '_> {
     }
 
     fn callee(&mut self, name: &Name) -> RoutineId {
+        /// Among this many routines or more, none is searched for a likely slip.
+        const TOO_MANY_TO_SEARCH: usize = 100;
         let File { routines, warnings, .. } = &mut *self.file;
         if !routines.contains_key(&name.text)
-            && routines.len() < 100
+            && routines.len() < TOO_MANY_TO_SEARCH
             && let Some(near) = suggest(&name.text, routines.keys())
         {
             let warning = Diagnostic::warning(name.span, format!("`{}` is not defined in this file", name.text));
@@ -268,7 +272,10 @@ fn rebind(bound: &mut Bound, lent: &Routine, routine: &Routine) {
     match bound {
         Bound::Const(_) => {}
         Bound::Var(var) => *var = routine.lookup(&lent[*var].name).expect("a bound's variables are borrowed too"),
-        Bound::Binary(_, left, right) => [left, right].into_iter().for_each(|side| rebind(side, lent, routine)),
+        Bound::Binary(_, left, right) => {
+            rebind(left, lent, routine);
+            rebind(right, lent, routine);
+        }
     }
 }
 

@@ -46,8 +46,11 @@ pub(crate) fn outline(items: Vec<Item>, lender: Option<&Program>) -> Result<(Pro
             }
             Item::Statement(Statement { action: Action::End, .. }) if open.is_some() => open = None,
             item => {
+                // All that lies outside routines makes one unit, which starts with the first of it.
                 let index = open.unwrap_or_else(|| *bare.get_or_insert(units.len()));
-                units.resize_with(units.len().max(index + 1), || Unit::new(None));
+                if index == units.len() {
+                    units.push(Unit::new(None));
+                }
                 units[index].add(item);
             }
         }

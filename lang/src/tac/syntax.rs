@@ -172,6 +172,18 @@ pub(crate) struct Location {
 }
 
 impl Statement {
+    /// The marks by which it names other places: an arrow's sources, a jump's targets, and the ways into a phi.
+    pub(crate) fn mentions_mut(&mut self) -> Vec<&mut Mark> {
+        let mut marks: Vec<&mut Mark> = self.targets.iter_mut().collect();
+        if let Action::Arrow { from } = &mut self.action {
+            marks.extend(from);
+        }
+        if let Some(Node::Phi(ways)) = self.operands.last_mut().map(|value| &mut value.node) {
+            marks.extend(ways.iter_mut().flatten());
+        }
+        marks
+    }
+
     /// One with no marks or operands.
     pub(crate) fn bare(action: Action, targets: Vec<Mark>, span: Span) -> Statement {
         Statement { marks: Vec::new(), action, operands: Vec::new(), targets, span }

@@ -89,7 +89,9 @@ impl Watch {
     /// Whether there is anything to `note`. In a loop there seldom is.
     #[inline(always)]
     pub(crate) fn is_concerned(&self, step: &Step) -> bool {
-        (step.reads.0 | step.writes.0) & self.current.destroyed | step.writes.0 & !self.current.written != 0
+        let destroyed = (step.reads.0 | step.writes.0) & self.current.destroyed;
+        let first_writes = step.writes.0 & !self.current.written;
+        destroyed | first_writes != 0
     }
 
     #[inline(always)]

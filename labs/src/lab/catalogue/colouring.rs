@@ -262,10 +262,7 @@ fn with_edges(conflicts: &Conflicts, edges: Vec<(NodeIndex, NodeIndex)>) -> Vec<
 
 /// Names the variables that are no nodes. The lab's own programs have none such.
 fn left_out(s: &Subject, conflicts: &Conflicts) -> Option<String> {
-    let is_left_out =
-        |&var: &_| s.mentions(var).next().is_some() && conflicts.graph.nodes.iter().all(|node| node.var != var);
-    let names =
-        s.routine().vars().keys().filter(is_left_out).map(|var| format!("`{}`", s.name(var))).sorted().join(", ");
+    let names = s.left_out(|var| conflicts.graph.nodes.iter().any(|node| node.var == var));
     (!names.is_empty()).then(|| format!("Leave out {names}: what has an address stays in memory."))
 }
 

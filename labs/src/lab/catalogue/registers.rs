@@ -193,9 +193,7 @@ fn registers(found: &[Interval]) -> usize {
 
 /// Names the variables that have no interval here. The lab's own programs have none such.
 fn left_out(s: &Subject, found: &[Interval]) -> Option<String> {
-    let is_left_out = |&var: &VarId| s.mentions(var).next().is_some() && found.iter().all(|other| other.var != var);
-    let names =
-        s.routine().vars().keys().filter(is_left_out).map(|var| format!("`{}`", s.name(var))).sorted().join(", ");
+    let names = s.left_out(|var| found.iter().any(|interval| interval.var == var));
     let rule = "inputs, results, arrays and variables that have an address stay in memory, and take no register";
     (!names.is_empty()).then(|| format!("Leave out {names}: here {rule}."))
 }

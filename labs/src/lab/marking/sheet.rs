@@ -75,6 +75,11 @@ impl Sheet {
         self.sections.get(id)
     }
 
+    /// The number of the line on which a question's section opens.
+    pub(crate) fn heading(&self, id: &str) -> Option<usize> {
+        self.section(id).map(|section| section.heading)
+    }
+
     pub(crate) fn lines(&self, id: &str) -> &[Line] {
         self.section(id).map_or(&[], |section| &section.lines)
     }

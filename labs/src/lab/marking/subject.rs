@@ -127,6 +127,13 @@ impl Subject {
         self.stmts().filter(move |&id| self.instr(id).dest() == Some(var) || self.instr(id).uses(var))
     }
 
+    /// A list in words of the variables that some statement names, but that a question leaves out.
+    pub(crate) fn left_out(&self, is_included: impl Fn(VarId) -> bool) -> String {
+        let left_out =
+            self.routine().vars().keys().filter(|&var| self.mentions(var).next().is_some() && !is_included(var));
+        left_out.map(|var| format!("`{}`", self.name(var))).sorted().join(", ")
+    }
+
     /// The names of the variables that a pointer may point to.
     pub(crate) fn targets(&self, pointer: VarId) -> Set {
         let points_to = self.facts().points_to;
@@ -138,10 +145,9 @@ impl Subject {
 
     /// The right-hand side of an assignment that has an operator.
     pub(crate) fn computed(&self, id: StmtId) -> Option<Expr> {
-        if let Instr::Assign { value, .. } = *self.instr(id) {
-            Some(value).filter(|value| !value.is_copy())
-        } else {
-            None
+        match *self.instr(id) {
+            Instr::Assign { value, .. } if !value.is_copy() => Some(value),
+            _ => None,
         }
     }
 

@@ -55,7 +55,7 @@ impl Question {
             score: 0.0,
             max_score: self.points,
             attempted: !answer.is_empty(),
-            feedback: vec![Feedback::new(sheet.section(&self.id).map(|section| section.heading), message)],
+            feedback: vec![Feedback::new(sheet.heading(&self.id), message)],
         }
     }
 }

@@ -8,7 +8,7 @@ use super::{Block, is_exit};
 use crate::Diagnostic;
 use crate::tac::Outcome;
 use crate::tac::outline::Unit;
-use crate::tac::syntax::{Action, Key, Mark, Node, Statement};
+use crate::tac::syntax::{Action, Key, Mark, Statement};
 
 #[derive(Default)]
 struct Gatherer {
@@ -68,14 +68,11 @@ fn numbers_as_names(unit: &mut Unit) {
         rename(mark);
     }
     for statement in &mut unit.statements {
-        let mut mentions: Vec<&mut Mark> = statement.targets.iter_mut().collect();
-        if let Action::Arrow { from } = &mut statement.action {
-            mentions.extend(from);
+        for mark in statement.mentions_mut() {
+            if names.contains(&mark.key) {
+                rename(mark);
+            }
         }
-        if let Some(Node::Phi(ways)) = statement.operands.last_mut().map(|value| &mut value.node) {
-            mentions.extend(ways.iter_mut().flatten());
-        }
-        mentions.into_iter().filter(|mark| names.contains(&mark.key)).for_each(rename);
     }
 }
 
@@ -115,8 +112,8 @@ impl Gatherer {
         self.closed_by = Some(statement.span);
         if from.is_empty() {
             self.open_block(statement.span).lead_to(&statement.targets, statement.span);
-        } else if let (true, Some(first)) = (self.blocks.is_empty(), from.first()) {
-            self.block(first)?;
+        } else if self.blocks.is_empty() {
+            self.block(&from[0])?;
         }
         self.paths.extend(from.iter().map(|source| (source.clone(), statement.targets.clone(), statement.span)));
         Ok(())
@@ -145,7 +142,9 @@ impl Gatherer {
             !self.blocks[*nth].has_label && self.blocks.iter().flat_map(Block::mentions).all(|mark| mark.key != name)
         };
         let first_source = paths.first().and_then(|(source, ..)| self.index.get(source.label()?).copied());
-        if let Some(nth) = first_source.filter(is_source).filter(|_| !self.blocks[0].name.is_empty()) {
+        if let Some(nth) = first_source.filter(is_source)
+            && !self.blocks[0].name.is_empty()
+        {
             self.blocks[..=nth].rotate_right(1);
         }
         Ok(self.blocks)

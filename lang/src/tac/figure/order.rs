@@ -6,7 +6,7 @@ use smol_str::SmolStr;
 use super::{Block, EXIT, is_exit};
 use crate::Diagnostic;
 use crate::tac::Outcome;
-use crate::tac::syntax::{Key, Mark, Node};
+use crate::tac::syntax::{Key, Mark};
 
 const ENTRY: &str = "Entry";
 
@@ -73,10 +73,7 @@ fn rename(blocks: &mut [Block], is_old: impl Fn(&str) -> bool, new: &SmolStr) {
     for block in blocks {
         let mut marks: Vec<&mut Mark> = block.successors.iter_mut().chain(&mut block.below).collect();
         for statement in &mut block.statements {
-            marks.extend(&mut statement.targets);
-            if let Some(Node::Phi(ways)) = statement.operands.last_mut().map(|value| &mut value.node) {
-                marks.extend(ways.iter_mut().flatten());
-            }
+            marks.extend(statement.mentions_mut());
         }
         for mark in marks.into_iter().filter(|mark| mark.label().is_some_and(|name| is_old(name))) {
             mark.key = Key::Label(new.clone());

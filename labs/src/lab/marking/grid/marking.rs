@@ -1,8 +1,8 @@
 //! Marks a table so that each slip is charged once, and filling it with anything does not pay.
 //!
 //! A wrong cell is forgiven if it is what its rule gives from the student's own cells, and can be traced back to one
-//! that was charged. A table with many unrelated slips, is forgiven nothing, and `repeats` limits what
-//! one answer can earn.
+//! that was charged. A table with many unrelated slips is forgiven nothing, and `repeats` limits what one answer can
+//! earn.
 
 use itertools::Itertools;
 
@@ -50,7 +50,7 @@ pub(crate) fn mark(table: &Table, sheet: &Sheet) -> Merit {
     let working =
         grid.start_of(table.id).and_then(|start| rounds::check(grid, &table.own, start, &entries.rounds, &believed));
     let judged = judge(grid, table.id, &entries.cells, &mut believed);
-    let heading = sheet.section(table.id).map(|section| section.heading);
+    let heading = sheet.heading(table.id);
     let strays = entries.strays.into_iter().filter_map(|(question, stray)| (question == table.id).then_some(stray));
     let strays = strays.collect_vec();
     if judged.count(Standing::Blank) == judged.rows.len() && strays.is_empty() {

@@ -42,7 +42,7 @@ use super::quiz::{Blank, Quiz};
 use super::report::Merit;
 use super::{Misconception, Set, Sheet};
 
-/// Members in their standard spelling. A single value is a set of one.
+/// A cell's set holds members in their standard spelling. A single value is a set of one.
 #[derive(Default)]
 pub(crate) struct Grid<'a> {
     cells: Vec<Cell<'a>>,

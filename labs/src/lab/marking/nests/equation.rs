@@ -1,5 +1,6 @@
 //! The GCD test and Banerjee's, on the equation that says that two subscripts are equal (Allen and Kennedy, section 3.3).
 
+use do10_ir::arith::gcd;
 use itertools::Itertools;
 
 use super::{Access, Nest, Subscript};
@@ -35,7 +36,7 @@ impl Difference {
     }
 
     pub(crate) fn gcd(&self) -> i64 {
-        self.terms.iter().fold(0, |divisor, &(count, _)| gcd(divisor, count.abs()))
+        self.terms.iter().fold(0, |divisor, &(count, _)| gcd(divisor, count.unsigned_abs())) as i64
     }
 
     pub(crate) fn least(&self) -> i64 {
@@ -90,8 +91,4 @@ impl<'n> Equation<'n> {
 
 pub(crate) fn divides(divisor: i64, number: i64) -> bool {
     number.checked_rem(divisor).unwrap_or(number) == 0
-}
-
-fn gcd(a: i64, b: i64) -> i64 {
-    if b == 0 { a } else { gcd(b, a % b) }
 }

@@ -105,7 +105,7 @@ impl Quiz for Puzzle<'_> {
     }
 
     fn mark(&self, sheet: &Sheet) -> Merit {
-        let (heading, lines) = (sheet.section(self.id).map(|section| section.heading), sheet.lines(self.id));
+        let (heading, lines) = (sheet.heading(self.id), sheet.lines(self.id));
         if self.is_untouched(lines) {
             return Merit::unattempted(heading, "Not answered yet.");
         }

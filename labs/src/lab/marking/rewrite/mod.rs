@@ -216,7 +216,7 @@ impl Quiz for Rewrite<'_> {
     }
 
     fn mark(&self, sheet: &Sheet) -> Merit {
-        let heading = sheet.section(self.id).map(|section| section.heading);
+        let heading = sheet.heading(self.id);
         let lines = sheet.lines(self.id);
         if lines.is_empty() {
             return Merit::unattempted(heading, "Not answered yet.");

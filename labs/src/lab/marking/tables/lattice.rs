@@ -108,23 +108,26 @@ impl<'a> Model<'a> {
 
     /// The values that these cells state.
     fn believed(&self, sets: &[&Set]) -> Values {
-        let stated = self.asked.iter().zip(sets).map(|(&id, set)| match set.first().map(String::as_str) {
-            Some("never") => (id, Lattice::Top),
-            word => (
-                id,
-                word.and_then(|word| word.parse().ok()).map_or(Lattice::Bottom, |n| Lattice::Constant(Value::Int(n))),
-            ),
-        });
-        self.key.clone().into_iter().chain(stated).collect()
+        let mut values = self.key.clone();
+        for (&id, set) in self.asked.iter().zip(sets) {
+            let value = match set.first().map(String::as_str) {
+                Some("never") => Lattice::Top,
+                Some(word) => word.parse().map_or(Lattice::Bottom, |n| Lattice::Constant(Value::Int(n))),
+                None => Lattice::Bottom,
+            };
+            values.insert(id, value);
+        }
+        values
     }
 
     /// A mistaken meet may never settle, so the rounds are counted.
     fn solve(&self, method: Method, start: Lattice) -> Values {
+        const MOST_ROUNDS: usize = 8;
         let mut values = self.key.clone();
         for &id in &self.asked {
             values.insert(id, start);
         }
-        for _ in 0..8 {
+        for _ in 0..MOST_ROUNDS {
             let before = values.clone();
             for &id in &self.asked {
                 values.insert(id, self.evaluate(id, &values, method));

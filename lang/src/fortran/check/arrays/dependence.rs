@@ -2,6 +2,7 @@
 //!
 //! Each pair of subscripts is tested by itself, as `a * i + b` against `c * j + d`.
 
+use do10_ir::arith::gcd;
 use do10_ir::{BinaryOp, UnaryOp};
 use itertools::Itertools;
 
@@ -162,11 +163,4 @@ impl Linear {
         }
         value.indices().is_empty().then_some(value)
     }
-}
-
-fn gcd(mut a: u64, mut b: u64) -> u64 {
-    while b != 0 {
-        (a, b) = (b, a % b);
-    }
-    a
 }

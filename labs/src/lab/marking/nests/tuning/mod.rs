@@ -113,7 +113,7 @@ impl Quiz for Tuning<'_> {
     }
 
     fn mark(&self, sheet: &Sheet) -> Merit {
-        let (heading, lines) = (sheet.section(self.id).map(|section| section.heading), sheet.lines(self.id));
+        let (heading, lines) = (sheet.heading(self.id), sheet.lines(self.id));
         let squeezed = |text: String| text.split_whitespace().collect::<String>();
         if lines.is_empty() {
             return Merit::unattempted(heading, "Not answered yet.");
