@@ -34,8 +34,8 @@ const TILE: i64 = 64;
 const MOST_STATEMENTS: usize = 16;
 const MOST_IN_REGISTERS: usize = 16;
 
-/// A run of statements with one parent. It counts those on either side of it, so it stays right when a step turns one of
-/// its own statements into several.
+/// A run of statements with one parent. It counts those on either side of it, so it stays right when a step turns one
+/// of its own statements into several.
 #[derive(Clone, Copy)]
 struct Stretch<'p> {
     parent: &'p [usize],

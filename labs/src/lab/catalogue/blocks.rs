@@ -164,7 +164,7 @@ fn partition(s: &Subject) -> Grid<'_> {
     let labels = s.text.lines().filter_map(|line| line.split_once(':')?.0.split_whitespace().collect_tuple());
     let idle = labels.map(|(number, label)| (number.trim_end_matches('.').to_owned(), label));
     let idle = idle.filter(|(line, _)| s.at_line(line).is_some() && !key.contains(line)).collect_vec();
-    // A program whose only idle label is this one does not count as setting the trap. What a seed gives depends on that.
+    // A program whose only idle label is this one does not set the trap. What a seed gives depends on that.
     if idle.iter().any(|(_, label)| *label != "compare") {
         grid.mistake(EveryLabel, [(cell, idle.into_iter().map(|(line, _)| line).chain(key.clone()).collect())]);
     }
