@@ -38,10 +38,13 @@ impl Emitter<'_> {
 
     pub(super) fn address(&mut self, base: Operand, offset: Option<Operand>) -> Operand {
         let base = self.read(base);
-        offset.filter(|offset| offset.int() != Some(0)).map_or(base, |offset| {
-            let offset = self.read(offset);
-            self.binary(Add, base, offset)
-        })
+        match offset {
+            Some(offset) if offset.int() != Some(0) => {
+                let offset = self.read(offset);
+                self.binary(Add, base, offset)
+            }
+            _ => base,
+        }
     }
 
     /// Writes all but the last instruction, which it gives.
@@ -101,7 +104,9 @@ impl Emitter<'_> {
         let (mut square, mut factors) = (Expr::Copy(self.read(base)), Vec::new());
         for bit in 0..exponent.ilog2() {
             let known = self.settled(square);
-            factors.extend((exponent >> bit & 1 == 1).then_some(known));
+            if exponent >> bit & 1 == 1 {
+                factors.push(known);
+            }
             square = Expr::Binary(Mul, known, known);
         }
         match factors.into_iter().reduce(|product, factor| self.binary(Mul, product, factor)) {

@@ -17,7 +17,7 @@ const VERSION: u32 = 1;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
-pub struct Settings {
+pub(crate) struct Settings {
     #[serde(rename = "version")]
     _version: u32,
     #[serde(default)]
@@ -35,7 +35,7 @@ pub struct Settings {
     /// Where handouts link to.
     book: Option<String>,
     #[serde(default)]
-    pub conventions: Conventions,
+    conventions: Conventions,
     #[serde(default)]
     pub code: Code,
     /// By assignment, and then by question.
@@ -63,7 +63,7 @@ struct Terms {
 /// What students' programs may use.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Code {
+pub(crate) struct Code {
     pub seconds: u64,
     megabytes: u64,
     tools: Vec<PathBuf>,
@@ -73,7 +73,7 @@ pub struct Code {
 }
 
 impl Settings {
-    pub fn first_text(title: &str, columns: &Columns) -> String {
+    pub(crate) fn first_text(title: &str, columns: &Columns) -> String {
         // JSON's strings are TOML's too.
         let quoted = |text: &str| serde_json::Value::from(text).to_string();
         let points = LABS.iter().map(|lab| {
@@ -96,7 +96,7 @@ impl Settings {
         )
     }
 
-    pub fn parse(text: &str) -> std::result::Result<Settings, String> {
+    pub(crate) fn parse(text: &str) -> std::result::Result<Settings, String> {
         let unreadable = |error: toml::de::Error| error.to_string().trim_end().to_owned();
         let table: toml::Table = toml::from_str(text).map_err(unreadable)?;
         if table.get("version").and_then(toml::Value::as_integer).is_some_and(|version| version > VERSION.into()) {
@@ -104,43 +104,63 @@ impl Settings {
         }
         let settings: Settings = toml::from_str(text).map_err(unreadable)?;
 
-        let mut numbers = settings.labs.iter().chain(settings.exercises.iter().map(|exercise| &exercise.lab));
-        let mut names = settings.exercises.iter().map(|exercise| &exercise.name);
-        let is_assignment = |name: &String| {
-            name.parse().ok().and_then(Lab::numbered).is_some()
-                || settings.exercises.iter().any(|exercise| exercise.name == *name)
-        };
-        let mut points = settings.points.values().flatten();
-        if let Some(number) = numbers.find(|&&number| Lab::numbered(number).is_none()) {
-            Err(format!("there is no lab {number}; they run from 1 to {}", LABS.len()))
-        } else if let Some(name) = names.clone().duplicates().next() {
-            Err(format!("two exercises are called `{name}`"))
-        } else if let Some(name) = names.find(|name| !is_word(name)) {
-            Err(format!(
-                "an exercise's name is a small letter and then small letters, digits and `-`, and `{name}` is not"
-            ))
-        } else if let Some(name) = settings.points.keys().find(|name| !is_assignment(name)) {
-            Err(format!("[points] names `{name}`, which is neither a lab's number nor an exercise"))
-        } else if let Some(name) = settings.points.keys().map(|name| canonical(name)).duplicates().next() {
-            Err(format!("[points] has lab {name} twice"))
-        } else if let Some(name) = settings.assignments.keys().find(|name| !is_assignment(name)) {
-            Err(format!("[assignments] names `{name}`, which is neither a lab's number nor an exercise"))
-        } else if let Some(name) = settings.assignments.keys().map(|name| canonical(name)).duplicates().next() {
-            Err(format!("[assignments] has lab {name} twice"))
-        } else if let Some((id, points)) = points.find(|(_, points)| !(0.0..=MOST_POINTS).contains(*points)) {
-            Err(format!("`{id}` is worth {points}, and points run from 0 to {MOST_POINTS}"))
-        } else if !(1..=600).contains(&settings.code.seconds) || settings.code.megabytes < 32 {
-            Err("in [code], `seconds` runs from 1 to 600, and `megabytes` is at least 32".into())
-        } else if let Some(book) = settings.book.as_ref().filter(|book| !is_web_address(book)) {
-            Err(format!("`book` is the address of a web site, starting with https://, and `{book}` is not"))
-        } else if let Some(folder) = settings.code.tools.iter().find(|folder| !folder.has_root()) {
-            Err(format!("in [code], each of `tools` is a full path, and {} is not", folder.display()))
-        } else {
-            Ok(settings)
-        }
+        settings.check_assignments()?;
+        settings.check_values()?;
+        Ok(settings)
     }
 
-    pub fn columns(&self) -> Columns {
+    /// Each lab or exercise that is named must exist, and be named once.
+    fn check_assignments(&self) -> std::result::Result<(), String> {
+        let mut numbers = self.labs.iter().chain(self.exercises.iter().map(|exercise| &exercise.lab));
+        if let Some(number) = numbers.find(|&&number| Lab::numbered(number).is_none()) {
+            return Err(format!("there is no lab {number}; they run from 1 to {}", LABS.len()));
+        }
+        let mut names = self.exercises.iter().map(|exercise| &exercise.name);
+        if let Some(name) = names.clone().duplicates().next() {
+            return Err(format!("two exercises are called `{name}`"));
+        }
+        if let Some(name) = names.find(|name| !is_word(name)) {
+            return Err(format!(
+                "an exercise's name is a small letter and then small letters, digits and `-`, and `{name}` is not"
+            ));
+        }
+        self.check_keys("points", self.points.keys().collect())?;
+        self.check_keys("assignments", self.assignments.keys().collect())
+    }
+
+    /// The keys of a table that has an entry for each lab or exercise.
+    fn check_keys(&self, table: &str, keys: Vec<&String>) -> std::result::Result<(), String> {
+        let is_assignment = |name: &String| {
+            name.parse().ok().and_then(Lab::numbered).is_some()
+                || self.exercises.iter().any(|exercise| exercise.name == *name)
+        };
+        if let Some(name) = keys.iter().find(|name| !is_assignment(name)) {
+            return Err(format!("[{table}] names `{name}`, which is neither a lab's number nor an exercise"));
+        }
+        if let Some(name) = keys.iter().map(|name| canonical(name)).duplicates().next() {
+            return Err(format!("[{table}] has lab {name} twice"));
+        }
+        Ok(())
+    }
+
+    fn check_values(&self) -> std::result::Result<(), String> {
+        let mut points = self.points.values().flatten();
+        if let Some((id, points)) = points.find(|(_, points)| !(0.0..=MOST_POINTS).contains(*points)) {
+            return Err(format!("`{id}` is worth {points}, and points run from 0 to {MOST_POINTS}"));
+        }
+        if !(1..=600).contains(&self.code.seconds) || self.code.megabytes < 32 {
+            return Err("in [code], `seconds` runs from 1 to 600, and `megabytes` is at least 32".into());
+        }
+        if let Some(book) = self.book.as_ref().filter(|book| !is_web_address(book)) {
+            return Err(format!("`book` is the address of a web site, starting with https://, and `{book}` is not"));
+        }
+        if let Some(folder) = self.code.tools.iter().find(|folder| !folder.has_root()) {
+            return Err(format!("in [code], each of `tools` is a full path, and {} is not", folder.display()));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn columns(&self) -> Columns {
         Columns {
             id: self.id_column.clone(),
             name: self.name_column.clone(),
@@ -152,13 +172,13 @@ impl Settings {
     }
 
     /// The name that records give a lab or an exercise, if the course sets it.
-    pub fn known(&self, name: &str) -> Option<String> {
+    pub(crate) fn known(&self, name: &str) -> Option<String> {
         let name = canonical(name);
         let is_lab = name.parse().is_ok_and(|number| self.labs.contains(&number));
         (is_lab || self.exercises.iter().any(|exercise| exercise.name == name)).then_some(name)
     }
 
-    pub fn assignment(&self, name: &str, dir: &Path) -> Result<Assignment> {
+    pub(crate) fn assignment(&self, name: &str, dir: &Path) -> Result<Assignment> {
         let name = canonical(name);
         let exercise = self.exercises.iter().find(|exercise| exercise.name == name);
         let number =
@@ -219,12 +239,12 @@ fn is_web_address(text: &str) -> bool {
 }
 
 /// `5`, `05` and `lab05` are one.
-pub fn canonical(name: &str) -> String {
+pub(crate) fn canonical(name: &str) -> String {
     name.trim_start_matches("lab").parse::<u8>().map_or(name.into(), |number| format!("{number:02}"))
 }
 
 impl Code {
-    pub fn sandbox(&self, confined: bool, hidden: Vec<PathBuf>) -> sandbox::Settings {
+    pub(crate) fn sandbox(&self, confined: bool, hidden: Vec<PathBuf>) -> sandbox::Settings {
         sandbox::Settings {
             confined,
             seconds: self.seconds,

@@ -31,9 +31,11 @@ use super::{ORIGINAL, OTHER, Obstacle, Statement, instrs};
 /// How many trials to run with two tests reversed, and how many pairs of tests to try that on.
 const FORCED_TRIALS: usize = 24;
 const MOST_FORCED: u32 = 200;
+/// How many of the original's tests to try as the twin of any one.
+const MOST_TWINS: usize = 8;
 
 /// What all the runs that counted did in one program.
-pub struct Coverage {
+pub(crate) struct Coverage {
     /// For each block, the sizes of its counts in single runs, as bits.
     counts: Vec<u8>,
     /// For each block, a number that two blocks share if they ran equally often in every run. Zero if it never ran.
@@ -42,12 +44,12 @@ pub struct Coverage {
     /// For each probe, the sides of its boundary that it was on.
     pub sides: Vec<u8>,
     /// For each probe, the least and the greatest integer that it had on the left.
-    pub ranges: Vec<Option<(i64, i64)>>,
+    ranges: Vec<Option<(i64, i64)>>,
     pub approaches: Vec<Option<Approach>>,
 }
 
 impl Coverage {
-    pub fn new(trace: &Trace) -> Coverage {
+    pub(super) fn new(trace: &Trace) -> Coverage {
         let blocks = trace.hits.len();
         Coverage {
             counts: vec![0; blocks],
@@ -60,7 +62,7 @@ impl Coverage {
     }
 
     /// Adds a run, and says whether it did anything new.
-    pub fn add(&mut self, trace: &Trace, run: u64) -> bool {
+    pub(crate) fn add(&mut self, trace: &Trace, run: u64) -> bool {
         let (mut is_new, weight) = (false, digest(&run) | 1);
         for &block in &trace.entered {
             let size = 1 << trace.hits[block].next_power_of_two().ilog2().min(7);
@@ -74,7 +76,9 @@ impl Coverage {
         for &probe in &trace.probed {
             is_new |= trace.probes[probe].sides & !self.sides[probe] != 0;
             self.sides[probe] |= trace.probes[probe].sides;
-            trace.probes[probe].range.inspect(|&range| widen(&mut self.ranges[probe], range));
+            if let Some(range) = trace.probes[probe].range {
+                widen(&mut self.ranges[probe], range);
+            }
             self.approaches[probe] = Some(Approach::after(self.approaches[probe], trace.probes[probe].nearest));
         }
         is_new
@@ -82,7 +86,7 @@ impl Coverage {
 }
 
 /// A branch or switch that ran.
-pub struct Decision {
+pub(crate) struct Decision {
     pub site: Site,
     /// The statement that compares, which may be an assignment above the branch.
     pub comparison: Site,
@@ -97,13 +101,13 @@ pub struct Decision {
 }
 
 impl Decision {
-    pub fn is_one_sided(&self) -> bool {
+    pub(crate) fn is_one_sided(&self) -> bool {
         !self.untaken.is_empty()
     }
 }
 
 /// How many statements of each never ran, if the other's are all accounted for, or else the first thing that is not.
-pub fn unreached(
+pub(crate) fn unreached(
     runner: &mut Runner,
     coverage: &[Coverage; 2],
     trials: &[Trial],
@@ -119,23 +123,12 @@ pub fn unreached(
         computed.extend(one_sided_values(&pair.programs[OTHER], id, &runner.traces[OTHER], &coverage[OTHER]));
     }
     open.retain(Decision::is_one_sided);
-    let mut feasible = FxHashMap::default();
-    open.retain(|Decision { site, untaken, .. }| {
-        let routine = &pair.programs[OTHER][site.routine];
-        let edges = feasible.entry(site.routine).or_insert_with(|| feasible_edges(routine, &Cfg::new(routine)));
-        edges.as_ref().is_none_or(|edges| untaken.iter().any(|edge| edges.contains(edge)))
-    });
+    keep_feasible(&mut open, &pair.programs[OTHER]);
     if open.is_empty() && computed.is_empty() {
         return Ok(count);
     }
 
-    let mut reaching: FxHashMap<usize, Vec<&Trial>> = FxHashMap::default();
-    for (trial, run) in trials.iter().zip(0..) {
-        runner.traces.iter_mut().for_each(|trace| trace.keep_operands(run));
-        runner.run(trial);
-        runner.traces[OTHER].entered.iter().for_each(|&block| reaching.entry(block).or_default().push(trial));
-    }
-    let [compared, also_compared] = runner.traces.each_mut().map(|trace| trace.operands.take().unwrap_or_default());
+    let Replay { operands: [compared, also_compared], reaching } = replay(runner, trials, |trace| &trace.entered);
     let (none, factors) = (Operands::default(), runner.supply.constants.factors());
     let is_copy = |decision: &Decision, of: &Decision| {
         let values = also_compared.get(&decision.comparison).unwrap_or(&none);
@@ -180,31 +173,72 @@ pub fn unreached(
                 agree_reversed(runner, [twin, decision], trials).unwrap_or(is_same_test || twin.is_one_sided())
             }
         };
-        !(originals.iter().any(|of| is_copy(decision, of)) || twins.by_ref().take(8).any(has_twin))
+        !(originals.iter().any(|of| is_copy(decision, of)) || twins.by_ref().take(MOST_TWINS).any(has_twin))
     });
     if open.is_empty() && computed.is_empty() {
         return Ok(count);
     }
+    match first_undecided(pair, open, computed, runs) {
+        Some(obstacle) => Err(obstacle),
+        None => Ok(count),
+    }
+}
+
+/// Drops the tests that could not have gone the other way, to judge by the values that no input affects.
+fn keep_feasible(open: &mut Vec<Decision>, program: &Program) {
+    let mut feasible = FxHashMap::default();
+    open.retain(|Decision { site, untaken, .. }| {
+        let routine = &program[site.routine];
+        let edges = feasible.entry(site.routine).or_insert_with(|| feasible_edges(routine, &Cfg::new(routine)));
+        edges.as_ref().is_none_or(|edges| untaken.iter().any(|edge| edges.contains(edge)))
+    });
+}
+
+/// The first of the other program's branches and computed tests that constant propagation does not decide.
+fn first_undecided(pair: &Pair, mut open: Vec<Decision>, mut computed: Vec<Site>, runs: u64) -> Option<Obstacle> {
     let mut folded = pair.programs[OTHER].clone().into_owned();
     Pipeline::parse("const,jumps,sccp").expect("they are passes").run(&mut folded);
     let decides = |site: Site| folded[site.routine][site.stmt].instr.chooses();
     open.retain(|decision| folded[decision.site.routine].contains(decision.site.stmt) && decides(decision.site));
     computed.retain(|&site| folded[site.routine].contains(site.stmt) && computed_test(&folded, site).is_some());
+
     let statement = |site| Statement::new(&pair.programs[OTHER], site);
     if let Some(site) = open.iter().find_map(|decision| decision.unreached) {
-        return Err(Obstacle::Unreached { statement: statement(site), runs });
+        return Some(Obstacle::Unreached { statement: statement(site), runs });
     }
-    match open.iter().map(|decision| decision.site).chain(computed).next() {
-        None => Ok(count),
-        Some(site) if computed_test(&folded, site).is_some_and(divides) => {
-            Err(Obstacle::NewDivisor { statement: statement(site), runs })
+    let site = open.iter().map(|decision| decision.site).chain(computed).next()?;
+    if computed_test(&folded, site).is_some_and(divides) {
+        return Some(Obstacle::NewDivisor { statement: statement(site), runs });
+    }
+    Some(Obstacle::OneSided { statement: statement(site), runs })
+}
+
+/// What running the trials again shows.
+pub(crate) struct Replay<'t> {
+    /// For each program, the values that each of its tests compared.
+    pub operands: [FxHashMap<Site, Operands>; 2],
+    /// For each place in the other program, the trials that got there.
+    pub reaching: FxHashMap<usize, Vec<&'t Trial>>,
+}
+
+/// `visited` picks the places of interest from a run's trace: its blocks, or its probes.
+pub(crate) fn replay<'t>(runner: &mut Runner, trials: &'t [Trial], visited: fn(&Trace) -> &[usize]) -> Replay<'t> {
+    let mut reaching: FxHashMap<usize, Vec<&Trial>> = FxHashMap::default();
+    for (trial, run) in trials.iter().zip(0..) {
+        for trace in &mut runner.traces {
+            trace.keep_operands(run);
         }
-        Some(site) => Err(Obstacle::OneSided { statement: statement(site), runs }),
+        runner.run(trial);
+        for &place in visited(&runner.traces[OTHER]) {
+            reaching.entry(place).or_default().push(trial);
+        }
     }
+    let operands = runner.traces.each_mut().map(|trace| trace.operands.take().unwrap_or_default());
+    Replay { operands, reaching }
 }
 
 /// The original's decisions, and how many of its statements no run reached.
-pub fn survey_original(runner: &Runner, coverage: &Coverage) -> (Vec<Decision>, usize) {
+pub(crate) fn survey_original(runner: &Runner, coverage: &Coverage) -> (Vec<Decision>, usize) {
     let (program, mut decisions, mut count) = (&runner.pair.programs[ORIGINAL], Vec::new(), 0);
     for (id, routine) in program.defined() {
         let (found, idle) = survey(program, id, &runner.traces[ORIGINAL], coverage);
@@ -257,8 +291,10 @@ fn survey(program: &Program, id: RoutineId, trace: &Trace, coverage: &Coverage) 
     // A block that does nothing is worth reaching only for where it leads.
     let first_idle = |mut block| {
         for _ in 0..cfg.size() {
-            let stmts = Some(cfg.stmts(block)).filter(|_| is_idle(block))?;
-            match stmts.iter().find(|&&stmt| !matches!(routine[stmt].instr, Instr::Goto(_) | Instr::Nop)) {
+            if !is_idle(block) {
+                return None;
+            }
+            match cfg.stmts(block).iter().find(|&&stmt| !matches!(routine[stmt].instr, Instr::Goto(_) | Instr::Nop)) {
                 Some(&stmt) => return Some(stmt),
                 None => block = cfg.succs(block).next()?,
             }
@@ -313,7 +349,7 @@ fn overlaps(test: &Operands, of: &Operands) -> bool {
 /// Whether one test is another's, a few trips on and multiplied through, as a loop's guard is after `unroll` or `lftr`.
 ///
 /// A few runs may make the guard and then leave the loop before its test.
-pub fn is_scaled(test: &Operands, of: &Operands, factors: &[i64]) -> bool {
+pub(crate) fn is_scaled(test: &Operands, of: &Operands, factors: &[i64]) -> bool {
     let shared = || test.differences.iter().filter(|(run, _)| of.runs.contains(run));
     let matches = |(&factor, ahead): (&i64, i64)| {
         shared().all(|&(run, difference)| {
@@ -341,7 +377,7 @@ fn agree_reversed(runner: &Runner, decisions: [&Decision; 2], trials: &[&Trial])
 }
 
 /// Whether a pair agrees on the last few of these trials, if any of them counts.
-pub fn agree(pair: &Pair, steps: u64, trials: &[&Trial]) -> Option<bool> {
+pub(crate) fn agree(pair: &Pair, steps: u64, trials: &[&Trial]) -> Option<bool> {
     let mut reversed = Runner::new(pair);
     reversed.steps = steps;
     let mut agreed = false;
@@ -356,7 +392,7 @@ pub fn agree(pair: &Pair, steps: u64, trials: &[&Trial]) -> Option<bool> {
 }
 
 /// A division, shift or mask that only the other program has, and whose operand never crossed a boundary in all the runs.
-pub fn untested_period(pair: &Pair, trace: &Trace, coverage: &Coverage) -> Option<Site> {
+pub(crate) fn untested_period(pair: &Pair, trace: &Trace, coverage: &Coverage) -> Option<Site> {
     trace.probes.iter().zip(&coverage.ranges).find_map(|(probe, range)| {
         let (site, (least, most)) = (probe.site?, (*range)?);
         let (op, right) = operation(&pair.programs[OTHER][site.routine][site.stmt].instr)?;

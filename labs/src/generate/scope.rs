@@ -4,17 +4,17 @@ use super::expression::{Range, Term, Ty};
 use super::{Generator, Kind};
 
 /// Every integer that can be reached by two names has this range, so a store by one cannot surprise the other.
-pub const SMALL: Range = Range(-100, 100);
-pub const MEDIUM: Range = Range(-40_000, 40_000);
+pub(crate) const SMALL: Range = Range(-100, 100);
+pub(crate) const MEDIUM: Range = Range(-40_000, 40_000);
 
 #[derive(Default)]
-pub struct Scope {
+pub(crate) struct Scope {
     pub vars: Vec<Var>,
     pub arrays: Vec<Array>,
 }
 
 #[derive(Clone)]
-pub struct Var {
+pub(crate) struct Var {
     pub name: String,
     pub ty: Ty,
     pub range: Range,
@@ -24,7 +24,7 @@ pub struct Var {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub(super) enum Role {
     /// Its address may be passed or taken.
     Shared,
     /// Only its name reaches it, so a test of it stays true until it is assigned.
@@ -44,7 +44,7 @@ pub enum Role {
 }
 
 #[derive(Clone)]
-pub struct Array {
+pub(crate) struct Array {
     pub name: &'static str,
     pub ty: Ty,
     /// With no bounds, it has a cell at every offset.
@@ -52,14 +52,14 @@ pub struct Array {
 }
 
 /// The array that routines pass to each other.
-pub const PASSED: Array = Array { name: "va", ty: Ty::Integer, bounds: &[Range(1, 12)] };
+pub(crate) const PASSED: Array = Array { name: "va", ty: Ty::Integer, bounds: &[Range(1, 12)] };
 
 impl Var {
-    pub fn new(name: &str, ty: Ty, range: Range, role: Role) -> Var {
+    pub(super) fn new(name: &str, ty: Ty, range: Range, role: Role) -> Var {
         Var { name: name.to_owned(), ty, range, role, held: false }
     }
 
-    pub fn term(&self) -> Term {
+    pub(crate) fn term(&self) -> Term {
         Term::atom(
             if self.role == Role::Pointee { format!("({})", self.name) } else { self.name.clone() },
             self.ty,
@@ -67,17 +67,17 @@ impl Var {
         )
     }
 
-    pub fn is_assignable(&self) -> bool {
+    pub(crate) fn is_assignable(&self) -> bool {
         !self.held && !matches!(self.role, Role::Sum | Role::Counter)
     }
 
-    pub fn is_small(&self) -> bool {
+    pub(crate) fn is_small(&self) -> bool {
         self.ty == Ty::Integer && self.range == SMALL && self.is_assignable()
     }
 }
 
 impl Array {
-    pub fn elements(&self) -> i128 {
+    pub(crate) fn elements(&self) -> i128 {
         self.bounds.iter().map(|bounds| bounds.count()).product()
     }
 }
@@ -94,9 +94,12 @@ impl Generator {
             integer("s", Range::INTEGER, Role::Sum),
         ];
         let single = if kind == Kind::Bril { Ty::Double } else { Ty::Real };
-        let (reals, extremes, wraps) =
-            (u32::from(self.has_reals), u32::from(self.has_extremes), u32::from(kind != Kind::Fortran));
-        let (in_3ac, has_areas) = (u32::from(kind == Kind::Fragment), u32::from(kind != Kind::Bril));
+        // Each variable has its chance in a hundred. One of these factors makes that 0 where it is out of place.
+        let reals = u32::from(self.has_reals);
+        let extremes = u32::from(self.has_extremes);
+        let wraps = u32::from(kind != Kind::Fortran);
+        let in_3ac = u32::from(kind == Kind::Fragment);
+        let has_areas = u32::from(kind != Kind::Bril);
         let optional = [
             (70, integer("c", SMALL, Role::Private)),
             (40, integer("d", SMALL, Role::Private)),
@@ -116,7 +119,11 @@ impl Generator {
             (70 * extremes, Var::new("w", Ty::Wide, self.widest(), Role::Private)),
             (40 * extremes, Var::new("wfar", Ty::Wide, Range(Range::WIDE.0, 6), Role::Private)),
         ];
-        vars.extend(optional.into_iter().filter(|option| self.dice.chance(option.0)).map(|option| option.1));
+        for (chance, var) in optional {
+            if self.dice.chance(chance) {
+                vars.push(var);
+            }
+        }
         if self.has_common {
             vars.extend([integer("ga", SMALL, Role::Common(0)), integer("gb", SMALL, Role::Common(4))]);
         }
@@ -128,9 +135,9 @@ impl Generator {
         }
         if kind != Kind::Fortran && self.dice.chance(40) {
             vars.extend(["*p", "*q"].map(|name| integer(name, SMALL, Role::Pointee)));
-            vars.extend(
-                (kind == Kind::Fragment && self.dice.chance(30)).then(|| integer("**pp", SMALL, Role::Pointee)),
-            );
+            if kind == Kind::Fragment && self.dice.chance(30) {
+                vars.push(integer("**pp", SMALL, Role::Pointee));
+            }
         }
 
         let optional = [
@@ -139,8 +146,13 @@ impl Generator {
             (50 * has_areas * reals, Array { name: "vr", ty: Ty::Real, bounds: &[Range(0, 7)] }),
             (50 * in_3ac, Array { name: "vc", ty: Ty::Integer, bounds: &[] }),
         ];
-        let arrays = optional.into_iter().filter(|option| self.dice.chance(option.0)).map(|option| option.1);
-        Scope { vars, arrays: [PASSED].into_iter().chain(arrays).collect() }
+        let mut arrays = vec![PASSED];
+        for (chance, array) in optional {
+            if self.dice.chance(chance) {
+                arrays.push(array);
+            }
+        }
+        Scope { vars, arrays }
     }
 
     pub(super) fn var(&mut self, suits: impl Fn(&Var) -> bool) -> Option<Var> {

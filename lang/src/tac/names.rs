@@ -15,7 +15,7 @@ use crate::diagnostic::counted;
 use crate::{Diagnostic, suggest};
 
 /// Declares every unit's variables, and leaves no names in its statements.
-pub fn resolve(
+pub(crate) fn resolve(
     program: &mut Program,
     units: &mut [Unit],
     lender: Option<&Program>,
@@ -74,7 +74,9 @@ impl Scope<'_, '_> {
             let shape = if *cells || !dimensions.is_empty() { Shape::Cells } else { Shape::Scalar };
             let scalar = Variable::scalar(name.text.clone(), ty.unwrap_or(Type::Integer));
             let var = self.routine().declare(Variable { shape, temporary: *temporary, ..scalar });
-            unit.untyped.extend(ty.is_none().then_some(var));
+            if ty.is_none() {
+                unit.untyped.push(var);
+            }
             Ok(())
         })?;
         if let Some(lent) = self.lent {
@@ -120,7 +122,7 @@ impl Scope<'_, '_> {
         let needed: FxHashSet<_> = bounds.chain(lent.results.iter().chain(&lent.params).copied()).collect();
         let routine = self.routine();
         let mut arrays = Vec::new();
-        for (var, variable) in lent.vars().iter() {
+        for (var, variable) in lent.vars() {
             if (!variable.temporary || needed.contains(&var)) && routine.lookup(&variable.name).is_none() {
                 let storage = if variable.storage == Storage::Reference { Storage::Local } else { variable.storage };
                 arrays.push(routine.declare(Variable { storage, version_of: None, ..variable.clone() }));
@@ -130,7 +132,9 @@ impl Scope<'_, '_> {
             let mut shape = routine[array].shape.clone();
             if let Shape::Array(dimensions) = &mut shape {
                 let bounds = dimensions.iter_mut().flat_map(|d| d.upper.iter_mut().chain([&mut d.lower]));
-                bounds.for_each(|bound| rebind(bound, lent, routine));
+                for bound in bounds {
+                    rebind(bound, lent, routine);
+                }
             }
             routine.var_mut(array).shape = shape;
         }
@@ -197,7 +201,9 @@ impl Scope<'_, '_> {
     }
 
     fn resolve(&mut self, tree: &mut Tree) -> Outcome<()> {
-        tree.args.iter_mut().try_for_each(|arg| self.resolve(arg))?;
+        for arg in &mut tree.args {
+            self.resolve(arg)?;
+        }
         tree.node = match &tree.node {
             Node::Name(name) => match keyword(&name.text) {
                 Some(meaning) if !name.quoted && !self.usage.uses[&name.text].claimed => meaning,
@@ -217,10 +223,11 @@ impl Scope<'_, '_> {
     }
 
     fn function(&mut self, name: &Name, count: usize) -> Outcome<Node> {
-        let is_taken = |name: &String| do10_ir::is_rare_function(name) && self.file.routines.contains_key(&**name);
-        let Some((node, wanted)) =
-            Some(name.text.to_lowercase()).filter(|it| !is_taken(it)).and_then(|it| intrinsic(&it))
-        else {
+        // The file's own routine hides an intrinsic that few programs know of.
+        let lower = name.text.to_lowercase();
+        let is_hidden = do10_ir::is_rare_function(&lower) && self.file.routines.contains_key(lower.as_str());
+        let meaning = if is_hidden { None } else { intrinsic(&lower) };
+        let Some((node, wanted)) = meaning else {
             let text = &name.text;
             if let Some(&callee) = self.file.routines.get(text) {
                 return Ok(Node::Call(callee, Passing::Listed));
@@ -236,7 +243,8 @@ impl Scope<'_, '_> {
             count == 1 && name.text.starts_with("input") && matches!(node, Node::Input { wanted: Wanted::Value, .. });
         if count != wanted && !has_default {
             let message = format!("`{}` takes {}, not {count}", name.text, counted(wanted, "argument"));
-            return Err(own.into_iter().fold(Diagnostic::error(name.span, message), Diagnostic::help));
+            let error = Diagnostic::error(name.span, message);
+            return Err(if let Some(help) = own { error.help(help) } else { error });
         }
         if let Some(help) = own {
             let message = format!("this is the intrinsic `{}`, not the routine in this file", name.text);
@@ -246,9 +254,11 @@ impl Scope<'_, '_> {
     }
 
     fn callee(&mut self, name: &Name) -> RoutineId {
+        /// Among this many routines or more, none is searched for a likely slip.
+        const TOO_MANY_TO_SEARCH: usize = 100;
         let File { routines, warnings, .. } = &mut *self.file;
         if !routines.contains_key(&name.text)
-            && routines.len() < 100
+            && routines.len() < TOO_MANY_TO_SEARCH
             && let Some(near) = suggest(&name.text, routines.keys())
         {
             let warning = Diagnostic::warning(name.span, format!("`{}` is not defined in this file", name.text));
@@ -262,11 +272,14 @@ fn rebind(bound: &mut Bound, lent: &Routine, routine: &Routine) {
     match bound {
         Bound::Const(_) => {}
         Bound::Var(var) => *var = routine.lookup(&lent[*var].name).expect("a bound's variables are borrowed too"),
-        Bound::Binary(_, left, right) => [left, right].into_iter().for_each(|side| rebind(side, lent, routine)),
+        Bound::Binary(_, left, right) => {
+            rebind(left, lent, routine);
+            rebind(right, lent, routine);
+        }
     }
 }
 
-pub fn is_intrinsic(name: &str) -> bool {
+pub(crate) fn is_intrinsic(name: &str) -> bool {
     intrinsic(name).is_some()
 }
 

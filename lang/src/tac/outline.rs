@@ -10,7 +10,7 @@ use super::{areas, dialects, each_one};
 use crate::Diagnostic;
 
 /// The text of one routine.
-pub struct Unit {
+pub(crate) struct Unit {
     pub id: RoutineId,
     pub header: Option<Header>,
     pub declarators: Vec<Declarator>,
@@ -27,7 +27,7 @@ pub struct Unit {
 }
 
 /// Gives a program with an empty routine for each unit. What the text does not define is the lender's.
-pub fn outline(items: Vec<Item>, lender: Option<&Program>) -> Result<(Program, Vec<Unit>), Vec<Diagnostic>> {
+pub(crate) fn outline(items: Vec<Item>, lender: Option<&Program>) -> Result<(Program, Vec<Unit>), Vec<Diagnostic>> {
     let mut program = lender.cloned().unwrap_or_default();
     let (mut units, mut open, mut bare) = (Vec::<Unit>::new(), None, None);
     let (mut shared, mut data) = (Vec::new(), Vec::new());
@@ -46,8 +46,11 @@ pub fn outline(items: Vec<Item>, lender: Option<&Program>) -> Result<(Program, V
             }
             Item::Statement(Statement { action: Action::End, .. }) if open.is_some() => open = None,
             item => {
+                // All that lies outside routines makes one unit, which starts with the first of it.
                 let index = open.unwrap_or_else(|| *bare.get_or_insert(units.len()));
-                units.resize_with(units.len().max(index + 1), || Unit::new(None));
+                if index == units.len() {
+                    units.push(Unit::new(None));
+                }
                 units[index].add(item);
             }
         }

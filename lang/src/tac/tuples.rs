@@ -13,13 +13,13 @@ use super::syntax::{Action, Item, Mark, Name, Statement, Tree};
 use crate::Diagnostic;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Heading {
+pub(crate) struct Heading {
     pub has_result: bool,
     pub is_result_first: bool,
 }
 
 #[derive(Debug)]
-pub struct Row {
+pub(crate) struct Row {
     pub operator: Operator,
     pub fields: Vec<Field>,
     /// How many fields follow the operator, with those that are empty between commas.
@@ -29,7 +29,7 @@ pub struct Row {
 }
 
 #[derive(Clone, Debug)]
-pub enum Field {
+pub(crate) enum Field {
     Blank,
     /// `?`
     Open,
@@ -39,7 +39,7 @@ pub enum Field {
 }
 
 #[derive(Debug)]
-pub enum Operator {
+pub(crate) enum Operator {
     Copy,
     Negate,
     Not,
@@ -75,7 +75,7 @@ pub enum Operator {
 }
 
 /// Leaves no rows or headings among the items.
-pub fn translate(mut items: Vec<Item>, text: &str, warnings: &mut Vec<Diagnostic>) -> Outcome<Vec<Item>> {
+pub(crate) fn translate(mut items: Vec<Item>, text: &str, warnings: &mut Vec<Diagnostic>) -> Outcome<Vec<Item>> {
     let heading = items.iter().find_map(|item| if let Item::Heading(heading) = item { Some(*heading) } else { None });
     items.retain(|item| !matches!(item, Item::Heading(_)));
     let has_results = match heading {
@@ -95,9 +95,10 @@ pub fn translate(mut items: Vec<Item>, text: &str, warnings: &mut Vec<Diagnostic
     let is_end = |item: &Item| matches!(item, Item::Header(_) | Item::Statement(Statement { action: Action::End, .. }));
     let first_temporary = triples::first_temporary(text);
     for routine in items.split_mut(is_end) {
-        match has_results {
-            true => stores::put_in_order(routine, warnings),
-            false => triples::add_results(routine, first_temporary)?,
+        if has_results {
+            stores::put_in_order(routine, warnings)
+        } else {
+            triples::add_results(routine, first_temporary)?
         }
     }
     let translated = |item| if let Item::Row(row) = item { statement::translate(row) } else { Ok(item) };

@@ -36,21 +36,31 @@ pub fn replace_elements(editor: &mut Editor, path: &[usize]) -> Outcome {
         constant_step(it)?;
         let groups = safe(&accesses, worthwhile(&accesses, &it.index), &it.index)?;
 
-        let (mut body, mut loads, mut stores) = (it.body.clone(), [Vec::new(), Vec::new()], [Vec::new(), Vec::new()]);
+        let mut body = it.body.clone();
         let scalars = groups.iter().map(|group| scalar_for(changed, group.members[0].name)).collect_vec();
         let scalar_of = |expr: &Expr| groups.iter().position(|group| group.has(expr)).map(|nth| scalars[nth].clone());
-        body.iter_mut().for_each(|node| node.replace(&scalar_of));
+        for node in &mut body {
+            node.replace(&scalar_of);
+        }
+
+        // An invariant element is loaded above the loop and stored below it. For any other, each trip does both.
+        let (mut above, mut below) = (Vec::new(), Vec::new());
+        let (mut top, mut bottom) = (Vec::new(), Vec::new());
         for (group, scalar) in groups.iter().zip(&scalars) {
-            let (first, place) = (group.members[0], usize::from(group.is_invariant));
+            let first = group.members[0];
             let assign = |target: &Expr, value: &Expr| {
                 node_at(nest, &first.path).with(Kind::Assign(target.clone(), value.clone()))
             };
-            loads[place].extend((!first.writes).then(|| assign(scalar, first.reference)));
-            stores[place].extend(group.is_written().then(|| assign(first.reference, scalar)));
+            let (loads, stores) = if group.is_invariant { (&mut above, &mut below) } else { (&mut top, &mut bottom) };
+            if !first.writes {
+                loads.push(assign(scalar, first.reference));
+            }
+            if group.is_written() {
+                stores.push(assign(first.reference, scalar));
+            }
         }
-        let ([top, above], [bottom, below]) = (loads, stores);
-        let nodes: Vec<Node> =
-            [above, vec![node.with(Kind::Loop(with_body(it, [top, body, bottom].concat())))], below].concat();
+        let new_loop = node.with(Kind::Loop(with_body(it, [top, body, bottom].concat())));
+        let nodes: Vec<Node> = [above, vec![new_loop], below].concat();
         replace(changed, path, if nodes.len() > 1 { if_entered(nest, path, nodes) } else { nodes });
 
         const MOST_NAMED: usize = 4;

@@ -32,7 +32,7 @@ impl Terminal {
         parts.iter().map(|part| self.part(part)).collect_vec().join("\n")
     }
 
-    pub fn part(self, part: &Part) -> String {
+    pub(crate) fn part(self, part: &Part) -> String {
         let lines = match part {
             Part::Title(text) => self.title(text),
             Part::Heading(text) => wrap(&printable(&text.to_string()), self.width, "")
@@ -66,7 +66,9 @@ impl Terminal {
 
     fn paragraph(self, text: &Text, width: usize) -> Vec<String> {
         let mut lines = wrap(&self.inline(text, true, width), width, "");
-        lines.iter_mut().filter(|line| !line.is_ascii()).for_each(|line| *line = line.replace(GLUE, " "));
+        for line in lines.iter_mut().filter(|line| !line.is_ascii()) {
+            *line = line.replace(GLUE, " ");
+        }
         lines
     }
 

@@ -10,13 +10,13 @@ use super::{Picture, bounds, have_same_edges, room};
 use crate::Graph;
 
 /// The least room between two blocks that shows an arrow.
-pub const TIGHT: f32 = 13.0;
+const TIGHT: f32 = 13.0;
 /// Longer lines of code are broken at these lengths, if the graph would not fit otherwise.
 const LINE_LENGTHS: [usize; 3] = [LONGEST_LINE, 28, 20];
 
 /// It can draw the graph again with other parts lit, and nothing moves.
 #[derive(Clone, Debug)]
-pub struct Fitted {
+pub(crate) struct Fitted {
     layout: Layout,
     setting: Setting,
     frame: Rect,
@@ -32,33 +32,40 @@ struct Setting {
 
 impl Fitted {
     /// In type of this size: in one column if it can be, and with room to breathe if there is some.
-    pub fn new(graph: &Graph, size: f32, limit: Point) -> Option<Fitted> {
+    pub(crate) fn new(graph: &Graph, size: f32, limit: Point) -> Option<Fitted> {
         let longest = graph.nodes.iter().flat_map(|node| &node.lines).map(|line| line.code.width()).max().unwrap_or(0);
         let lengths = LINE_LENGTHS.into_iter().filter(|&length| length == LONGEST_LINE || length < longest);
         let gutter = Gutter::of_nodes(graph.nodes.iter());
         let aligned = Setting { gutter: Some(gutter), size, line_length: LONGEST_LINE };
         let settings =
             [aligned].into_iter().chain(lengths.map(|line_length| Setting { gutter: None, size, line_length }));
-        let fittings = settings.filter_map(|setting| {
-            let shapes = setting.shapes(graph, limit)?;
-            let room = room(&[&shapes]);
-            let tight = Layout::within(graph, &shapes, &room, TIGHT, limit, true)?;
-            let layout = tight.loosened(graph, &shapes, &room, &[1.7 * size, 1.2 * size], limit);
-            let frame = bounds(&layout.items(graph, shapes));
-            Some(Fitted { layout, setting, frame })
-        });
         let mut best: Option<Fitted> = None;
-        for fitted in fittings {
+        for fitted in settings.filter_map(|setting| Fitted::with_setting(graph, setting, limit)) {
+            // The search ends at the first clean layout, which wins a tie.
             if !fitted.is_tangled() && !fitted.layout.lacks_forks {
-                return best.filter(|best| best.legibility() > fitted.legibility()).or(Some(fitted));
+                return match best {
+                    Some(best) if best.legibility() > fitted.legibility() => Some(best),
+                    _ => Some(fitted),
+                };
             }
-            best = best.filter(|best| best.legibility() >= fitted.legibility()).or(Some(fitted));
+            if best.as_ref().is_none_or(|best| fitted.legibility() > best.legibility()) {
+                best = Some(fitted);
+            }
         }
         best
     }
 
+    fn with_setting(graph: &Graph, setting: Setting, limit: Point) -> Option<Fitted> {
+        let shapes = setting.shapes(graph, limit)?;
+        let room = room(&[&shapes]);
+        let tight = Layout::within(graph, &shapes, &room, TIGHT, limit, true)?;
+        let layout = tight.loosened(graph, &shapes, &room, &setting.loose_gaps(), limit);
+        let frame = bounds(&layout.items(graph, shapes));
+        Some(Fitted { layout, setting, frame })
+    }
+
     /// A graph before and after, each in one column. If the edges are the same, each node has the same place in both.
-    pub fn pair(graphs: [&Graph; 2], size: f32, limit: Point) -> Option<[Picture; 2]> {
+    pub(crate) fn pair(graphs: [&Graph; 2], size: f32, limit: Point) -> Option<[Picture; 2]> {
         let gutter = Gutter::of_nodes(graphs.iter().flat_map(|graph| &graph.nodes));
         let setting = Setting { gutter: Some(gutter), size, line_length: LONGEST_LINE };
         let shapes = [setting.shapes(graphs[0], limit)?, setting.shapes(graphs[1], limit)?];
@@ -67,46 +74,48 @@ impl Fitted {
             let room = if is_alike { room(&[&shapes[0], &shapes[1]]) } else { room(&[&shapes[n]]) };
             let tight =
                 Layout::within(graphs[n], &shapes[n], &room, TIGHT, limit, false).filter(|tight| !tight.lacks_forks)?;
-            let layout = tight.loosened(graphs[n], &shapes[n], &room, &[1.7 * size, 1.2 * size], limit);
+            let layout = tight.loosened(graphs[n], &shapes[n], &room, &setting.loose_gaps(), limit);
             Some(Picture::around(layout.items(graphs[n], shapes[n].clone())))
         };
         Some([drawn(0)?, drawn(1)?])
     }
 
-    pub fn size(&self) -> Point {
+    pub(crate) fn size(&self) -> Point {
         point(self.frame.width, self.frame.height)
     }
 
     /// The size of its type, less something for what makes it harder to follow.
-    pub fn legibility(&self) -> f32 {
-        let is_broken = self.setting.line_length < LONGEST_LINE;
+    pub(crate) fn legibility(&self) -> f32 {
+        let broken_lines = if self.setting.line_length < LONGEST_LINE { 6.5 } else { 0.0 };
+        let stacked_arms = if self.layout.lacks_forks { 15.0 } else { 0.0 };
         let cuts = match self.layout.crossings {
             0 => 0.0,
             crossings => 4.5 + 2.0 * crossings as f32 + if self.is_tangled() { 8.0 } else { 0.0 },
         };
         let order = if self.layout.starts_on_the_left() { 0.0 } else { 5.0 };
-        self.setting.size
-            - order
-            - cuts
-            - if is_broken { 6.5 } else { 0.0 }
-            - if self.layout.lacks_forks { 15.0 } else { 0.0 }
+        self.setting.size - order - cuts - broken_lines - stacked_arms
     }
 
-    pub fn is_tangled(&self) -> bool {
+    pub(crate) fn is_tangled(&self) -> bool {
         self.layout.is_tangled()
     }
 
-    pub fn crossings(&self) -> usize {
+    pub(crate) fn crossings(&self) -> usize {
         self.layout.crossings
     }
 
-    pub fn picture(&self, graph: &Graph) -> Picture {
+    pub(crate) fn picture(&self, graph: &Graph) -> Picture {
         let shapes = graph.nodes.iter().map(|node| self.setting.shape(node)).collect();
         Picture::cut(self.frame, self.layout.items(graph, shapes))
     }
 }
 
 impl Setting {
+    /// The gaps between blocks that give room to breathe, from the best.
+    fn loose_gaps(self) -> [f32; 2] {
+        [1.7 * self.size, 1.2 * self.size]
+    }
+
     fn shape(self, node: &crate::Node) -> Shape {
         node_shape(
             node,

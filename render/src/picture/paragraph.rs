@@ -8,12 +8,12 @@ use crate::format::is_hidden;
 use crate::{Style, Text};
 
 /// No code is ever set smaller than this.
-pub const SMALLEST: f32 = 14.0;
+pub(crate) const SMALLEST: f32 = 14.0;
 /// How far a bulleted paragraph is indented.
 const BULLET_INDENT: f32 = 16.0;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Span {
+pub(crate) struct Span {
     pub text: String,
     pub font: Font,
     pub size: f32,
@@ -21,7 +21,7 @@ pub struct Span {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Paragraph {
+pub(crate) struct Paragraph {
     pub spans: Vec<Span>,
     /// The size of its main text.
     pub size: f32,
@@ -39,7 +39,7 @@ pub struct Paragraph {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Align {
+pub(crate) enum Align {
     #[default]
     Left,
     Centre,
@@ -47,12 +47,12 @@ pub enum Align {
 }
 
 /// The size of code among prose of this size, beside which it would otherwise look larger.
-pub fn code_size(prose: f32) -> f32 {
+pub(crate) fn code_size(prose: f32) -> f32 {
     (prose * 0.92).round().max(SMALLEST)
 }
 
 impl Span {
-    pub fn prose(text: &str, size: f32, ink: Ink) -> Span {
+    pub(crate) fn prose(text: &str, size: f32, ink: Ink) -> Span {
         let visible = |c: char| match c {
             '\t' => ' ',
             _ if is_hidden(c) => char::REPLACEMENT_CHARACTER,
@@ -61,23 +61,24 @@ impl Span {
         Span { text: text.chars().map(visible).collect(), font: Font::default(), size, ink }
     }
 
-    pub fn code(text: &str, size: f32, ink: Ink) -> Span {
+    pub(crate) fn code(text: &str, size: f32, ink: Ink) -> Span {
         Span { font: Font { code: true, bold: false }, ..Span::prose(text, size, ink) }
     }
 
-    pub fn bold(self) -> Span {
+    pub(crate) fn bold(self) -> Span {
         self.bold_if(true)
     }
 
-    pub fn bold_if(mut self, bold: bool) -> Span {
+    pub(crate) fn bold_if(mut self, bold: bool) -> Span {
         self.font.bold |= bold;
         self
     }
 
-    pub fn width(&self) -> f32 {
-        match self.font.code && self.text.is_ascii() {
-            true => self.text.len() as f32 * CODE_WIDTH * self.size,
-            false => self.text.chars().map(|c| self.font.advance(c)).sum::<f32>() * self.size,
+    pub(crate) fn width(&self) -> f32 {
+        if self.font.code && self.text.is_ascii() {
+            self.text.len() as f32 * CODE_WIDTH * self.size
+        } else {
+            self.text.chars().map(|c| self.font.advance(c)).sum::<f32>() * self.size
         }
     }
 }
@@ -89,12 +90,12 @@ impl From<Span> for Paragraph {
 }
 
 impl Paragraph {
-    pub fn new(size: f32, spans: impl IntoIterator<Item = Span>) -> Paragraph {
+    pub(crate) fn new(size: f32, spans: impl IntoIterator<Item = Span>) -> Paragraph {
         let spans = spans.into_iter().filter(|span| !span.text.is_empty()).collect();
         Paragraph { spans, size, leading: (size * 1.22).round(), ..Paragraph::default() }
     }
 
-    pub fn styled(text: &Text, size: f32, ink: Ink) -> Paragraph {
+    pub(crate) fn styled(text: &Text, size: f32, ink: Ink) -> Paragraph {
         let spans = text.runs.iter().map(|run| match run.style {
             Style::Prose => Span::prose(&run.text, size, ink),
             Style::Code => Span::code(&run.text, code_size(size), ink),
@@ -104,11 +105,11 @@ impl Paragraph {
         Paragraph::new(size, spans)
     }
 
-    pub fn aligned(self, align: Align) -> Paragraph {
+    pub(crate) fn aligned(self, align: Align) -> Paragraph {
         Paragraph { align, ..self }
     }
 
-    pub fn indent(&self) -> f32 {
+    pub(crate) fn indent(&self) -> f32 {
         match self.number {
             Some(number) => (0.9 + 0.55 * number.max(1).ilog10() as f32) * self.size + 6.0,
             None if self.bullet => BULLET_INDENT,
@@ -117,11 +118,11 @@ impl Paragraph {
     }
 
     /// Its width on one line.
-    pub fn width(&self) -> f32 {
+    pub(crate) fn width(&self) -> f32 {
         self.indent() + self.spans.iter().map(Span::width).sum::<f32>()
     }
 
-    pub fn height(&self, width: f32) -> f32 {
+    pub(crate) fn height(&self, width: f32) -> f32 {
         let lines = if self.fits(width) { 1 } else { self.lines(width).len() };
         self.space_above + self.leading * lines as f32
     }
@@ -130,44 +131,61 @@ impl Paragraph {
         self.width() <= width + 0.01
     }
 
-    pub fn text(&self) -> String {
+    pub(crate) fn text(&self) -> String {
         self.spans.iter().map(|span| span.text.as_str()).collect()
     }
 
     /// Breaks it at spaces, but not inside a short piece of code, and anywhere in a word that is too long.
-    pub fn lines(&self, width: f32) -> Vec<Vec<Span>> {
+    pub(crate) fn lines(&self, width: f32) -> Vec<Vec<Span>> {
         if self.fits(width) {
             return vec![self.spans.clone()];
         }
         let width = width - self.indent();
-        let whole: Vec<bool> = self.spans.iter().map(|span| span.font.code && span.width() < 0.7 * width).collect();
-        let spans = self.spans.iter().enumerate();
-        let chars: Vec<(usize, char)> = spans.flat_map(|(n, span)| span.text.chars().map(move |c| (n, c))).collect();
+        let stays_whole: Vec<bool> =
+            self.spans.iter().map(|span| span.font.code && span.width() < 0.7 * width).collect();
+        let mut letters = Vec::new();
+        for (index, span) in self.spans.iter().enumerate() {
+            letters.extend(span.text.chars().map(|char| Letter { char, span: index }));
+        }
 
         let mut lines = Vec::new();
-        let mut rest = &chars[..];
+        let mut rest = &letters[..];
         while !rest.is_empty() {
-            let mut used = 0.0;
-            let overflow = rest.iter().position(|&(n, c)| {
-                used += self.spans[n].font.advance(c) * self.spans[n].size;
-                used > width && c != ' '
-            });
-            let indent = rest.iter().take_while(|(_, c)| *c == ' ').count();
-            let may_break = |&at: &usize| rest[at - 1].1 == ' ' && !(rest[at - 1].0 == rest[at].0 && whole[rest[at].0]);
-            let end = overflow.map_or(rest.len(), |at| (indent + 1..=at).rev().find(may_break).unwrap_or(at.max(1)));
-            let visible = rest[..end].iter().rposition(|(_, c)| *c != ' ').map_or(0, |last| last + 1);
-            let line = rest[..visible].chunk_by(|a, b| a.0 == b.0).map(|run| {
-                let Span { font, size, ink, .. } = self.spans[run[0].0];
-                Span { text: run.iter().map(|(_, c)| c).collect(), font, size, ink }
-            });
-            lines.push(line.collect());
+            let end = match self.first_beyond(rest, width) {
+                Some(overflow) => last_break(rest, overflow, &stays_whole).unwrap_or(overflow.max(1)),
+                None => rest.len(),
+            };
+            lines.push(self.spans_of(&rest[..end]));
             rest = &rest[end..];
         }
         lines
     }
 
+    /// The place of the first letter that would stand beyond the width. A space may.
+    fn first_beyond(&self, letters: &[Letter], width: f32) -> Option<usize> {
+        let mut used = 0.0;
+        for (at, letter) in letters.iter().enumerate() {
+            let span = &self.spans[letter.span];
+            used += span.font.advance(letter.char) * span.size;
+            if used > width && letter.char != ' ' {
+                return Some(at);
+            }
+        }
+        None
+    }
+
+    /// A line's letters as spans again, less the spaces at its end.
+    fn spans_of(&self, line: &[Letter]) -> Vec<Span> {
+        let visible = line.iter().rposition(|letter| letter.char != ' ').map_or(0, |last| last + 1);
+        let spans = line[..visible].chunk_by(|a, b| a.span == b.span).map(|run| {
+            let Span { font, size, ink, .. } = self.spans[run[0].span];
+            Span { text: run.iter().map(|letter| letter.char).collect(), font, size, ink }
+        });
+        spans.collect()
+    }
+
     /// Cuts it to a number of lines, ending in an ellipsis if anything is lost.
-    pub fn shortened(mut self, width: f32, most: usize) -> Paragraph {
+    pub(crate) fn shortened(mut self, width: f32, most: usize) -> Paragraph {
         let lines = if self.fits(width) { Vec::new() } else { self.lines(width) };
         if lines.len() <= most {
             return self;
@@ -188,6 +206,23 @@ impl Paragraph {
             keep -= 1;
         }
     }
+}
+
+/// A character of a paragraph, with the index of its span.
+struct Letter {
+    char: char,
+    span: usize,
+}
+
+/// The last place, up to `limit`, where a new line may start: after a space that is neither indentation nor inside a
+/// span that stays whole.
+fn last_break(letters: &[Letter], limit: usize, stays_whole: &[bool]) -> Option<usize> {
+    let indent = letters.iter().take_while(|letter| letter.char == ' ').count();
+    (indent + 1..=limit).rev().find(|&at| {
+        let (before, after) = (&letters[at - 1], &letters[at]);
+        let splits_code = before.span == after.span && stays_whole[after.span];
+        before.char == ' ' && !splits_code
+    })
 }
 
 #[cfg(test)]

@@ -17,15 +17,20 @@ struct Canvas {
     transform: Transform,
 }
 
-pub fn png(size: Point, primitives: &[Primitive]) -> Result<Vec<u8>, TooLarge> {
+pub(crate) fn png(size: Point, primitives: &[Primitive]) -> Result<Vec<u8>, TooLarge> {
     let scale =
         SCALES.into_iter().find(|scale| size.x * size.y * scale * scale <= MOST_PIXELS).ok_or(TooLarge::Pixels)?;
     let pixmap = Pixmap::new((size.x * scale).ceil() as u32, (size.y * scale).ceil() as u32).ok_or(TooLarge::Pixels)?;
     let mut canvas = Canvas { pixmap, transform: Transform::from_scale(scale, scale) };
     for primitive in primitives {
-        primitive.paths().iter().for_each(|path| canvas.draw(path));
+        for path in &primitive.paths() {
+            canvas.draw(path);
+        }
         if let Primitive::Text { at, align, spans } = primitive {
-            spans.iter().fold(text_start(*at, *align, spans), |at, span| canvas.write(at, span));
+            let mut start = text_start(*at, *align, spans);
+            for span in spans {
+                start = canvas.write(start, span);
+            }
         }
     }
     Ok(canvas.pixmap.encode_png().expect("any pixmap can be encoded"))

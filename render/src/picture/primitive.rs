@@ -9,12 +9,12 @@ use super::item::{Grid, Item, Pen, Polyline, Shape};
 use super::paragraph::{Align, Paragraph, Span};
 
 /// How tightly an edge turns a corner.
-pub const BEND: f32 = 6.0;
+pub(crate) const BEND: f32 = 6.0;
 /// The lengths of a dash and of the gap after it.
-pub const DASHES: [f32; 2] = [4.0, 3.0];
+pub(crate) const DASHES: [f32; 2] = [4.0, 3.0];
 const ARROWHEAD: f32 = 8.0;
 
-pub enum Primitive {
+pub(crate) enum Primitive {
     Rect {
         rect: Rect,
         radius: f32,
@@ -36,14 +36,14 @@ pub enum Primitive {
 }
 
 /// An outline, filled or stroked or both.
-pub struct Path {
+pub(crate) struct Path {
     pub segments: Vec<Segment>,
     pub fill: Option<Ink>,
     pub pen: Option<Pen>,
 }
 
 /// In the order in which they are painted.
-pub fn primitives<'a>(items: impl IntoIterator<Item = &'a Item>) -> Vec<Primitive> {
+pub(crate) fn primitives<'a>(items: impl IntoIterator<Item = &'a Item>) -> Vec<Primitive> {
     let mut out = Vec::new();
     for item in items {
         match item {
@@ -120,48 +120,55 @@ fn set(paragraph: &Paragraph, area: Rect, frame: Rect, out: &mut Vec<Primitive>)
 
 impl Primitive {
     /// A rectangle or a line as outlines.
-    pub fn paths(&self) -> Vec<Path> {
+    pub(crate) fn paths(&self) -> Vec<Path> {
         match *self {
             Primitive::Rect { rect, radius, fill, outline } => {
-                let corners =
-                    [(rect.x, rect.y), (rect.right(), rect.y), (rect.right(), rect.bottom()), (rect.x, rect.bottom())];
-                // Going round to the second corner again rounds all four.
-                let round: Vec<Point> = [3, 0, 1, 2, 3, 0].map(|n| point(corners[n].0, corners[n].1)).into();
-                let mut segments = rounded_path(&round, radius);
-                segments.remove(0);
-                if let Segment::Line(start) = segments[0] {
-                    segments[0] = Segment::Move(start);
-                }
-                *segments.last_mut().expect("a path has an end") = Segment::Close;
-                vec![Path { segments, fill, pen: outline }]
+                vec![Path { segments: rounded_rect(rect, radius), fill, pen: outline }]
             }
-            Primitive::Line(Polyline { ref points, pen, arrow }) => {
-                let mut points = points.clone();
-                let head = points.last_chunk_mut().filter(|_| arrow).map(|[from, tip]| {
-                    let base = tip.towards(*from, ARROWHEAD);
-                    let (dx, dy) = ((tip.x - base.x) * 0.45, (tip.y - base.y) * 0.45);
-                    let wings = [point(base.x - dy, base.y + dx), point(base.x + dy, base.y - dx)].map(Segment::Line);
-                    let segments = vec![Segment::Move(*tip), wings[0], wings[1], Segment::Close];
-                    // A thick shaft would blunt the tip.
-                    *tip = tip.towards(*from, ARROWHEAD / 2.0);
-                    Path { segments, fill: Some(pen.ink), pen: None }
-                });
-                [Path { segments: rounded_path(&points, BEND), fill: None, pen: Some(pen) }]
-                    .into_iter()
-                    .chain(head)
-                    .collect()
-            }
+            Primitive::Line(ref line) => shaft_and_head(line),
             Primitive::Text { .. } | Primitive::Hotspot { .. } => Vec::new(),
         }
     }
 
-    pub fn spans(&self) -> &[Span] {
+    pub(crate) fn spans(&self) -> &[Span] {
         if let Primitive::Text { spans, .. } = self { spans } else { &[] }
     }
 }
 
+fn rounded_rect(rect: Rect, radius: f32) -> Vec<Segment> {
+    let (top_left, top_right) = (point(rect.x, rect.y), point(rect.right(), rect.y));
+    let (bottom_left, bottom_right) = (point(rect.x, rect.bottom()), point(rect.right(), rect.bottom()));
+    // A path's own ends are not rounded, so this one starts a corner early and ends a corner late. Those two go again.
+    let mut segments = rounded_path(&[bottom_left, top_left, top_right, bottom_right, bottom_left, top_left], radius);
+    segments.remove(0);
+    if let Segment::Line(start) = segments[0] {
+        segments[0] = Segment::Move(start);
+    }
+    *segments.last_mut().expect("a path has an end") = Segment::Close;
+    segments
+}
+
+/// The line, and then its arrowhead if it has one.
+fn shaft_and_head(line: &Polyline) -> Vec<Path> {
+    let mut points = line.points.clone();
+    let mut head = None;
+    if line.arrow
+        && let [.., from, tip] = &mut points[..]
+    {
+        let base = tip.towards(*from, ARROWHEAD);
+        let (dx, dy) = ((tip.x - base.x) * 0.45, (tip.y - base.y) * 0.45);
+        let (wing, other_wing) = (point(base.x - dy, base.y + dx), point(base.x + dy, base.y - dx));
+        let segments = vec![Segment::Move(*tip), Segment::Line(wing), Segment::Line(other_wing), Segment::Close];
+        head = Some(Path { segments, fill: Some(line.pen.ink), pen: None });
+        // A thick shaft would blunt the tip.
+        *tip = tip.towards(*from, ARROWHEAD / 2.0);
+    }
+    let shaft = Path { segments: rounded_path(&points, BEND), fill: None, pen: Some(line.pen) };
+    [shaft].into_iter().chain(head).collect()
+}
+
 /// Where a line of text starts.
-pub fn text_start(at: Point, align: Align, spans: &[Span]) -> Point {
+pub(crate) fn text_start(at: Point, align: Align, spans: &[Span]) -> Point {
     let width = || spans.iter().map(Span::width).sum::<f32>();
     match align {
         Align::Left => at,
@@ -171,13 +178,13 @@ pub fn text_start(at: Point, align: Align, spans: &[Span]) -> Point {
 }
 
 /// The room that a line of text takes above its baseline, up to this height.
-pub fn text_bounds(at: Point, align: Align, spans: &[Span], height: f32) -> Rect {
+pub(crate) fn text_bounds(at: Point, align: Align, spans: &[Span], height: f32) -> Rect {
     let start = text_start(at, align, spans);
     rect(start.x, start.y - height, spans.iter().map(Span::width).sum(), height)
 }
 
 /// The characters that fail a test, each named once in a warning.
-pub fn undrawn(primitives: &[Primitive], drawn: impl Fn(&Span, char) -> bool) -> Option<String> {
+pub(crate) fn undrawn(primitives: &[Primitive], drawn: impl Fn(&Span, char) -> bool) -> Option<String> {
     let named = lacking(primitives, drawn)?;
     Some(format!(
         "this format's fonts lack {named}, so a question mark stands in; SVG, HTML and PowerPoint show any character"
@@ -185,7 +192,7 @@ pub fn undrawn(primitives: &[Primitive], drawn: impl Fn(&Span, char) -> bool) ->
 }
 
 /// The list alone.
-pub fn lacking(primitives: &[Primitive], drawn: impl Fn(&Span, char) -> bool) -> Option<String> {
+pub(crate) fn lacking(primitives: &[Primitive], drawn: impl Fn(&Span, char) -> bool) -> Option<String> {
     const MOST_NAMED: usize = 8;
     let spans = primitives.iter().flat_map(Primitive::spans);
     let missing: Vec<char> = spans.flat_map(|span| span.text.chars().filter(|&c| !drawn(span, c))).unique().collect();

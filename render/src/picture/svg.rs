@@ -15,7 +15,7 @@ use super::primitive::{DASHES, Primitive};
 const PROSE_FONTS: &str = "Arial,Helvetica,Arimo,'Liberation Sans',sans-serif";
 const CODE_FONTS: &str = "'DejaVu Sans Mono',Menlo,Consolas,monospace";
 
-pub struct Svg<'a> {
+pub(crate) struct Svg<'a> {
     pub size: Point,
     pub primitives: &'a [Primitive],
     pub theme: Theme,
@@ -28,13 +28,15 @@ impl Display for Svg<'_> {
         let (width, height) = (rounded(self.size.x), rounded(self.size.y));
         write!(f, r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" "#)?;
         writeln!(f, r#"viewBox="0 0 {width} {height}" font-family="{CODE_FONTS}">"#)?;
-        self.primitives.iter().try_for_each(|primitive| self.write_primitive(f, primitive))?;
+        for primitive in self.primitives {
+            self.write_primitive(f, primitive)?;
+        }
         f.write_str("</svg>\n")
     }
 }
 
 impl Svg<'_> {
-    pub fn write_primitive(&self, f: &mut Formatter, primitive: &Primitive) -> fmt::Result {
+    pub(crate) fn write_primitive(&self, f: &mut Formatter, primitive: &Primitive) -> fmt::Result {
         match primitive {
             Primitive::Rect { rect, radius, fill, outline } => {
                 writeln!(f, r#"<rect {} rx="{radius}"{}/>"#, place(*rect), self.paint(*fill, *outline))?;

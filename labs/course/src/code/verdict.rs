@@ -25,10 +25,10 @@ pub struct Verdict {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Failure {
-    pub part: String,
+    pub(crate) part: String,
     pub trouble: Trouble,
     /// The program that shows it, as [`Case::new`] reads it.
-    pub program: Option<String>,
+    pub(crate) program: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -73,7 +73,9 @@ impl Verdict {
     /// What a student's program wrote must not drive the terminal of whoever reads it.
     pub(super) fn tidied(mut self) -> Verdict {
         self.feedback.retain(|paragraph| !paragraph.trim().is_empty());
-        self.feedback.iter_mut().for_each(|paragraph| paragraph.retain(|c| c == '\n' || c == '\t' || !c.is_control()));
+        for paragraph in &mut self.feedback {
+            paragraph.retain(|c| c == '\n' || c == '\t' || !c.is_control());
+        }
         self
     }
 }

@@ -39,7 +39,7 @@ struct OneSided {
 
 /// How many of the original's statements never ran and how many of the answer's branches were let off, or else the first
 /// test that was not.
-pub fn untested(
+pub(crate) fn untested(
     runner: &mut Runner,
     answer: &Answer,
     coverage: &[Coverage; 2],
@@ -55,13 +55,7 @@ pub fn untested(
         return Ok(counts);
     }
 
-    let mut reaching: FxHashMap<usize, Vec<&Trial>> = FxHashMap::default();
-    for (trial, run) in trials.iter().zip(0..) {
-        runner.traces.iter_mut().for_each(|trace| trace.keep_operands(run));
-        runner.run(trial);
-        runner.traces[OTHER].probed.iter().for_each(|&at| reaching.entry(at).or_default().push(trial));
-    }
-    let [ours, theirs] = runner.traces.each_mut().map(|trace| trace.operands.take().unwrap_or_default());
+    let reach::Replay { operands: [ours, theirs], reaching } = reach::replay(runner, trials, |trace| &trace.probed);
     let (none, factors) = (Operands::default(), runner.supply.constants.factors());
     let is_copy = |at: usize, of: &Operands| {
         let values = theirs.get(&site_of(at)).unwrap_or(&none);
@@ -85,9 +79,10 @@ pub fn untested(
         };
         if !is_let_off {
             let statement = assembly.statement(site_of(at));
-            return Err(match divides(assembly.image.code[at].op) {
-                true => Obstacle::NewDivisor { statement, runs },
-                false => Obstacle::OneSided { statement, runs },
+            return Err(if divides(assembly.image.code[at].op) {
+                Obstacle::NewDivisor { statement, runs }
+            } else {
+                Obstacle::OneSided { statement, runs }
             });
         }
     }
@@ -161,13 +156,13 @@ fn is_equality(op: Op) -> bool {
     matches!(op, Op::Beq | Op::Bne | Op::Beqz | Op::Bnez | Op::Seqz | Op::Snez | Op::FeqS | Op::FeqD) || divides(op)
 }
 
-pub fn divides(op: Op) -> bool {
+pub(crate) fn divides(op: Op) -> bool {
     matches!(op, Op::Div | Op::Divu | Op::Divw | Op::Divuw | Op::Rem | Op::Remu | Op::Remw | Op::Remuw)
 }
 
 /// How near a test's operands came to each other, over all the runs.
 #[derive(Clone, Copy)]
-pub struct Approach {
+pub(crate) struct Approach {
     /// Of the least distance in each run, the least and the greatest.
     least: f64,
     most: f64,
@@ -176,7 +171,7 @@ pub struct Approach {
 }
 
 impl Approach {
-    pub fn after(earlier: Option<Approach>, distance: f64) -> Approach {
+    pub(crate) fn after(earlier: Option<Approach>, distance: f64) -> Approach {
         let distance = distance.abs();
         let Approach { least, most, step } =
             earlier.unwrap_or(Approach { least: distance, most: distance, step: Some(0) });

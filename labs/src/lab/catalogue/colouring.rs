@@ -10,7 +10,7 @@ use crate::lab::marking::machine::{Conflicts, colours};
 use crate::lab::marking::method::traced;
 use crate::lab::tasks::Fault;
 
-pub const LAB: Lab = Lab {
+pub(super) const LAB: Lab = Lab {
     number: 18,
     name: "colouring",
     title: "Graph colouring",
@@ -212,8 +212,8 @@ fn simplifying(cx: &Context, too_few: usize) -> Sheet {
 
 fn interference(s: &Subject) -> Grid<'_> {
     let (mut grid, conflicts) = (Grid::default(), Conflicts::of(s));
-    let (nodes, names) =
-        (conflicts.nodes(), conflicts.nodes().into_iter().map(|node| conflicts.name(node)).collect_vec());
+    let nodes = conflicts.nodes();
+    let names = nodes.iter().map(|&node| conflicts.name(node)).collect_vec();
     let column =
         Column::new("interference", "neighbours", Vocabulary::variables(names.iter().map(|&name| name.into())));
     for (cell, &node) in nodes.iter().enumerate() {
@@ -227,14 +227,13 @@ fn interference(s: &Subject) -> Grid<'_> {
         // An edge is in two rows, so a wrong one is charged only in the first.
         let (name, above) = (names[cell], names[..cell].to_vec());
         grid.rule(cell, (0..cell).collect(), move |rows| {
-            let below = key.iter().filter(|other| !above.contains(&other.as_str())).cloned();
-            above
-                .iter()
-                .zip(rows)
-                .filter(|(_, row)| row.contains(name))
-                .map(|(&other, _)| other.into())
-                .chain(below)
-                .collect()
+            let mut neighbours: Set = key.iter().filter(|other| !above.contains(&other.as_str())).cloned().collect();
+            for (&other, row) in above.iter().zip(rows) {
+                if row.contains(name) {
+                    neighbours.insert(other.into());
+                }
+            }
+            neighbours
         });
     }
     grid.accept_edges("interference");
@@ -245,7 +244,9 @@ fn interference(s: &Subject) -> Grid<'_> {
     grid.mistake(CopyInterferes, with_edges(&conflicts, outliving.collect()));
     let operands = others.iter().flat_map(|it| it.operands.iter().map(|&operand| (it.dest, operand)));
     grid.mistake(DyingOperand, with_edges(&conflicts, operands.collect()));
-    left_out(s, &conflicts).into_iter().for_each(|words| grid.detail("interference", words));
+    if let Some(words) = left_out(s, &conflicts) {
+        grid.detail("interference", words);
+    }
     grid
 }
 
@@ -261,10 +262,7 @@ fn with_edges(conflicts: &Conflicts, edges: Vec<(NodeIndex, NodeIndex)>) -> Vec<
 
 /// Names the variables that are no nodes. The lab's own programs have none such.
 fn left_out(s: &Subject, conflicts: &Conflicts) -> Option<String> {
-    let is_left_out =
-        |&var: &_| s.mentions(var).next().is_some() && conflicts.graph.nodes.iter().all(|node| node.var != var);
-    let names =
-        s.routine().vars().keys().filter(is_left_out).map(|var| format!("`{}`", s.name(var))).sorted().join(", ");
+    let names = s.left_out(|var| conflicts.graph.nodes.iter().any(|node| node.var == var));
     (!names.is_empty()).then(|| format!("Leave out {names}: what has an address stays in memory."))
 }
 
@@ -288,10 +286,8 @@ fn costs(s: &Subject) -> Grid<'_> {
         } else {
             format!("it is named {}", tally.format(", and "))
         };
-        let cell =
-            grid.add(&column, conflicts.name(node), Set::from([conflicts.cost(node).to_string()]), move |_, _| {
-                why.clone()
-            });
+        let key = Set::from([conflicts.cost(node).to_string()]);
+        let cell = grid.add(&column, conflicts.name(node), key, move |_, _| why.clone());
         unweighted.push((cell, Set::from([depths.len().to_string()])));
     }
     grid.mistake(LoopsUnweighted, unweighted);

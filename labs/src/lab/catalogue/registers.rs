@@ -10,7 +10,7 @@ use crate::generate::dice::Dice;
 use crate::lab::tasks::Fault;
 use crate::lab::tasks::programs::in_any_order;
 
-pub const LAB: Lab = Lab {
+pub(super) const LAB: Lab = Lab {
     number: 15,
     name: "registers",
     title: "Register allocation",
@@ -145,10 +145,8 @@ fn grid(s: &Subject) -> Grid<'_> {
         let (first, last) = mentions.minmax().into_option().unwrap_or_default();
         let ending = if last == end / 2 { "is last needed at" } else { "is still live, for another trip, at" };
         let why = format!("`{}` starts at line {}, and {ending} {}", s.name(var), s.line(ends[0]), s.cite(ends[1]));
-        mentioned.push((
-            grid.add(&column, s.name(var), spelt(ends), move |_, _| why.clone()),
-            spelt([first, last].map(|position| s.cfg().listing()[position])),
-        ));
+        let cell = grid.add(&column, s.name(var), spelt(ends), move |_, _| why.clone());
+        mentioned.push((cell, spelt([first, last].map(|position| s.cfg().listing()[position]))));
     }
     grid.mistake(LoopIgnored, mentioned);
     grid.offer("intervals", Offer::Runs(s.routine().shown().map(|id| s.line(id)).collect()));
@@ -159,7 +157,9 @@ fn grid(s: &Subject) -> Grid<'_> {
         format!("There are {registers} registers to give out, and none is set aside for spill code."),
     );
     for question in ["intervals", "spills"] {
-        left_out.iter().for_each(|words| grid.detail(question, words.clone()));
+        if let Some(words) = &left_out {
+            grid.detail(question, words.clone());
+        }
     }
     let (right, held) = (spilled(s, found.clone(), registers), found.clone());
     let why = move |name: &str, belongs| match held.iter().find(|interval| s.name(interval.var) == name) {
@@ -193,9 +193,7 @@ fn registers(found: &[Interval]) -> usize {
 
 /// Names the variables that have no interval here. The lab's own programs have none such.
 fn left_out(s: &Subject, found: &[Interval]) -> Option<String> {
-    let is_left_out = |&var: &VarId| s.mentions(var).next().is_some() && found.iter().all(|other| other.var != var);
-    let names =
-        s.routine().vars().keys().filter(is_left_out).map(|var| format!("`{}`", s.name(var))).sorted().join(", ");
+    let names = s.left_out(|var| found.iter().any(|interval| interval.var == var));
     let rule = "inputs, results, arrays and variables that have an address stay in memory, and take no register";
     (!names.is_empty()).then(|| format!("Leave out {names}: here {rule}."))
 }

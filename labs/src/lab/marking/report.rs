@@ -45,7 +45,7 @@ pub struct Feedback {
 
 /// How good an answer is, before the question's points are applied.
 #[derive(Debug, Default)]
-pub struct Merit {
+pub(crate) struct Merit {
     /// From 0 to 1.
     pub share: f64,
     pub attempted: bool,
@@ -122,9 +122,10 @@ impl Marked {
             true => "not right yet",
         };
         let (score, most) = (rounded(self.score), rounded(self.max_score));
-        let heading = match self.is_pending() {
-            true => format!("[{}] for your instructor to mark, out of {most}", self.id),
-            false => format!("[{}] {state}: {score} of {most}", self.id),
+        let heading = if self.is_pending() {
+            format!("[{}] for your instructor to mark, out of {most}", self.id)
+        } else {
+            format!("[{}] {state}: {score} of {most}", self.id)
         };
         [vec![Part::Heading(heading.into())], self.feedback_parts()].concat()
     }
@@ -140,7 +141,9 @@ impl Marked {
                 _ => parts.push(Part::Points(vec![point])),
             }
             let listing: Vec<_> = lines.map(do10_render::Line::plain).collect();
-            parts.extend((!listing.is_empty()).then_some(Part::Listing(listing)));
+            if !listing.is_empty() {
+                parts.push(Part::Listing(listing));
+            }
         }
         parts
     }
@@ -158,11 +161,11 @@ impl Feedback {
 }
 
 impl Merit {
-    pub fn unattempted(line: Option<usize>, message: impl Into<String>) -> Merit {
+    pub(crate) fn unattempted(line: Option<usize>, message: impl Into<String>) -> Merit {
         Merit { share: 0.0, attempted: false, feedback: vec![Feedback::new(line, message)] }
     }
 
-    pub fn nothing(feedback: Vec<Feedback>) -> Merit {
+    pub(crate) fn nothing(feedback: Vec<Feedback>) -> Merit {
         Merit { share: 0.0, attempted: true, feedback }
     }
 }
@@ -177,7 +180,7 @@ pub fn worth(points: f64) -> String {
 }
 
 /// A student's own words, made safe and short enough to quote in a message.
-pub fn quoted(text: &str) -> String {
+pub(crate) fn quoted(text: &str) -> String {
     let shown: String =
         text.trim().chars().take(40).map(|c| if c == '`' || c.is_control() { ' ' } else { c }).collect();
     format!("`{shown}{}`", if text.trim().chars().count() > 40 { "…" } else { "" })

@@ -84,7 +84,7 @@ pub struct Question {
     pub prompt: Option<String>,
     /// If it is none of the lab's, but one that a person marks.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub written: Option<Written>,
+    written: Option<Written>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -299,9 +299,10 @@ fn read(source: &Source, language: Language) -> Result<Program, BadProblem> {
     }
     let cfg = Cfg::new(routine);
     if let Some(block) = cfg.blocks().find(|&block| !cfg.is_reachable(block)) {
-        let place = match routine.figure.has_names() {
-            true => cfg.name(block).to_string(),
-            false => format!("statement {}", routine[cfg.stmts(block)[0]].number),
+        let place = if routine.figure.has_names() {
+            cfg.name(block).to_string()
+        } else {
+            format!("statement {}", routine[cfg.stmts(block)[0]].number)
         };
         return unfit(format!("has no path to {place}, and textbooks disagree about such code; remove it"));
     }

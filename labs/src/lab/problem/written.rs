@@ -7,7 +7,7 @@ use super::Question;
 use crate::lab::marking::sheet::{comment, plain};
 use crate::lab::marking::{Feedback, Kind, Marked, Sheet};
 
-pub const FORMAT: &str = "Answer in your own words. Your instructor marks this.";
+pub(crate) const FORMAT: &str = "Answer in your own words. Your instructor marks this.";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Written {
@@ -47,17 +47,15 @@ impl Question {
     /// It waits even if it is blank, since the answer may have been drawn, or handed in on paper.
     pub(super) fn pending(&self, sheet: &Sheet) -> Marked {
         let answer = self.words_on(sheet);
-        let message = match answer.is_empty() {
-            true => "Not answered on this sheet.".into(),
-            false => format!("Your answer:\n{answer}"),
-        };
+        let message =
+            if answer.is_empty() { "Not answered on this sheet.".into() } else { format!("Your answer:\n{answer}") };
         Marked {
             id: self.id.clone(),
             kind: Kind::Pending,
             score: 0.0,
             max_score: self.points,
             attempted: !answer.is_empty(),
-            feedback: vec![Feedback::new(sheet.section(&self.id).map(|section| section.heading), message)],
+            feedback: vec![Feedback::new(sheet.heading(&self.id), message)],
         }
     }
 }

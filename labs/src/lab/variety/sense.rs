@@ -11,7 +11,7 @@ use crate::lab::marking::{Subject, samples};
 const FEWEST_SAMPLES: usize = 8;
 
 /// What is odd about it, if anything.
-pub fn oddity(subject: &Subject, plan: &Plan) -> Option<&'static str> {
+pub(crate) fn oddity(subject: &Subject, plan: &Plan) -> Option<&'static str> {
     // A lab's own writer leaves nothing to chance that a run would show.
     let by_chance = if plan.writer.is_none() { oddity_of_outline(subject, plan) } else { None };
     by_chance.or_else(|| (!(plan.suits)(subject)).then_some("it does not suit the lab"))
@@ -53,7 +53,9 @@ fn takes_every_branch(subject: &Subject) -> bool {
     let cfg = subject.cfg();
     let mut visits = vec![0; cfg.size()];
     for run in samples::runs(&subject.program, &subject.samples) {
-        visits.iter_mut().zip(run.visits).for_each(|(total, times)| *total += times);
+        for (total, times) in visits.iter_mut().zip(run.visits) {
+            *total += times;
+        }
     }
     let times = |block: BlockId| visits[block.index()];
     cfg.blocks().all(|block| {

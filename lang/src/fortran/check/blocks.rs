@@ -12,7 +12,7 @@ use crate::fortran::syntax::{self, ExprKind, Label, Statement};
 use crate::fortran::typed::{Arm, Block, Case, Expr, Kind, Loop, Stmt};
 
 #[derive(Default)]
-pub struct Nested {
+pub(crate) struct Nested {
     pub block: Block,
     pub targets: FxHashSet<u32>,
     pub jumps_inward: bool,
@@ -20,7 +20,7 @@ pub struct Nested {
 }
 
 impl<'s> Checker<'_, 's> {
-    pub fn executable_part(&mut self) -> Nested {
+    pub(crate) fn executable_part(&mut self) -> Nested {
         let mut nest = Nest::default();
         let (unit, executable) = (self.scope.unit, self.scope.executable);
         self.collect_formats();
@@ -29,7 +29,9 @@ impl<'s> Checker<'_, 's> {
         }
         // After a fault in the nesting, every later END would be reported too.
         let nested = self.attempt(|this| {
-            executable.iter().try_for_each(|statement| this.statement(statement, &mut nest))?;
+            for statement in executable {
+                this.statement(statement, &mut nest)?;
+            }
             nest.open.last().map_or(Ok(()), |open| Err(open.never_closed()))?;
             unit.end.as_ref().map_or(Ok(()), |end| nest.define(end, true))
         });
@@ -273,9 +275,12 @@ impl<'s> Checker<'_, 's> {
     }
 
     fn case_range(&mut self, range: &syntax::Expr, ty: Type) -> Result<(i64, i64)> {
-        let mut value = |expr: &syntax::Expr| match ty.is_logical() {
-            true => self.constant(expr, ty).map(|truth| truth.bits() as i64),
-            false => self.constant_integer(expr),
+        let mut value = |expr: &syntax::Expr| {
+            if ty.is_logical() {
+                self.constant(expr, ty).map(|truth| truth.bits() as i64)
+            } else {
+                self.constant_integer(expr)
+            }
         };
         match &range.kind {
             ExprKind::Range(range) => Ok((
@@ -334,7 +339,7 @@ fn check_overlaps(cases: &[Case]) -> Result<()> {
     }
 }
 
-pub fn missing_label(label: Label, known: impl Iterator<Item = u32>) -> Diagnostic {
+pub(crate) fn missing_label(label: Label, known: impl Iterator<Item = u32>) -> Diagnostic {
     let mut known: Vec<u32> = known.collect();
     known.sort_unstable();
     let error = Diagnostic::error(label.span, format!("no statement of this routine has label {}", label.number));

@@ -30,7 +30,7 @@ struct Repeated<'e> {
 }
 
 impl Checker<'_, '_> {
-    pub fn initial_values(&mut self) -> Vec<Given> {
+    pub(crate) fn initial_values(&mut self) -> Vec<Given> {
         let mut given = Vec::new();
         for index in 0..self.scope.symbols.len() {
             let symbol = &self.scope.symbols[index];
@@ -101,7 +101,7 @@ impl Checker<'_, '_> {
     }
 
     /// A constant array or text is a variable that nothing may assign. A length or an extent of `*` is its value's.
-    pub fn constant_array(&mut self, name: &Name, written: &Expr) -> Result<()> {
+    pub(crate) fn constant_array(&mut self, name: &Name, written: &Expr) -> Result<()> {
         let symbol = self.scope.symbol(name);
         if !matches!(symbol.meaning, Meaning::Undecided) || symbol.is_dummy {
             return Err(already_used(name));
@@ -144,7 +144,7 @@ impl Checker<'_, '_> {
     }
 
     /// The first values of the constant arrays that this scope owns.
-    pub fn constants(&self) -> Vec<Given> {
+    pub(crate) fn constants(&self) -> Vec<Given> {
         let mut given = Vec::new();
         for symbol in self.scope.symbols.iter().filter(|symbol| symbol.origin.is_none()) {
             if let (Some(values), Meaning::Variable(var)) = (&symbol.values, symbol.meaning) {
@@ -217,17 +217,23 @@ impl Checker<'_, '_> {
         values.reverse();
         for Run { var, mut offset, mut count, span } in runs {
             let ty = self.scope.routine[var].ty;
-            while let Some(next) = values.last_mut().filter(|_| count > 0) {
+            while count > 0
+                && let Some(next) = values.last_mut()
+            {
                 let (taken, size) = (next.count.min(count), self.element_size(var));
                 if ty == Type::Char {
                     let letters = self.letters_of(next.value, size / ty.size())?;
-                    (0..taken).for_each(|nth| give(given, var, ty, offset + nth * size, &letters, span));
+                    for nth in 0..taken {
+                        give(given, var, ty, offset + nth * size, &letters, span);
+                    }
                 } else {
                     let value = self.constant(next.value, ty)?;
                     self.note_assignment(var, Some(value));
                     add(given, Given { var, initial: Initial { offset, ty, value, count: taken }, span });
                 }
-                (offset, count, next.count) = (offset + taken * size, count - taken, next.count - taken);
+                offset += taken * size;
+                count -= taken;
+                next.count -= taken;
                 values.pop_if(|value| value.count == 0);
             }
         }

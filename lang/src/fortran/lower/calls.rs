@@ -6,7 +6,7 @@ use super::Lowering;
 use crate::fortran::typed::{self, Argument, Call, Callee};
 
 impl Lowering<'_> {
-    pub fn call(&mut self, call: &Call, returns: Option<Type>) -> Option<Operand> {
+    pub(crate) fn call(&mut self, call: &Call, returns: Option<Type>) -> Option<Operand> {
         let args: Vec<Arg> = call.args.iter().map(|arg| self.argument(arg)).collect();
         let dest = returns.map(|ty| self.temporary(ty));
         match call.callee {
@@ -40,7 +40,7 @@ impl Lowering<'_> {
     /// The last needs no test.
     fn call_one_of(&mut self, dest: Option<VarId>, tag: VarId, candidates: &[RoutineId], args: Vec<Arg>) {
         let (&last, others) = candidates.split_last().expect("there is a candidate, if only one from outside");
-        let [default, end] = [(); 2].map(|()| self.routine.new_label());
+        let (default, end) = (self.routine.new_label(), self.routine.new_label());
         let mut cases = Vec::new();
         for &callee in others {
             cases.push(Case { low: typed::tag(callee), high: typed::tag(callee), target: self.routine.new_label() });

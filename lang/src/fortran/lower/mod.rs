@@ -28,8 +28,8 @@ struct Lowering<'a> {
     reachable: bool,
     labels: FxHashMap<u32, Label>,
     jumped_to: FxHashSet<Label>,
-    /// For each open DO loop, where CYCLE and EXIT go.
-    loops: Vec<(Label, Label)>,
+    /// The open DO loops, from the outermost.
+    loops: Vec<OpenLoop>,
     counters: FxHashSet<VarId>,
     /// Copies, made on entry, of the variables in array bounds that may change later.
     frozen: FxHashMap<VarId, VarId>,
@@ -40,7 +40,13 @@ struct Lowering<'a> {
     history: input::History,
 }
 
-pub fn lower(routine: &mut Routine, body: &Body, candidates: &[Vec<RoutineId>]) {
+/// Where a loop's CYCLE and EXIT go.
+struct OpenLoop {
+    cycle: Label,
+    exit: Label,
+}
+
+pub(crate) fn lower(routine: &mut Routine, body: &Body, candidates: &[Vec<RoutineId>]) {
     let mut lowering = Lowering {
         routine,
         body,
@@ -78,7 +84,9 @@ pub fn lower(routine: &mut Routine, body: &Body, candidates: &[Vec<RoutineId>]) 
 
 impl Lowering<'_> {
     fn block(&mut self, block: &Block) {
-        block.iter().for_each(|stmt| self.stmt(stmt));
+        for stmt in block {
+            self.stmt(stmt);
+        }
     }
 
     fn stmt(&mut self, stmt: &Stmt) {
@@ -100,7 +108,7 @@ impl Lowering<'_> {
             }
             Kind::ComputedGoto(index, labels) => self.computed_goto(index, labels),
             Kind::Select(value, cases) => self.select(value, cases),
-            Kind::Call(call) => drop(self.call(call, None)),
+            Kind::Call(call) => _ = self.call(call, None),
             Kind::Return => self.leave(),
             // A fragment that stops still has its results.
             Kind::Stop if self.routine.kind == RoutineKind::Fragment => self.leave(),

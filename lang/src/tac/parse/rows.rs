@@ -16,7 +16,7 @@ use crate::tac::tuples::{Field, Heading, Operator, Row};
 const SAMPLE: usize = 200;
 
 /// Whether a text that is not plain 3AC is a table, and not just 3AC with a slip that looks like a row.
-pub fn is_table(text: &str) -> bool {
+pub(crate) fn is_table(text: &str) -> bool {
     let (mut rows, mut assignments, mut is_marked) = (0, 0, false);
     for line in lines(text).filter(|line| line.check_nesting().is_ok()).take(SAMPLE) {
         let text = &*line.plain.text;
@@ -53,7 +53,9 @@ impl Line<'_> {
                 .help("a row is an operator, its operands and, in a quadruple, its result, as in `(+, a, b, t1)`");
             return self.read(Rule::line, items, warnings).map_err(|_| unknown);
         };
-        pairs.filter(is_mark).try_for_each(|mark| self.item(mark, items))?;
+        for mark in pairs.filter(is_mark) {
+            self.item(mark, items)?;
+        }
         let is_field =
             |piece: &Pair| piece.as_rule() != Rule::comma && !piece.as_str().trim().eq_ignore_ascii_case("goto");
         let fields = pieces(&row).skip(1).filter(is_field);

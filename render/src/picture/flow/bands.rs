@@ -15,13 +15,13 @@ const LONGEST_ARM: usize = 8;
 const MOST_ARMS: usize = 4;
 
 /// What takes the whole width of a column, or of an arm.
-pub enum Band {
+pub(crate) enum Band {
     Node(usize),
     /// The arms of the branch just above it.
     Fork(Vec<Vec<Band>>),
 }
 
-pub struct Plan {
+pub(crate) struct Plan {
     pub bands: Vec<Band>,
     /// For each node, the index of the band that holds it.
     pub band_of: Vec<usize>,
@@ -33,7 +33,7 @@ pub struct Plan {
 
 impl Band {
     /// The nodes along its top.
-    pub fn heads(&self) -> Vec<usize> {
+    pub(crate) fn heads(&self) -> Vec<usize> {
         match self {
             Band::Node(node) => vec![*node],
             Band::Fork(arms) => arms.iter().flat_map(|arm| arm[0].heads()).collect(),
@@ -41,7 +41,7 @@ impl Band {
     }
 
     /// The nodes along its bottom.
-    pub fn tails(&self) -> Vec<usize> {
+    fn tails(&self) -> Vec<usize> {
         match self {
             Band::Node(node) => vec![*node],
             Band::Fork(arms) => arms.iter().flat_map(|arm| arm[arm.len() - 1].tails()).collect(),
@@ -50,12 +50,14 @@ impl Band {
 }
 
 /// Adds each pair of nodes of which the second is directly below the first.
-pub fn add_neighbours<'b>(bands: impl IntoIterator<Item = &'b Band>, pairs: &mut FxHashSet<(usize, usize)>) {
+pub(crate) fn add_neighbours<'b>(bands: impl IntoIterator<Item = &'b Band>, pairs: &mut FxHashSet<(usize, usize)>) {
     let mut above = Vec::new();
     for band in bands {
         pairs.extend(above.into_iter().cartesian_product(band.heads()));
         if let Band::Fork(arms) = band {
-            arms.iter().for_each(|arm| add_neighbours(arm, pairs));
+            for arm in arms {
+                add_neighbours(arm, pairs);
+            }
         }
         above = band.tails();
     }
@@ -63,14 +65,16 @@ pub fn add_neighbours<'b>(bands: impl IntoIterator<Item = &'b Band>, pairs: &mut
 
 impl Plan {
     /// A band for each node.
-    pub fn without_forks(graph: &Graph) -> Plan {
+    pub(crate) fn without_forks(graph: &Graph) -> Plan {
         Plan::of((0..graph.nodes.len()).map(Band::Node).collect(), graph.nodes.len())
     }
 
-    pub fn with_forks(graph: &Graph) -> Plan {
+    pub(crate) fn with_forks(graph: &Graph) -> Plan {
         let count = graph.nodes.len();
         let mut finder = Finder { graph, succs: vec![Vec::new(); count], is_barred: vec![false; count] };
-        graph.edges.iter().for_each(|edge| finder.succs[edge.from].push(edge.to));
+        for edge in &graph.edges {
+            finder.succs[edge.from].push(edge.to);
+        }
         loop {
             let plan = Plan::of(finder.bands(0..count), count);
             let mut neighbours = FxHashSet::default();
@@ -81,7 +85,9 @@ impl Plan {
             if branches.is_empty() {
                 return plan;
             }
-            branches.into_iter().for_each(|branch| finder.is_barred[branch] = true);
+            for branch in branches {
+                finder.is_barred[branch] = true;
+            }
         }
     }
 
@@ -105,18 +111,20 @@ impl Plan {
                 let branch = Some(band.heads()[0] - 1);
                 for (n, arm) in arms.iter().enumerate() {
                     let open = [open[0] && n == 0, open[1] && n + 1 == arms.len()];
-                    arm.iter().for_each(|band| self.note(band, index, open, branch));
+                    for band in arm {
+                        self.note(band, index, open, branch);
+                    }
                 }
             }
         }
     }
 
-    pub fn is_open(&self, node: usize, side: Side) -> bool {
+    pub(crate) fn is_open(&self, node: usize, side: Side) -> bool {
         self.open[node][side as usize]
     }
 
     /// The side of a column by which an edge can go round: if it has a choice, left for a loop and right for a jump.
-    pub fn lane(&self, edge: &Edge) -> Option<Side> {
+    pub(crate) fn lane(&self, edge: &Edge) -> Option<Side> {
         let usual = if edge.to <= edge.from { Side::Left } else { Side::Right };
         [usual, usual.other()].into_iter().find(|&side| self.is_open(edge.from, side) && self.is_open(edge.to, side))
     }

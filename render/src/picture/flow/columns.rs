@@ -10,7 +10,7 @@ use super::bands::{Band, Plan};
 use crate::picture::geometry::Point;
 use crate::{Edge, Graph};
 
-pub const MOST_COLUMNS: usize = 3;
+pub(crate) const MOST_COLUMNS: usize = 3;
 /// About what the lanes beside a column take.
 const LANES: f32 = 24.0;
 /// What makes a picture hard to read, in points of width that it is worth to be rid of each.
@@ -19,11 +19,11 @@ const BROKEN_LOOP_COST: f32 = 130.0;
 const CUT_COST: f32 = 60.0;
 const LEFTWARD_COST: f32 = 300.0;
 /// Many cuts are worth it only for a clean picture, and this bound keeps the search short.
-pub const MOST_COST_OF_MANY_CUTS: f32 = 1200.0;
+pub(crate) const MOST_COST_OF_MANY_CUTS: f32 = 1200.0;
 
 /// The column of each band, for each way to make `cuts` cuts that may fit `limit`, with what it costs the reader, which
 /// is no more than `dearest`.
-pub fn divisions(
+pub(crate) fn divisions(
     graph: &Graph,
     plan: &Plan,
     sizes: &[Point],
@@ -32,7 +32,9 @@ pub fn divisions(
     dearest: f32,
 ) -> Vec<(f32, Vec<usize>)> {
     let mut closing = vec![Vec::new(); sizes.len()];
-    graph.edges.iter().for_each(|edge| closing[plan.band_of[edge.from.max(edge.to)]].push(edge));
+    for edge in &graph.edges {
+        closing[plan.band_of[edge.from.max(edge.to)]].push(edge);
+    }
     let mut search = Search { plan, sizes, limit, dearest, closing, chosen: Vec::new(), found: Vec::new() };
     for column in 0..MOST_COLUMNS {
         search.place(column, [Point::default(); MOST_COLUMNS], cuts, 0.0);

@@ -25,14 +25,14 @@ const HEADING: f32 = 24.0;
 
 /// Where a change is shown, from the best.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Ground {
+pub(crate) enum Ground {
     Graph,
     /// Only the blocks that matter.
     PartOfGraph,
     Listing,
 }
 
-pub struct Change {
+pub(crate) struct Change {
     pub comparison: Comparison,
     graphs: [Graph; 2],
     /// Both in one, if the blocks and edges are the same.
@@ -41,22 +41,28 @@ pub struct Change {
 
 impl Change {
     /// `graphs` are marked as the comparison is.
-    pub fn new(comparison: Comparison, graphs: [Graph; 2]) -> Change {
+    pub(crate) fn new(comparison: Comparison, graphs: [Graph; 2]) -> Change {
         Change { merged: merged(&comparison, &graphs), comparison, graphs }
     }
 
     /// How many nodes its larger graph has.
-    pub fn nodes(&self) -> usize {
+    pub(crate) fn nodes(&self) -> usize {
         self.graphs[0].nodes.len().max(self.graphs[1].nodes.len())
     }
 
-    pub fn has(&self, id: StmtId) -> bool {
+    pub(crate) fn has(&self, id: StmtId) -> bool {
         self.comparison.before().chain(self.comparison.after()).any(|line| line.stmt == Some(id))
     }
 
     /// A slide that shows these reasons whole and all that they cite, or one for before and one for after. One of the
     /// `asides` is added, if it costs nothing.
-    pub fn slides(&self, ground: Ground, why: &[Reason], asides: &[Reason], area: Rect) -> Option<Vec<Vec<Item>>> {
+    pub(crate) fn slides(
+        &self,
+        ground: Ground,
+        why: &[Reason],
+        asides: &[Reason],
+        area: Rect,
+    ) -> Option<Vec<Vec<Item>>> {
         let setter = Setter { why, asides, area, focus: why.iter().flat_map(|why| why.stmts.clone()).collect() };
         if reasons::height(why, area) > area.height {
             return None;
@@ -68,35 +74,41 @@ impl Change {
             Ground::PartOfGraph => self.graphs.each_ref().map(|graph| part(graph, focus)),
         };
         let pair = |detail| setter.pair(&graphs.each_ref().map(|graph| abridged(graph, detail, focus)));
-        let one =
-            (graphs[0] != graphs[1]).then(|| pair(Detail::Whole)).flatten().or_else(|| match (&self.merged, ground) {
-                (Some(merged), Ground::Graph) => setter.single(merged, None),
-                (Some(merged), _) => setter.single(&part(merged, focus), None),
-                (None, _) => Detail::ALL.into_iter().skip(1).find_map(pair),
-            });
-        match one {
-            Some(body) => Some(vec![body]),
-            None if self.merged.is_some() => None,
-            None => Some(vec![setter.side(&graphs, 0, "Before")?, setter.side(&graphs, 1, "After")?]),
+        if graphs[0] != graphs[1]
+            && let Some(body) = pair(Detail::Whole)
+        {
+            return Some(vec![body]);
         }
+        if let Some(merged) = &self.merged {
+            let body = match ground {
+                Ground::Graph => setter.single(merged, None)?,
+                _ => setter.single(&part(merged, focus), None)?,
+            };
+            return Some(vec![body]);
+        }
+        if let Some(body) = Detail::ALL.into_iter().skip(1).find_map(pair) {
+            return Some(vec![body]);
+        }
+        Some(vec![setter.side(&graphs, 0, "Before")?, setter.side(&graphs, 1, "After")?])
     }
 
     /// The whole graph as the change leaves it.
-    pub fn outcome(&self, area: Rect) -> Option<Vec<Item>> {
+    pub(crate) fn outcome(&self, area: Rect) -> Option<Vec<Item>> {
         Some(spread(vec![whole(&self.graphs[1], area, false)?], area))
     }
 
     /// The last resort for a step that is larger than a slide: its listing in pieces, each with the reason.
-    pub fn pieces(&self, why: &Reason, area: Rect) -> Vec<Vec<Item>> {
+    pub(crate) fn pieces(&self, why: &Reason, area: Rect) -> Vec<Vec<Item>> {
         const BELOW: f32 = 64.0;
         let grid = comparison::grid(&self.comparison, &why.stmts, 1, SMALLEST, area.width);
         let is_beside = grid.widths.iter().sum::<f32>() + GAP + WIDTHS[1] <= area.width;
         let pieces = pieces(&grid, 1, area.height - if is_beside { 0.0 } else { BELOW + GAP / 2.0 }, 1);
         let slide = |piece| {
             let picture = Picture::around(vec![Item::Grid(piece)]);
-            let room = match is_beside {
-                true => area.less_left(picture.size.x + GAP).less_top(HEADING),
-                false => area.less_top(picture.size.y + GAP / 2.0),
+            let room = if is_beside {
+                area.less_left(picture.size.x + GAP).less_top(HEADING)
+            } else {
+                area.less_top(picture.size.y + GAP / 2.0)
             };
             [picture.at(point(area.x, area.y)), vec![reasons::shortened(why, room).into()]].concat()
         };
@@ -104,7 +116,7 @@ impl Change {
     }
 
     /// A key to the marks that it uses, given its top right corner.
-    pub fn legend(&self, Point { x: mut right, y }: Point) -> Vec<Item> {
+    pub(crate) fn legend(&self, Point { x: mut right, y }: Point) -> Vec<Item> {
         const WIDTH: f32 = 70.0;
         let used = Mark::CHANGES.into_iter().filter(|&mark| self.comparison.count(mark) > 0);
         let keys = used.rev().map(|mark| {
@@ -129,7 +141,9 @@ fn merged(comparison: &Comparison, graphs: &[Graph; 2]) -> Option<Graph> {
         graph.nodes.iter().position(|node| node.lines.iter().any(|own| own.stmt == line.stmt))
     };
     let mut graph = after.clone();
-    graph.nodes.iter_mut().for_each(|node| node.lines.clear());
+    for node in &mut graph.nodes {
+        node.lines.clear();
+    }
     let mut add = |block: Option<usize>, line: Line| block.map(|block| graph.nodes[block].lines.push(line));
     for row in &comparison.rows {
         match (&row.before, &row.after) {

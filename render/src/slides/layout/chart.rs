@@ -6,7 +6,7 @@ use crate::picture::item::{Item, Shape};
 use crate::picture::paragraph::{Paragraph, Span};
 
 /// A count before and after.
-pub struct Measure {
+pub(crate) struct Measure {
     pub name: String,
     /// What was counted, in smaller type.
     pub detail: String,
@@ -14,7 +14,7 @@ pub struct Measure {
 }
 
 /// All bars have one scale. Each is named, so its colour carries nothing.
-pub fn bars(measures: &[Measure], area: Rect) -> Vec<Item> {
+pub(crate) fn bars(measures: &[Measure], area: Rect) -> Vec<Item> {
     const LABELS: f32 = 64.0;
     const DIGIT: f32 = 12.0;
     let largest = measures.iter().flat_map(|measure| measure.counts).max().unwrap_or(0);
@@ -37,12 +37,12 @@ pub fn bars(measures: &[Measure], area: Rect) -> Vec<Item> {
             paragraphs,
             ..Shape::default()
         });
-        for (k, (label, ink)) in [("before", Ink::Rule), ("after", Ink::Accent)].into_iter().enumerate() {
-            let bar =
-                rect(start, top + k as f32 * (thickness + 4.0), (unit * measure.counts[k] as f32).max(1.5), thickness);
+        let [before, after] = measure.counts;
+        let pair = [("before", before, Ink::Rule, Ink::Muted), ("after", after, Ink::Accent, Ink::Text)];
+        for (row, (label, count, ink, count_ink)) in pair.into_iter().enumerate() {
+            let bar = rect(start, top + row as f32 * (thickness + 4.0), (unit * count as f32).max(1.5), thickness);
             let middle = point(bar.right(), bar.centre().y);
-            let value =
-                Span::prose(&measure.counts[k].to_string(), 20.0, if k == 0 { Ink::Muted } else { Ink::Text }).bold();
+            let value = Span::prose(&count.to_string(), 20.0, count_ink).bold();
             items.push(Shape::label(start - LABELS, middle.y, Span::prose(label, 16.0, Ink::Muted)));
             items.extend([Shape::filled(bar, ink), Shape::label(middle.x + 8.0, middle.y, value)]);
         }

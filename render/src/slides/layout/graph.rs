@@ -12,7 +12,7 @@ use crate::{Edge, Graph, Line, Node, NodeShape};
 
 /// How much of each block's code is shown.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Detail {
+pub(crate) enum Detail {
     Whole,
     /// Likewise, but from here on a phi is as short as in a textbook, with no names of blocks.
     Terse,
@@ -25,7 +25,7 @@ pub enum Detail {
 }
 
 impl Detail {
-    pub const ALL: [Detail; 7] = [
+    pub(crate) const ALL: [Detail; 7] = [
         Detail::Whole,
         Detail::Terse,
         Detail::Near(7),
@@ -42,13 +42,15 @@ fn largest(graph: &Graph, area: Rect) -> Option<Fitted> {
     // What does not fit in small type fits in none.
     for size in SIZES.into_iter().rev() {
         let Some(fitted) = Fitted::new(graph, size, point(area.width, area.height)) else { break };
-        best = best.filter(|best| best.legibility() > fitted.legibility()).or(Some(fitted));
+        if best.as_ref().is_none_or(|best| fitted.legibility() >= best.legibility()) {
+            best = Some(fitted);
+        }
     }
     best
 }
 
 /// The graph with every statement, and with its phis shortened if that makes it easier to read.
-pub fn whole(graph: &Graph, area: Rect, may_tangle: bool) -> Option<Picture> {
+pub(crate) fn whole(graph: &Graph, area: Rect, may_tangle: bool) -> Option<Picture> {
     let graphs = [graph.clone(), abridged(graph, Detail::Terse, &[])].into_iter().dedup();
     let fitting = graphs
         .filter_map(|graph| Some((largest(&graph, area)?, graph)))
@@ -59,32 +61,40 @@ pub fn whole(graph: &Graph, area: Rect, may_tangle: bool) -> Option<Picture> {
 }
 
 /// The graph with as much code as fits the area. It is tangled only if it would be with no code at all.
-pub fn fullest(graph: &Graph, focus: &[StmtId], area: Rect) -> Option<Picture> {
+pub(crate) fn fullest(graph: &Graph, focus: &[StmtId], area: Rect) -> Option<Picture> {
     let least =
         Fitted::new(&abridged(graph, Detail::Names, &[]), SMALLEST, point(area.width, area.height))?.crossings();
-    let is_whole = |detail| matches!(detail, Detail::Whole | Detail::Terse);
     if let Some(picture) = whole(graph, area, false) {
         return Some(picture);
     }
-    abridgements(graph, focus).filter(|&(detail, _)| !is_whole(detail) || least > 2).find_map(|(_, graph)| {
-        let fitted = largest(&graph, area)
-            .filter(|fitted| !fitted.is_tangled() || fitted.crossings() <= least + 1 && least > 2)?;
-        Some(fitted.picture(&graph))
-    })
+    let is_tangled_anyway = least > 2;
+    for (detail, graph) in abridgements(graph, focus) {
+        let was_tried = matches!(detail, Detail::Whole | Detail::Terse);
+        if was_tried && !is_tangled_anyway {
+            continue;
+        }
+        let Some(fitted) = largest(&graph, area) else { continue };
+        if !fitted.is_tangled() || (is_tangled_anyway && fitted.crossings() <= least + 1) {
+            return Some(fitted.picture(&graph));
+        }
+    }
+    None
 }
 
 /// The graph at each level of detail that makes a difference. `focus` has the statements that matter.
-pub fn abridgements(graph: &Graph, focus: &[StmtId]) -> impl Iterator<Item = (Detail, Graph)> {
+pub(crate) fn abridgements(graph: &Graph, focus: &[StmtId]) -> impl Iterator<Item = (Detail, Graph)> {
     let all = Detail::ALL.into_iter().map(move |detail| (detail, abridged(graph, detail, focus)));
     all.dedup_by(|a, b| a.1 == b.1 && b.0 != Detail::Names)
 }
 
-pub fn abridged(graph: &Graph, detail: Detail, focus: &[StmtId]) -> Graph {
+pub(crate) fn abridged(graph: &Graph, detail: Detail, focus: &[StmtId]) -> Graph {
     let mut graph = graph.clone();
     for node in &mut graph.nodes {
         node.lines = lines(&node.lines, detail, focus);
-        for line in node.lines.iter_mut().filter(|_| detail != Detail::Whole) {
-            shorten_phi(&mut line.code);
+        if detail != Detail::Whole {
+            for line in &mut node.lines {
+                shorten_phi(&mut line.code);
+            }
         }
         node.lit_stmt = node.lit_stmt.filter(|&id| node.lines.iter().any(|line| line.stmt == Some(id)));
     }
@@ -97,7 +107,7 @@ pub fn abridged(graph: &Graph, detail: Detail, focus: &[StmtId]) -> Graph {
 }
 
 fn lines(all: &[Line], detail: Detail, focus: &[StmtId]) -> Vec<Line> {
-    let mut matters = all.iter().map(|line| line.stmt.is_some_and(|id| focus.contains(&id))).collect_vec();
+    let matters = all.iter().map(|line| line.stmt.is_some_and(|id| focus.contains(&id))).collect_vec();
     let context = match detail {
         Detail::Whole | Detail::Terse => return all.to_vec(),
         Detail::Near(context) => context,
@@ -105,15 +115,16 @@ fn lines(all: &[Line], detail: Detail, focus: &[StmtId]) -> Vec<Line> {
         Detail::Outline if !all.is_empty() => return vec![Line::plain(range(all))],
         Detail::Outline | Detail::Names => return Vec::new(),
     };
-    let kept = near(&matters, context);
-    for (n, matters) in matters.iter_mut().enumerate() {
-        *matters = kept[n] || n < context || n + context >= all.len();
+    let mut is_kept = near(&matters, context);
+    for (n, is_kept) in is_kept.iter_mut().enumerate() {
+        let is_near_an_end = n < context || n + context >= all.len();
+        *is_kept |= is_near_an_end;
     }
     let line = |fold: Fold<&Line>| match fold {
         Fold::Shown(line) => line.clone(),
         Fold::Hidden(count) => Line::plain(format!("… {count} more")),
     };
-    folded(all, &matters).into_iter().map(line).collect()
+    folded(all, &is_kept).into_iter().map(line).collect()
 }
 
 fn shorten_phi(code: &mut String) {
@@ -130,7 +141,7 @@ fn range(lines: &[Line]) -> String {
 }
 
 /// The blocks that hold these statements, and by name alone the nodes that they are joined to.
-pub fn part(graph: &Graph, focus: &[StmtId]) -> Graph {
+pub(crate) fn part(graph: &Graph, focus: &[StmtId]) -> Graph {
     let holds = |node: usize| graph.nodes[node].lines.iter().filter_map(|line| line.stmt).any(|id| focus.contains(&id));
     let edges = graph.edges.iter().filter(|edge| holds(edge.from) || holds(edge.to)).collect_vec();
     let ends = edges.iter().flat_map(|edge| [edge.from, edge.to]);
@@ -143,14 +154,14 @@ pub fn part(graph: &Graph, focus: &[StmtId]) -> Graph {
 }
 
 /// A DAG without the nodes that have no edges and no names, such as a closing `goto`.
-pub fn without_strays(graph: &Graph) -> Graph {
+pub(crate) fn without_strays(graph: &Graph) -> Graph {
     let joined = |n: usize| graph.edges.is_empty() || graph.edges.iter().any(|edge| edge.from == n || edge.to == n);
     let kept = (0..graph.nodes.len()).filter(|&n| joined(n) || !graph.nodes[n].below.is_empty()).collect_vec();
     restricted(graph, &kept, graph.edges.iter().collect())
 }
 
 /// A forest with each node ahead of its children, in boxes, which can be laid out in columns as a flow graph is.
-pub fn in_preorder(forest: &Graph) -> Option<Graph> {
+pub(crate) fn in_preorder(forest: &Graph) -> Option<Graph> {
     if !forest.edges.iter().map(|edge| edge.to).all_unique() {
         return None;
     }
@@ -160,16 +171,22 @@ pub fn in_preorder(forest: &Graph) -> Option<Graph> {
         order.push(node);
         pending.extend(forest.edges.iter().rev().filter(|edge| edge.from == node).map(|edge| edge.to));
     }
-    let mut ordered =
-        (order.len() == forest.nodes.len()).then(|| restricted(forest, &order, forest.edges.iter().collect()))?;
-    ordered.nodes.iter_mut().for_each(|node| node.shape = NodeShape::Box);
+    if order.len() != forest.nodes.len() {
+        return None;
+    }
+    let mut ordered = restricted(forest, &order, forest.edges.iter().collect());
+    for node in &mut ordered.nodes {
+        node.shape = NodeShape::Box;
+    }
     Some(ordered)
 }
 
 /// `kept` has both ends of every edge.
 fn restricted(graph: &Graph, kept: &[usize], edges: Vec<&Edge>) -> Graph {
     let mut index = vec![0; graph.nodes.len()];
-    kept.iter().enumerate().for_each(|(new, &old)| index[old] = new);
+    for (new, &old) in kept.iter().enumerate() {
+        index[old] = new;
+    }
     let edges = edges.into_iter().map(|edge| Edge { from: index[edge.from], to: index[edge.to], ..edge.clone() });
     let nodes = kept.iter().map(|&n| graph.nodes[n].clone()).collect();
     Graph { name: graph.name.clone(), nodes, edges: edges.collect() }

@@ -16,12 +16,12 @@ use crate::{Graph, Line, NodeShape, Spot, Text};
 const INSET: f32 = 8.0;
 
 #[derive(Clone, Debug, Default)]
-pub struct Listing {
+pub(crate) struct Listing {
     pub entries: Vec<Entry>,
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Entry {
+pub(crate) struct Entry {
     /// The name of the block that starts here.
     pub block: String,
     pub line: Line,
@@ -38,13 +38,23 @@ pub struct Entry {
     pub is_lit: bool,
 }
 
+impl Entry {
+    fn background(&self) -> Ink {
+        match self {
+            Entry { is_lit: true, .. } => Ink::Changed,
+            Entry { stressed: true, .. } => Ink::Added,
+            _ => Ink::Panel,
+        }
+    }
+}
+
 impl Listing {
-    pub fn of(lines: impl IntoIterator<Item = Line>) -> Listing {
+    pub(crate) fn of(lines: impl IntoIterator<Item = Line>) -> Listing {
         Listing { entries: lines.into_iter().map(|line| Entry { line, ..Entry::default() }).collect() }
     }
 
     /// A flow graph's statements, block by block.
-    pub fn of_blocks(graph: &Graph) -> Listing {
+    pub(crate) fn of_blocks(graph: &Graph) -> Listing {
         let mut entries = Vec::new();
         for (index, node) in graph.nodes.iter().enumerate().filter(|(_, node)| node.shape == NodeShape::Box) {
             for (n, line) in node.lines.iter().cloned().pad_using(1, |_| Line::default()).enumerate() {
@@ -56,7 +66,7 @@ impl Listing {
     }
 
     /// An edge is shown by the block that it leads to.
-    pub fn light(&mut self, places: &[Spot]) {
+    pub(crate) fn light(&mut self, places: &[Spot]) {
         for entry in &mut self.entries {
             entry.is_lit = places.iter().any(|&place| match place {
                 Spot::Block(block) | Spot::Edge(_, block) => entry.node == Some(block),
@@ -67,7 +77,7 @@ impl Listing {
     }
 
     /// One picture for each slide, as wide as the area: as few as can be, in the largest type that takes no more.
-    pub fn pages(&self, area: Rect) -> Vec<Picture> {
+    pub(crate) fn pages(&self, area: Rect) -> Vec<Picture> {
         let (whole, half) = (area.width, (area.width - GAP) / 2.0);
         let single = [28.0, 24.0, 20.0, 18.0].map(|size| (size, whole));
         let smaller = SIZES.into_iter().flat_map(|size| [(size, whole), (size, half)]);
@@ -77,27 +87,35 @@ impl Listing {
         let narrow =
             [half, (area.width - 2.0 * GAP) / 3.0].into_iter().map(|width| (self.broken(SMALLEST, width), width));
         let narrow = narrow.filter(|(grid, _)| grid.rows.len() <= self.entries.len() * 9 / 8 && grid.widths.len() == 1);
-        let filling = |(mut grid, width): (Grid, f32)| {
-            let spare = width - 0.01 - grid.widths.iter().sum::<f32>();
-            // Remarks stand a little apart from the code.
-            let (last, apart) = (grid.widths.len() - 1, (spare / 2.0).clamp(0.0, 2.0 * GAP));
-            let code = usize::from(self.entries.iter().any(|entry| !entry.block.is_empty()));
-            grid.widths[code] += apart;
-            grid.widths[last] += spare - apart;
-            (spare > -0.1).then(|| pour(&grid, 0, area))
-        };
         let mut best: Option<Vec<Picture>> = None;
-        for pages in natural.chain(broken).chain(narrow).filter_map(filling) {
+        for (grid, width) in natural.chain(broken).chain(narrow) {
+            let Some(grid) = self.widened(grid, width) else { continue };
+            let pages = pour(&grid, 0, area);
             if pages.len() == 1 {
                 return pages;
             }
-            best = best.filter(|best| best.len() <= pages.len()).or(Some(pages));
+            if best.as_ref().is_none_or(|best| pages.len() < best.len()) {
+                best = Some(pages);
+            }
         }
         best.expect("a broken listing fits its width")
     }
 
+    /// The grid with its columns widened to fill the width, unless it is too wide already.
+    fn widened(&self, mut grid: Grid, width: f32) -> Option<Grid> {
+        let spare = width - 0.01 - grid.widths.iter().sum::<f32>();
+        let has_names = self.entries.iter().any(|entry| !entry.block.is_empty());
+        let code_column = if has_names { 1 } else { 0 };
+        let last_column = grid.widths.len() - 1;
+        // Remarks stand a little apart from the code.
+        let apart = (spare / 2.0).clamp(0.0, 2.0 * GAP);
+        grid.widths[code_column] += apart;
+        grid.widths[last_column] += spare - apart;
+        (spare > -0.1).then_some(grid)
+    }
+
     /// In one column with no line broken, if it fits.
-    pub fn whole(&self, size: f32, area: Rect) -> Option<Picture> {
+    pub(crate) fn whole(&self, size: f32, area: Rect) -> Option<Picture> {
         if self.entries.len() as f32 * size > area.height {
             return None;
         }
@@ -105,7 +123,7 @@ impl Listing {
     }
 
     /// In as many columns as it needs, with no line broken, if they fit.
-    pub fn on_one_slide(&self, size: f32, area: Rect) -> Option<Picture> {
+    pub(crate) fn on_one_slide(&self, size: f32, area: Rect) -> Option<Picture> {
         const NARROWEST_COLUMN: f32 = 12.0;
         if self.entries.len() as f32 * size > area.height * area.width / (NARROWEST_COLUMN * size) {
             return None;
@@ -128,31 +146,35 @@ impl Listing {
         let room = width - names - remarks.min(width * 0.3) - 2.0 * INSET - 2.0;
         let longest_line = self.entries.iter().map(|entry| entry.line.code.width()).max().unwrap_or(0);
         let columns = columns_in(room, size).saturating_sub(gutter.columns()).clamp(8, longest_line.max(8));
-        let code = |entry: &Entry| match entry.is_comment {
-            true => Gutter::default().statement(&entry.line, size, Ink::Accent, columns + gutter.columns()),
-            false => gutter.statement(&entry.line, size, Ink::Text, columns),
+        let code = |entry: &Entry| {
+            if entry.is_comment {
+                Gutter::default().statement(&entry.line, size, Ink::Accent, columns + gutter.columns())
+            } else {
+                gutter.statement(&entry.line, size, Ink::Text, columns)
+            }
         };
         let code = self.entries.iter().map(code).collect_vec();
         let code_width = padded(longest(code.iter().flatten().map(Paragraph::width)).max(1.0));
-        let widths = [names, code_width, remarks.min(width - names - code_width)];
+        let remark_width = remarks.min(width - names - code_width);
+        let widths = [names, code_width, remark_width];
 
         let mut rows: Vec<GridRow> = Vec::new();
         for (entry, pieces) in self.entries.iter().zip(code) {
-            if let Some(above) = rows.last_mut().filter(|_| entry.opens) {
+            if entry.opens
+                && let Some(above) = rows.last_mut()
+            {
                 above.rule = Some(Pen::new(Ink::Rule, 1.5));
             }
             for (n, mut code) in pieces.into_iter().enumerate() {
-                code.spans.iter_mut().for_each(|span| span.font.bold |= entry.stressed);
-                let mut cells = [name(""), code, name("")];
-                if n == 0 {
-                    (cells[0], cells[2]) = (name(&entry.block), remark(entry).shortened(widths[2] - 2.0 * INSET, 1));
+                for span in &mut code.spans {
+                    span.font.bold |= entry.stressed;
                 }
-                let behind = match entry {
-                    Entry { is_lit: true, .. } => Ink::Changed,
-                    Entry { stressed: true, .. } => Ink::Added,
-                    _ => Ink::Panel,
+                let band = code.band.or(Some(entry.background()));
+                // The name and the remark stand beside a statement's first piece.
+                let cells = match n {
+                    0 => [name(&entry.block), code, remark(entry).shortened(remark_width - 2.0 * INSET, 1)],
+                    _ => [name(""), code, name("")],
                 };
-                let band = cells[1].band.or(Some(behind));
                 let cells = cells
                     .into_iter()
                     .zip(widths)

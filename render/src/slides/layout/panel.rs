@@ -22,8 +22,8 @@ use crate::{Cell, Graph, NodeShape, Part, Table, Text};
 const BETWEEN_PANELS: f32 = 16.0;
 
 #[derive(Clone, Debug)]
-pub struct Panel {
-    pub heading: Text,
+pub(crate) struct Panel {
+    heading: Text,
     content: Content,
 }
 
@@ -38,7 +38,7 @@ enum Content {
     /// A picture in each of the sizes of type, with the listing in it.
     Bars(Vec<Picture>),
     /// A tree or a DAG, with the layouts that have been tried.
-    Diagram(Graph, RefCell<Vec<(f32, Growth, Option<Picture>)>>),
+    Diagram(Graph, RefCell<Vec<Tried>>),
     /// A picture, with other panels in a column to its right.
     Row(Box<Panel>, Vec<Panel>),
     State(Vec<(&'static str, Cell)>),
@@ -46,19 +46,31 @@ enum Content {
     Blocks(Vec<Block>),
 }
 
+/// A diagram in one size of type and one way of growing. It has no picture if it was too large to draw.
+#[derive(Clone, Debug)]
+struct Tried {
+    size: f32,
+    growth: Growth,
+    picture: Option<Picture>,
+}
+
 /// The panels one under another, if they fit.
-pub fn stacked(panels: &[Panel], size: f32, area: Rect) -> Option<Picture> {
+pub(crate) fn stacked(panels: &[Panel], size: f32, area: Rect) -> Option<Picture> {
     let mut items = Vec::new();
     let mut room = area;
     for (n, panel) in panels.iter().enumerate() {
         let (heading, below) = panel.heading(room);
+        let is_diagram = matches!(panel.content, Content::Diagram(..));
         // A picture takes all the room that it is given, so it must leave some for what follows.
-        let later = panels[n + 1..].iter().filter(|_| matches!(panel.content, Content::Diagram(..)));
-        let later = later.map(|later| Some(later.whole(size, below)?.size.y + BETWEEN_PANELS)).sum::<Option<f32>>()?;
+        let mut later = 0.0;
+        if is_diagram {
+            for next in &panels[n + 1..] {
+                later += next.whole(size, below)?.size.y + BETWEEN_PANELS;
+            }
+        }
         let content = panel.whole(size, Rect { height: below.height - later, ..below })?;
         room = below.less_top(content.size.y + BETWEEN_PANELS);
-        let is_centred = matches!(panel.content, Content::Diagram(..));
-        let x = below.x + if is_centred { (below.width - content.size.x) / 2.0 } else { 0.0 };
+        let x = below.x + if is_diagram { (below.width - content.size.x) / 2.0 } else { 0.0 };
         items.extend(heading.into_iter().chain(content.at(point(x, below.y))));
     }
     Some(Picture::around(items))
@@ -66,7 +78,7 @@ pub fn stacked(panels: &[Panel], size: f32, area: Rect) -> Option<Picture> {
 
 impl Panel {
     /// Each part under the heading that precedes it.
-    pub fn parts(parts: &[Part]) -> Vec<Panel> {
+    pub(crate) fn parts(parts: &[Part]) -> Vec<Panel> {
         let tables = parts
             .iter()
             .filter_map(|part| if let Part::Table(table) = part { Some(table) } else { None })
@@ -97,7 +109,7 @@ impl Panel {
     }
 
     /// A sheet's picture, unless that is the flow graph, which stands beside it anyway.
-    pub fn drawing(sheet: &Sheet) -> Option<Panel> {
+    pub(crate) fn drawing(sheet: &Sheet) -> Option<Panel> {
         if let Some((lines, bars)) = &sheet.intervals {
             let sizes = SIZES.map(|size| Picture::around(intervals(lines, bars, size))).into();
             return Some(Panel { heading: Text::new(), content: Content::Bars(sizes) });
@@ -107,12 +119,12 @@ impl Panel {
     }
 
     /// A tree of blocks by their names alone.
-    pub fn bare_tree(sheet: &Sheet) -> Option<Panel> {
+    pub(crate) fn bare_tree(sheet: &Sheet) -> Option<Panel> {
         let is_of_blocks = sheet.rows.columns.iter().any(|column| column.key == "idom");
         Panel::graph(sheet.graph.as_ref().filter(|_| is_of_blocks)?.unannotated())
     }
 
-    pub fn graph(graph: Graph) -> Option<Panel> {
+    pub(crate) fn graph(graph: Graph) -> Option<Panel> {
         /// Laying out a larger graph takes long, and it could not fit.
         const MOST_NODES: usize = 36;
         let is_small = graph.nodes.len() <= MOST_NODES;
@@ -120,28 +132,28 @@ impl Panel {
     }
 
     /// This picture, with those panels beside it.
-    pub fn with_beside(self, panels: Vec<Panel>) -> Panel {
+    pub(crate) fn with_beside(self, panels: Vec<Panel>) -> Panel {
         Panel { heading: Text::new(), content: Content::Row(Box::new(self), panels) }
     }
 
-    pub fn listing(listing: Listing) -> Panel {
+    pub(crate) fn listing(listing: Listing) -> Panel {
         Panel { heading: Text::new(), content: Content::Listing(listing) }
     }
 
-    pub fn blocks(blocks: Vec<Block>) -> Panel {
+    pub(crate) fn blocks(blocks: Vec<Block>) -> Panel {
         Panel { heading: Text::new(), content: Content::Blocks(blocks) }
     }
 
-    pub fn state(state: Vec<(&'static str, Cell)>) -> Panel {
+    pub(crate) fn state(state: Vec<(&'static str, Cell)>) -> Panel {
         Panel { heading: Text::new(), content: Content::State(state) }
     }
 
-    pub fn titled(self, heading: impl Into<Text>) -> Panel {
+    pub(crate) fn titled(self, heading: impl Into<Text>) -> Panel {
         Panel { heading: heading.into(), ..self }
     }
 
     /// A table in this many pieces, with the same columns.
-    pub fn pieces(&self, count: usize) -> Option<Vec<Panel>> {
+    pub(crate) fn pieces(&self, count: usize) -> Option<Vec<Panel>> {
         let Content::Table { table, .. } = &self.content else { return None };
         let piece = |rows: &[Vec<Cell>]| {
             let piece = Table { columns: table.columns.clone(), rows: rows.to_vec() };
@@ -150,30 +162,30 @@ impl Panel {
         (count <= table.rows.len()).then(|| table.rows.chunks(table.rows.len().div_ceil(count)).map(piece).collect())
     }
 
-    pub fn table(table: Table) -> Panel {
+    pub(crate) fn table(table: Table) -> Panel {
         Panel::table_among(table, Vec::new())
     }
 
     /// With columns wide enough for these other rows too.
-    pub fn table_among(table: Table, peers: Vec<Vec<Cell>>) -> Panel {
+    pub(crate) fn table_among(table: Table, peers: Vec<Vec<Cell>>) -> Panel {
         Panel { heading: Text::new(), content: Content::Table { table: merged(&table), peers } }
     }
 
-    pub fn remark(words: Text) -> Panel {
+    pub(crate) fn remark(words: Text) -> Panel {
         Panel { heading: Text::new(), content: Content::Words(vec![words], Ink::Muted) }
     }
 
     /// Words that are the point of the slide.
-    pub fn account(words: Vec<Text>) -> Panel {
+    pub(crate) fn account(words: Vec<Text>) -> Panel {
         Panel { heading: Text::new(), content: Content::Words(words, Ink::Text) }
     }
 
-    pub fn is_remark(&self) -> bool {
+    pub(crate) fn is_remark(&self) -> bool {
         self.heading.is_empty() && matches!(self.content, Content::Words(..))
     }
 
     /// Whether both are tables with the same columns, as the rounds of an analysis are.
-    pub fn is_like(&self, other: &Panel) -> bool {
+    pub(crate) fn is_like(&self, other: &Panel) -> bool {
         match (&self.content, &other.content) {
             (Content::Table { table: a, .. }, Content::Table { table: b, .. }) => a.columns == b.columns,
             _ => false,
@@ -181,19 +193,19 @@ impl Panel {
     }
 
     /// Whether it has the whole listing in it.
-    pub fn has_listing(&self) -> bool {
+    pub(crate) fn has_listing(&self) -> bool {
         matches!(self.content, Content::Bars(_) | Content::Listing(_))
     }
 
     /// Whether it can be read without the code beside it.
-    pub fn shows_code(&self) -> bool {
+    pub(crate) fn shows_code(&self) -> bool {
         let is_by_statement =
             |table: &Table| table.columns.iter().any(|column| ["statement", "instruction"].contains(&column.heading));
         self.has_listing() || matches!(&self.content, Content::Table { table, .. } if is_by_statement(table))
     }
 
     /// The panel by itself, on as many slides as it takes. A graph that is too large takes none.
-    pub fn pages(&self, area: Rect) -> Vec<Picture> {
+    pub(crate) fn pages(&self, area: Rect) -> Vec<Picture> {
         let (heading, below) = self.heading(area);
         let whole = SIZES.iter().find_map(|&size| self.whole(size, below));
         let pages = whole.map(|page| vec![page]).unwrap_or_else(|| match &self.content {
@@ -215,7 +227,9 @@ impl Panel {
             return (None, area);
         }
         let mut words = Paragraph::styled(&self.heading, 18.0, Ink::Accent);
-        words.spans.iter_mut().for_each(|span| span.font.bold |= span.ink == Ink::Accent);
+        for span in &mut words.spans {
+            span.font.bold |= span.ink == Ink::Accent;
+        }
         let words = words.shortened(area.width, 3);
         let shape = Shape::text(point(area.x, area.y), area.width.min(words.width() + 2.0), vec![words]);
         let below = area.less_top(shape.rect.height + 4.0);
@@ -256,28 +270,32 @@ fn row(picture: &Panel, panels: &[Panel], size: f32, area: Rect) -> Option<Pictu
 }
 
 /// A tree that is too deep or too broad is turned on its side, and in the end runs on in columns.
-fn diagram(graph: &Graph, tried: &mut Vec<(f32, Growth, Option<Picture>)>, size: f32, area: Rect) -> Option<Picture> {
+fn diagram(graph: &Graph, tried: &mut Vec<Tried>, size: f32, area: Rect) -> Option<Picture> {
     let is_plain = graph.is_made_of(NodeShape::Round) && graph.edges.iter().all(|edge| !edge.is_weighted);
     let forest = graph::in_preorder(graph).filter(|_| is_plain);
-    let growths = [Growth::Down, Growth::DownTightly, Growth::Right];
-    let count = if size > SMALLEST {
-        1
+    let growths: &[Growth] = if size > SMALLEST {
+        &[Growth::Down]
     } else if forest.is_some() {
-        3
+        &[Growth::Down, Growth::DownTightly, Growth::Right]
     } else {
-        2
+        &[Growth::Down, Growth::DownTightly]
     };
-    for growth in growths.into_iter().take(count) {
-        let known = tried.iter().position(|other| (other.0, other.1) == (size, growth)).unwrap_or_else(|| {
-            tried.push((size, growth, Picture::graphs([graph], size, growth).ok().map(|[picture]| picture)));
+    for &growth in growths {
+        let known = tried.iter().position(|it| it.size == size && it.growth == growth).unwrap_or_else(|| {
+            let picture = Picture::graphs([graph], size, growth).ok().map(|[picture]| picture);
+            tried.push(Tried { size, growth, picture });
             tried.len() - 1
         });
-        if let Some(picture) = tried[known].2.as_ref().filter(|picture| fits(picture, area)) {
+        if let Some(picture) = tried[known].picture.as_ref().filter(|picture| fits(picture, area)) {
             return Some(picture.clone());
         }
     }
-    let forest = forest.filter(|forest| size == SMALLEST && *forest == forest.unannotated());
-    let forest = forest.filter(|forest| forest.nodes.iter().all(|node| node.tint.is_none()))?;
+
+    let forest = forest?;
+    let is_bare = forest == forest.unannotated() && forest.nodes.iter().all(|node| node.tint.is_none());
+    if size != SMALLEST || !is_bare {
+        return None;
+    }
     Fitted::new(&forest, size, point(area.width, area.height)).map(|fitted| fitted.picture(&forest))
 }
 

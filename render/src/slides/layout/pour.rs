@@ -8,7 +8,7 @@ use crate::picture::geometry::{Rect, point};
 use crate::picture::item::{Grid, GridRow};
 
 /// One picture for each slide. The first `head` rows are repeated atop each column.
-pub fn pour(grid: &Grid, head: usize, area: Rect) -> Vec<Picture> {
+pub(crate) fn pour(grid: &Grid, head: usize, area: Rect) -> Vec<Picture> {
     let width: f32 = grid.widths.iter().sum();
     let across = (((area.width + GAP + 0.01) / (width + GAP)) as usize).max(1);
     let pieces = pieces(grid, head, area.height, across);
@@ -21,7 +21,7 @@ pub fn pour(grid: &Grid, head: usize, area: Rect) -> Vec<Picture> {
 }
 
 /// Cuts a table into pieces of about equal height. A cut falls at a rule, unless that would need another slide.
-pub fn pieces(grid: &Grid, head: usize, height: f32, across: usize) -> Vec<Grid> {
+pub(crate) fn pieces(grid: &Grid, head: usize, height: f32, across: usize) -> Vec<Grid> {
     let (head, rows) = grid.rows.split_at(head);
     let room = height - head.iter().map(|row| grid.row_height(row)).sum::<f32>();
     let heights: Vec<f32> = rows.iter().map(|row| grid.row_height(row)).collect();
@@ -31,13 +31,16 @@ pub fn pieces(grid: &Grid, head: usize, height: f32, across: usize) -> Vec<Grid>
     let mut lengths = cut(rows, &heights, room, at_rules);
     let tallest_run =
         runs(rows, &heights).map(|run| run.iter().sum()).filter(|&run| at_rules && run <= room).fold(0.0, f32::max);
-    let rooms = (1..).map(|n| room - 8.0 * n as f32).take_while(|&room| room > tallest_run);
-    let count = lengths.len();
-    lengths = rooms
-        .map(|room| cut(rows, &heights, room, at_rules))
-        .take_while(|cuts| count > 1 && cuts.len() == count)
-        .last()
-        .unwrap_or(lengths);
+    // The pieces are evened out by giving them less and less room, for as long as that makes no more of them.
+    if lengths.len() > 1 {
+        for less_room in (1..).map(|n| room - 8.0 * n as f32).take_while(|&room| room > tallest_run) {
+            let evener = cut(rows, &heights, less_room, at_rules);
+            if evener.len() != lengths.len() {
+                break;
+            }
+            lengths = evener;
+        }
+    }
 
     let mut rows = rows.iter();
     let piece = |length| Grid {

@@ -15,14 +15,14 @@ use crate::picture::paragraph::{Align, Paragraph, Span};
 const ARROWHEAD: &str = r#"<a:round/><a:tailEnd type="triangle"/>"#;
 
 /// The shapes of one slide, layout or master.
-pub struct Tree {
+pub(crate) struct Tree {
     xml: String,
     last_id: usize,
     theme: Theme,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Placeholder {
+pub(crate) enum Placeholder {
     Title,
     Lead,
     CoverTitle,
@@ -32,7 +32,7 @@ pub enum Placeholder {
 }
 
 /// A length in English Metric Units.
-pub fn emu(points: f32) -> i64 {
+pub(crate) fn emu(points: f32) -> i64 {
     (f64::from(points) * 12_700.0).round() as i64
 }
 
@@ -48,16 +48,16 @@ impl Display for Tree {
 }
 
 impl Tree {
-    pub fn new(theme: Theme) -> Tree {
+    pub(super) fn new(theme: Theme) -> Tree {
         Tree { xml: String::new(), last_id: 1, theme }
     }
 
-    pub fn of(xml: &str) -> Tree {
+    pub(super) fn of(xml: &str) -> Tree {
         Tree { xml: xml.into(), ..Tree::new(Theme::Light) }
     }
 
     /// A page of speaker's notes, under a picture of its slide.
-    pub fn notes(notes: &[Text]) -> Tree {
+    pub(crate) fn notes(notes: &[Text]) -> Tree {
         let mut tree = Tree::new(Theme::Light);
         let run = |span: Span| format!("<a:r><a:rPr>{}</a:rPr>{}</a:r>", typeface(&span), text(&span));
         let paragraph = |note| {
@@ -75,7 +75,7 @@ impl Tree {
     }
 
     /// A placeholder in a master or a layout, which sets the place and the style of those that fill it.
-    pub fn define(&mut self, placeholder: Placeholder, shape: &Shape) {
+    pub(crate) fn define(&mut self, placeholder: Placeholder, shape: &Shape) {
         let paragraph = &shape.paragraphs[0];
         let style = self.run_properties("defRPr", &paragraph.spans[0]);
         let style = format!("<a:lstStyle>{}</a:lstStyle>", self.paragraph_properties("lvl1pPr", paragraph, &style));
@@ -88,7 +88,7 @@ impl Tree {
     }
 
     /// A placeholder on a slide. It takes from the layout all that it can, so that it follows a change there.
-    pub fn fill(&mut self, placeholder: Placeholder, shape: &Shape) {
+    pub(crate) fn fill(&mut self, placeholder: Placeholder, shape: &Shape) {
         let own_place =
             matches!(placeholder, Placeholder::Lead | Placeholder::Subtitle).then(|| transform("a", shape.rect));
         let body =
@@ -96,7 +96,7 @@ impl Tree {
         self.placeholder(&format!("{placeholder:?}"), placeholder.attributes(), &own_place.unwrap_or_default(), &body);
     }
 
-    pub fn items(&mut self, items: &[Item]) {
+    pub(crate) fn items(&mut self, items: &[Item]) {
         let (joints, first_id) = (joints(items), self.last_id + 1);
         for (index, item) in items.iter().enumerate() {
             let xml = match (item, joints.ends[index]) {
@@ -152,9 +152,10 @@ impl Tree {
                     &self.paragraph(&Paragraph { number: list[0].number, ..item.clone() }, item.band, f32::INFINITY);
             }
         }
-        let body = match paragraphs.is_empty() {
-            true => String::new(),
-            false => format!("<p:txBody>{}{paragraphs}</p:txBody>", body_properties(shape, !sites.is_empty())),
+        let body = if paragraphs.is_empty() {
+            String::new()
+        } else {
+            format!("<p:txBody>{}{paragraphs}</p:txBody>", body_properties(shape, !sites.is_empty()))
         };
         let look = self.look(&Shape { rect: with_slack(shape), ..shape.clone() }, sites);
         format!(
@@ -278,9 +279,10 @@ impl Tree {
             Some(start) => format!(r#"<a:buAutoNum type="arabicPeriod" startAt="{}"/>"#, start.clamp(1, 32_767)),
             None => r#"<a:buChar char="•"/>"#.into(),
         };
-        let bullet = match paragraph.bullet {
-            true => format!(r#"<a:buClr>{}</a:buClr><a:buFont typeface="Arial"/>{sign}"#, self.colour(Ink::Accent)),
-            false => "<a:buNone/>".into(),
+        let bullet = if paragraph.bullet {
+            format!(r#"<a:buClr>{}</a:buClr><a:buFont typeface="Arial"/>{sign}"#, self.colour(Ink::Accent))
+        } else {
+            "<a:buNone/>".into()
         };
         let (indent, leading, above) =
             (emu(paragraph.indent()), hundredths(paragraph.leading), hundredths(paragraph.space_above));
@@ -351,9 +353,10 @@ impl Placeholder {
 /// Consolas comes with Office on every system, and is a little narrower than the font that code is measured with.
 /// Prose names the theme's font, since LibreOffice would otherwise keep that of the code before it.
 fn typeface(span: &Span) -> &'static str {
-    match span.font.code {
-        true => r#"<a:latin typeface="Consolas" pitchFamily="49" charset="0"/>"#,
-        false => r#"<a:latin typeface="+mn-lt"/>"#,
+    if span.font.code {
+        r#"<a:latin typeface="Consolas" pitchFamily="49" charset="0"/>"#
+    } else {
+        r#"<a:latin typeface="+mn-lt"/>"#
     }
 }
 

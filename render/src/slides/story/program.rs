@@ -35,7 +35,7 @@ impl Story<'_> {
     }
 
     /// A slide that puts a question about a listing, if the deck has those.
-    pub(super) fn ask(&mut self, question: &str, listing: &Listing) {
+    fn ask(&mut self, question: &str, listing: &Listing) {
         if self.options.questions {
             let head = Head::new("Your turn", question);
             self.add_pages(&head, listing.pages(self.area(&head)));
@@ -72,12 +72,13 @@ impl Story<'_> {
         }
 
         let size = crate::size(program, &[self.routine]);
-        let mut head = match program.is_machine_code() {
-            true => Head::new("Machine code", &format!("{}. ", counted(size, "instruction"))),
-            false => Head::new(
+        let mut head = if program.is_machine_code() {
+            Head::new("Machine code", &format!("{}. ", counted(size, "instruction")))
+        } else {
+            Head::new(
                 "Three-address code",
                 &format!("{}, with at most one operator in each. ", counted(size, "statement")),
-            ),
+            )
         };
         head.lead = head.lead.then(results(routine).capitalised());
         head.notes = listing::header(program, self.routine).iter().map(|line| Text::new().code(line)).collect();

@@ -10,10 +10,10 @@ use crate::lab::marking::Misconception::{CopyOneWay, TargetsNotJoined};
 use crate::lab::marking::grid::{Column, Grid, Vocabulary};
 use crate::lab::marking::{Set, Subject};
 
-pub const CLASSES: &str = "steensgaard";
-pub const LOST: &str = "lost";
+pub(crate) const CLASSES: &str = "steensgaard";
+pub(crate) const LOST: &str = "lost";
 
-pub fn grid(s: &Subject) -> Grid<'_> {
+pub(crate) fn grid(s: &Subject) -> Grid<'_> {
     let mut grid = Grid::default();
     let variables = s.routine().vars().keys().sorted_by_key(|&var| s.name(var)).collect_vec();
     let pointers = variables.iter().copied().filter(|&var| s.routine()[var].ty.is_address()).collect_vec();
@@ -87,11 +87,15 @@ fn without_joining_targets(s: &Subject, pointers: &[VarId]) -> BTreeMap<String, 
             };
             sides.insert(s.name(named));
             let joined: Set = sides.iter().filter_map(|side| before.get(side)).flatten().cloned().collect();
-            sets.values_mut().filter(|set| !set.is_disjoint(&joined)).for_each(|set| set.extend(joined.clone()));
+            for set in sets.values_mut().filter(|set| !set.is_disjoint(&joined)) {
+                set.extend(joined.clone());
+            }
         }
         // Sets that meet are one class.
         for class in before.values() {
-            sets.values_mut().filter(|set| !set.is_disjoint(class)).for_each(|set| set.extend(class.clone()));
+            for set in sets.values_mut().filter(|set| !set.is_disjoint(class)) {
+                set.extend(class.clone());
+            }
         }
         if sets == before {
             return sets;

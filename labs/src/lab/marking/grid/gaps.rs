@@ -19,7 +19,7 @@ struct Source<'c, 'a> {
     mistaken: Vec<&'c Set>,
 }
 
-pub fn of(table: &Table) -> Option<Gaps> {
+pub(crate) fn of(table: &Table) -> Option<Gaps> {
     let mut gaps = Gaps { manner: Manner::Tick, gaps: Vec::new(), prompt: None, advice: Vec::new() };
     let (mut among, mut lines) = (None, None);
     for (_, offer) in table.grid.offers.iter().filter(|(question, _)| *question == table.id) {
@@ -43,7 +43,9 @@ pub fn of(table: &Table) -> Option<Gaps> {
             (_, Some(choices), _) => (Manner::Tick, vec![source.subset(choices)?]),
             (Shape::Set, ..) => {
                 let disputed = "A member on which textbooks disagree is not offered.";
-                gaps.advice.extend((!cell.optional.is_empty()).then(|| disputed.into()));
+                if !cell.optional.is_empty() {
+                    gaps.advice.push(disputed.into());
+                }
                 (Manner::Tick, vec![source.subset(cell.vocabulary.choices())?])
             }
             (Shape::Edges, ..) => (Manner::Tick, source.successors()),

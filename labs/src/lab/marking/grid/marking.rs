@@ -1,8 +1,8 @@
 //! Marks a table so that each slip is charged once, and filling it with anything does not pay.
 //!
 //! A wrong cell is forgiven if it is what its rule gives from the student's own cells, and can be traced back to one
-//! that was charged. A table with many unrelated slips, is forgiven nothing, and `repeats` limits what
-//! one answer can earn.
+//! that was charged. A table with many unrelated slips is forgiven nothing, and `repeats` limits what one answer can
+//! earn.
 
 use itertools::Itertools;
 
@@ -13,7 +13,7 @@ use crate::lab::marking::report::Merit;
 use crate::lab::marking::{Misconception, Sheet};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Standing {
+pub(crate) enum Standing {
     Blank,
     Unreadable,
     Right,
@@ -23,14 +23,14 @@ pub enum Standing {
 }
 
 /// One question's answer, judged.
-pub struct Judged<'g> {
+pub(crate) struct Judged<'g> {
     pub rows: Vec<Row<'g>>,
     /// Each with the first row that it explains.
     pub named: Vec<(Misconception, usize)>,
     pub repeats: Vec<Repeat<'g>>,
 }
 
-pub struct Row<'g> {
+pub(crate) struct Row<'g> {
     pub index: usize,
     pub cell: &'g Cell<'g>,
     pub entry: &'g Entry,
@@ -39,7 +39,7 @@ pub struct Row<'g> {
     pub standing: Standing,
 }
 
-pub fn mark(table: &Table, sheet: &Sheet) -> Merit {
+pub(crate) fn mark(table: &Table, sheet: &Sheet) -> Merit {
     let grid = &table.grid;
     let entries = entries::read(grid, sheet);
     // The key, overlaid with the student's own answers to the questions so far.
@@ -50,7 +50,7 @@ pub fn mark(table: &Table, sheet: &Sheet) -> Merit {
     let working =
         grid.start_of(table.id).and_then(|start| rounds::check(grid, &table.own, start, &entries.rounds, &believed));
     let judged = judge(grid, table.id, &entries.cells, &mut believed);
-    let heading = sheet.section(table.id).map(|section| section.heading);
+    let heading = sheet.heading(table.id);
     let strays = entries.strays.into_iter().filter_map(|(question, stray)| (question == table.id).then_some(stray));
     let strays = strays.collect_vec();
     if judged.count(Standing::Blank) == judged.rows.len() && strays.is_empty() {
@@ -93,7 +93,7 @@ fn judge<'g>(grid: &'g Grid<'g>, question: &str, entries: &'g [Entry], believed:
 }
 
 impl Judged<'_> {
-    pub fn count(&self, standing: Standing) -> usize {
+    pub(super) fn count(&self, standing: Standing) -> usize {
         self.rows.iter().filter(|row| row.standing == standing).count()
     }
 
@@ -101,7 +101,9 @@ impl Judged<'_> {
     fn charge_circles(&mut self, grid: &Grid, table: &[Set]) {
         let mut traced = grid.cells.iter().zip(table).map(|(cell, set)| !cell.same(set, &cell.key)).collect_vec();
         let mut open = self.rows.iter_mut().filter(|row| row.standing == Standing::Follows).collect_vec();
-        open.iter().for_each(|row| traced[row.index] = false);
+        for row in &open {
+            traced[row.index] = false;
+        }
         while !open.is_empty() {
             let has_cause =
                 |row: &&mut Row| row.cell.rule.iter().flat_map(|rule| &rule.inputs).any(|&input| traced[input]);
@@ -137,7 +139,7 @@ impl<'g> Row<'g> {
         Row { index, cell, entry, derived, standing }
     }
 
-    pub fn earns(&self) -> bool {
+    pub(crate) fn earns(&self) -> bool {
         matches!(self.standing, Standing::Right | Standing::Follows)
     }
 

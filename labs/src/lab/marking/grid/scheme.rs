@@ -9,7 +9,7 @@ use crate::lab::marking::scheme::{Answer, Scheme, share};
 
 impl Table<'_> {
     /// `rules` is the handout's opening, in Markdown.
-    pub fn scheme(&self, points: f64, rules: &str) -> Scheme {
+    pub(crate) fn scheme(&self, points: f64, rules: &str) -> Scheme {
         let cells = self.cells().map(|(_, cell)| cell).collect_vec();
         let written = |cell: &Cell| cell.vocabulary.write(&cell.key);
         let answer = match cells[..] {
@@ -48,9 +48,10 @@ fn also_right(cells: &[&Cell]) -> Option<String> {
     if matches!(first.vocabulary.shape, Shape::Groups(_)) {
         return Some("Pass over any group of one.".into());
     }
-    let places = match cells.len() > 1 && cells.iter().all(|cell| cell.optional == first.optional) {
-        true => format!("{} anywhere", members(first)),
-        false => lenient.iter().map(|cell| format!("{} in `{}`", members(cell), cell.label())).join("; "),
+    let places = if cells.len() > 1 && cells.iter().all(|cell| cell.optional == first.optional) {
+        format!("{} anywhere", members(first))
+    } else {
+        lenient.iter().map(|cell| format!("{} in `{}`", members(cell), cell.label())).join("; ")
     };
     Some(format!("Textbooks differ, so accept an answer with or without {places}."))
 }

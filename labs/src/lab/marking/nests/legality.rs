@@ -18,7 +18,7 @@ const FORMAT: &str =
 
 /// Loops are given by their depths.
 #[derive(Clone, Copy)]
-pub enum Transformation {
+pub(crate) enum Transformation {
     Interchange(usize, usize),
     Reverse(usize),
     /// Into a nest for the first statement, and then one for the rest.
@@ -28,16 +28,20 @@ pub enum Transformation {
 
 impl Transformation {
     /// Those that are asked about, each with its name. Stored answers use the names, so the order may not change.
-    pub fn all(nest: &Nest) -> Vec<(String, Transformation)> {
+    pub(crate) fn all(nest: &Nest) -> Vec<(String, Transformation)> {
         let pairs = (0..nest.depth()).tuple_combinations();
         let mut all = pairs.map(|(outer, inner)| Transformation::Interchange(outer, inner)).collect_vec();
         all.extend((0..nest.depth()).map(Transformation::Reverse));
-        all.extend((nest.lines.len() > 1).then_some(Transformation::Distribute));
-        all.extend((nest.depth() > 1).then_some(Transformation::Tile));
+        if nest.lines.len() > 1 {
+            all.push(Transformation::Distribute);
+        }
+        if nest.depth() > 1 {
+            all.push(Transformation::Tile);
+        }
         all.into_iter().zip(1..).map(|(it, number)| (format!("T{number}"), it)).collect()
     }
 
-    pub fn words(self, nest: &Nest) -> String {
+    pub(crate) fn words(self, nest: &Nest) -> String {
         let index = |depth: usize| &nest.loops[depth].index;
         match self {
             Transformation::Interchange(outer, inner) => {
@@ -60,7 +64,7 @@ impl Transformation {
         changed
     }
 
-    pub fn breaks(self, nest: &Nest, dependence: &Dependence) -> bool {
+    pub(crate) fn breaks(self, nest: &Nest, dependence: &Dependence) -> bool {
         match self {
             Transformation::Distribute => matches!(nest.ends(dependence), [from, 0] if from > 0),
             Transformation::Tile => dependence.directions.contains(&Direction::Earlier),
@@ -68,12 +72,12 @@ impl Transformation {
         }
     }
 
-    pub fn obstacle(self, nest: &Nest) -> Option<&Dependence> {
+    fn obstacle(self, nest: &Nest) -> Option<&Dependence> {
         nest.dependences.iter().find(|dependence| self.breaks(nest, dependence))
     }
 
     /// A clause on why it is legal, or is not.
-    pub fn why(self, nest: &Nest) -> String {
+    pub(crate) fn why(self, nest: &Nest) -> String {
         match (self.obstacle(nest), self) {
             (Some(dependence), _) => self.effect(nest, dependence),
             (None, Transformation::Distribute) => "no dependence leads back to S1 from a later statement".into(),
@@ -102,12 +106,12 @@ impl Transformation {
 }
 
 /// Whether the sink's trip would come before the source's.
-pub fn runs_backwards(directions: &[Direction]) -> bool {
+pub(crate) fn runs_backwards(directions: &[Direction]) -> bool {
     directions.iter().find(|&&it| it != Direction::Same) == Some(&Direction::Earlier)
 }
 
 /// For each transformation that is not legal, any dependence that it breaks.
-pub fn puzzle(subject: &Subject) -> Puzzle<'_> {
+pub(crate) fn puzzle(subject: &Subject) -> Puzzle<'_> {
     let nest = nest(subject);
     let (mut key, mut working, mut others) = (Vec::new(), Vec::new(), Vec::new());
     for (name, it) in Transformation::all(nest) {
@@ -140,15 +144,25 @@ pub fn puzzle(subject: &Subject) -> Puzzle<'_> {
 }
 
 fn judge(nest: &Nest, lines: &[Line]) -> Verdict {
-    let (all, (given, notes)) = (Transformation::all(nest), read(nest, lines));
-    let (mut faults, mut forbidden, mut missing, mut wrong) = (Vec::new(), 0, 0, 0);
+    let all = Transformation::all(nest);
+    let (given, notes) = read(nest, lines);
+    let mut faults = Vec::new();
+    let (mut forbidden, mut missing, mut wrong, mut accused) = (0, 0, 0, 0);
     for (nth, (name, it)) in all.iter().enumerate() {
         let own = given.get(&(nth + 1)).map_or(&[][..], Vec::as_slice);
         let fault = own.iter().find_map(|(claim, line)| Some((fault(nest, *it, claim)?, *line)));
         let is_forbidden = it.obstacle(nest).is_some();
-        forbidden += usize::from(is_forbidden);
-        missing += usize::from(is_forbidden && (own.is_empty() || fault.is_some()));
-        wrong += usize::from(fault.is_some());
+        if is_forbidden {
+            forbidden += 1;
+            if own.is_empty() || fault.is_some() {
+                missing += 1;
+            }
+        } else if given.contains_key(&(nth + 1)) {
+            accused += 1;
+        }
+        if fault.is_some() {
+            wrong += 1;
+        }
         match fault {
             Some((why, line)) => faults.push(Feedback::new(Some(line), format!("That does not forbid {name}: {why}."))),
             None if is_forbidden && own.is_empty() => {
@@ -158,8 +172,6 @@ fn judge(nest: &Nest, lines: &[Line]) -> Verdict {
         }
     }
     // Calling everything illegal must not pay.
-    let is_accused = |nth: usize| all[nth].1.obstacle(nest).is_none() && given.contains_key(&(nth + 1));
-    let accused = (0..all.len()).filter(|&nth| is_accused(nth)).count();
     let lost = if accused > 0 && accused + forbidden == all.len() { forbidden } else { missing.max(wrong) };
     Verdict { share: (1.0 - lost as f64 / forbidden.max(1) as f64).max(0.0), faults, notes }
 }

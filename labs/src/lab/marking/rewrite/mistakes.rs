@@ -29,14 +29,14 @@ enum Change {
 }
 
 /// The original with the mistake made, where that changes what it does.
-pub fn example(subject: &Subject, misconception: Misconception) -> Option<Program> {
+pub(crate) fn example(subject: &Subject, misconception: Misconception) -> Option<Program> {
     let (stage, right) = (Stage::new(subject), behaviour(subject, &subject.program));
     let programs = stage.blunders(misconception).into_iter().filter_map(|blunder| stage.with(&[&blunder]));
     programs.into_iter().find(|program| is_harmful(subject, program, &right))
 }
 
 /// The one mistake, or the two, that make the original behave as the answer does.
-pub fn behind(subject: &Subject, suspects: &[Misconception], answer: &Program) -> Vec<Misconception> {
+pub(crate) fn behind(subject: &Subject, suspects: &[Misconception], answer: &Program) -> Vec<Misconception> {
     let stage = Stage::new(subject);
     let [right, wrong] = [&subject.program, answer].map(|program| behaviour(subject, program));
     // The checker would wait a long time for an original that never ends, and then learn nothing.
@@ -59,7 +59,9 @@ pub fn behind(subject: &Subject, suspects: &[Misconception], answer: &Program) -
             {
                 return vec![suspect];
             }
-            harmful.extend(is_harmful.then_some((suspect, blunder)));
+            if is_harmful {
+                harmful.push((suspect, blunder));
+            }
         }
     }
     let mut pairs = harmful.iter().take(MOST_PAIRED).tuple_combinations();
@@ -329,7 +331,9 @@ impl<'a> Stage<'a> {
                 None => {
                     ordered.push(Instr::copy(self.spare, first));
                     let readers = copies.iter_mut().filter(|(_, source)| *source == first.into());
-                    readers.for_each(|(_, source)| *source = self.spare.into());
+                    for (_, source) in readers {
+                        *source = self.spare.into();
+                    }
                 }
             }
         }

@@ -10,8 +10,8 @@ use itertools::Itertools;
 use crate::lab::marking::grid::{Column, Grid, Vocabulary};
 use crate::lab::marking::{Misconception, Set, Subject};
 
-pub const VALUES: &str = "values";
-pub const UNREACHED: &str = "unreached";
+pub(crate) const VALUES: &str = "values";
+pub(crate) const UNREACHED: &str = "unreached";
 
 type Values = BTreeMap<StmtId, Lattice>;
 
@@ -33,13 +33,14 @@ struct Model<'a> {
     asked: Vec<StmtId>,
 }
 
-pub fn grid(subject: &Subject, conditional: bool) -> Grid<'_> {
+pub(crate) fn grid(subject: &Subject, conditional: bool) -> Grid<'_> {
     let constants = Constants::new(subject.routine(), subject.facts(), conditional);
     let model = Rc::new(Model::new(subject, &constants, Method { conditional, meet }));
     let mut grid = Grid::default();
-    let format = match conditional {
-        true => "Write a number, `varies` (⊥), or `never` (⊤) if the assignment cannot run.",
-        false => "Write a number, or `varies` (⊥, the bottom of the lattice) if it is not a constant.",
+    let format = if conditional {
+        "Write a number, `varies` (⊥), or `never` (⊤) if the assignment cannot run."
+    } else {
+        "Write a number, or `varies` (⊥, the bottom of the lattice) if it is not a constant."
     };
     let column = Column::new(VALUES, "value", Vocabulary::single(read, format));
     for &id in &model.asked {
@@ -54,15 +55,16 @@ pub fn grid(subject: &Subject, conditional: bool) -> Grid<'_> {
     }
 
     let right = model.method;
-    let mistakes = match conditional {
-        true => [
+    let mistakes = if conditional {
+        [
             (Misconception::EveryBranch, Method { conditional: false, ..right }, Lattice::Top),
             (Misconception::Pessimistic, right, Lattice::Bottom),
-        ],
-        false => [
+        ]
+    } else {
+        [
             (Misconception::OnePath, Method { meet: first_constant, ..right }, Lattice::Top),
             (Misconception::JoinVaries, Method { meet: only_one, ..right }, Lattice::Top),
-        ],
+        ]
     };
     for (misconception, method, start) in mistakes {
         let values = model.solve(method, start);
@@ -106,23 +108,30 @@ impl<'a> Model<'a> {
 
     /// The values that these cells state.
     fn believed(&self, sets: &[&Set]) -> Values {
-        let stated = self.asked.iter().zip(sets).map(|(&id, set)| match set.first().map(String::as_str) {
-            Some("never") => (id, Lattice::Top),
-            word => (
-                id,
-                word.and_then(|word| word.parse().ok()).map_or(Lattice::Bottom, |n| Lattice::Constant(Value::Int(n))),
-            ),
-        });
-        self.key.clone().into_iter().chain(stated).collect()
+        let mut values = self.key.clone();
+        for (&id, set) in self.asked.iter().zip(sets) {
+            let value = match set.first().map(String::as_str) {
+                Some("never") => Lattice::Top,
+                Some(word) => word.parse().map_or(Lattice::Bottom, |n| Lattice::Constant(Value::Int(n))),
+                None => Lattice::Bottom,
+            };
+            values.insert(id, value);
+        }
+        values
     }
 
     /// A mistaken meet may never settle, so the rounds are counted.
     fn solve(&self, method: Method, start: Lattice) -> Values {
+        const MOST_ROUNDS: usize = 8;
         let mut values = self.key.clone();
-        self.asked.iter().for_each(|&id| _ = values.insert(id, start));
-        for _ in 0..8 {
+        for &id in &self.asked {
+            values.insert(id, start);
+        }
+        for _ in 0..MOST_ROUNDS {
             let before = values.clone();
-            self.asked.iter().for_each(|&id| _ = values.insert(id, self.evaluate(id, &values, method)));
+            for &id in &self.asked {
+                values.insert(id, self.evaluate(id, &values, method));
+            }
             if values == before {
                 break;
             }
@@ -193,7 +202,9 @@ impl<'a> Model<'a> {
             let barred = self.outcome(block, values, method).map(|outcome| EdgeKind::When(!outcome));
             for edge in self.subject.cfg().edges_from(block).filter(|edge| Some(edge.kind) != barred) {
                 edges.push(edge);
-                blocks.extend((!blocks.contains(&edge.to)).then_some(edge.to));
+                if !blocks.contains(&edge.to) {
+                    blocks.push(edge.to);
+                }
             }
             next += 1;
         }
@@ -217,13 +228,16 @@ impl<'a> Model<'a> {
             _ if ways.is_empty() => format!("{} never runs", s.block(block)),
             Instr::Phi(phi) => {
                 let args = s.cfg().edges_into(block).filter_map(|edge| Some((edge, phi.arg(edge.way)?)));
-                let args = args.map(|(edge, arg)| match ways.contains(&edge) {
-                    true => format!(
-                        "what comes from {} {}",
-                        s.block(edge.from),
-                        state(self.operand(id, arg, &self.key, self.method))
-                    ),
-                    false => format!("the edge from {} is never taken", s.block(edge.from)),
+                let args = args.map(|(edge, arg)| {
+                    if ways.contains(&edge) {
+                        format!(
+                            "what comes from {} {}",
+                            s.block(edge.from),
+                            state(self.operand(id, arg, &self.key, self.method))
+                        )
+                    } else {
+                        format!("the edge from {} is never taken", s.block(edge.from))
+                    }
                 });
                 args.format(", and ").to_string()
             }
@@ -279,7 +293,7 @@ fn only_one(values: &[Lattice]) -> Lattice {
     if let [only] = values { *only } else { Lattice::Bottom }
 }
 
-pub fn spelt(value: Lattice) -> Set {
+pub(crate) fn spelt(value: Lattice) -> Set {
     Set::from([match value {
         Lattice::Top => "never".into(),
         Lattice::Constant(value) => value.to_string(),
@@ -287,7 +301,7 @@ pub fn spelt(value: Lattice) -> Set {
     }])
 }
 
-pub fn read(text: &str) -> Option<String> {
+pub(crate) fn read(text: &str) -> Option<String> {
     let word = text.trim_matches(['{', '}', '(', ')']).to_lowercase().replace([' ', '_'], "");
     match word.as_str() {
         "never" | "⊤" | "top" | "t" | "undef" | "undefined" | "unreached" | "unreachable" | "dead" => {

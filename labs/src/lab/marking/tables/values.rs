@@ -11,10 +11,10 @@ use crate::lab::marking::grid::{Column, Grid, Vocabulary};
 use crate::lab::marking::subject::mirrored;
 use crate::lab::marking::{Misconception, Set, Subject};
 
-pub const SAME_VALUE: &str = "same-value";
+pub(crate) const SAME_VALUE: &str = "same-value";
 
 /// Assignments go by their lines or, in SSA form, by the names that they assign.
-pub fn grid(subject: &Subject, by_name: bool) -> Grid<'_> {
+pub(crate) fn grid(subject: &Subject, by_name: bool) -> Grid<'_> {
     let name = move |id: StmtId| {
         subject.instr(id).dest().filter(|_| by_name).map_or(subject.line(id), |var| subject.name(var))
     };
@@ -77,7 +77,9 @@ pub fn grid(subject: &Subject, by_name: bool) -> Grid<'_> {
     };
     let cell = grid.add(&Column::new(SAME_VALUE, "groups", vocabulary.clone()), "", key, why);
     grid.allow(cell, alone);
-    mistakes.into_iter().for_each(|(misconception, groups)| grid.mistake(misconception, [(cell, groups)]));
+    for (misconception, groups) in mistakes {
+        grid.mistake(misconception, [(cell, groups)]);
+    }
     grid
 }
 

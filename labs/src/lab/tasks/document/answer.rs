@@ -14,7 +14,7 @@ const MOST_ARGS: usize = 32;
 
 impl Document {
     /// Reads a student's blocks as a program with these inputs. Gives their listing too.
-    pub fn rewritten(&self, mut blocks: Vec<Block>) -> Result<(Program, String), String> {
+    pub(crate) fn rewritten(&self, mut blocks: Vec<Block>) -> Result<(Program, String), String> {
         check(&blocks)?;
         // A phi must open a basic block, and falling in does not start one.
         for index in 1..blocks.len() {
@@ -25,7 +25,9 @@ impl Document {
             }
         }
         self.read_first_versions(&mut blocks);
-        blocks.iter_mut().flat_map(|block| &mut block.statements).zip(1..).for_each(|(each, line)| each.line = line);
+        for (each, line) in blocks.iter_mut().flat_map(|block| &mut block.statements).zip(1..) {
+            each.line = line;
+        }
 
         // Wide variables, since computing a value early is no mistake even if it would overflow.
         let names = blocks.iter().flat_map(|block| &block.statements).flat_map(Statement::names).chain(&self.inputs);

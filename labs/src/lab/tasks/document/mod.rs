@@ -20,8 +20,8 @@ const VERSION: u32 = 1;
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Document {
     version: u32,
-    pub inputs: Vec<String>,
-    pub blocks: Vec<Block>,
+    inputs: Vec<String>,
+    blocks: Vec<Block>,
     /// For the task that finds the blocks.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     statements: Vec<Statement>,
@@ -37,7 +37,7 @@ pub struct Document {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Block {
+pub(crate) struct Block {
     name: String,
     #[serde(skip_deserializing)]
     preds: Vec<String>,
@@ -105,17 +105,17 @@ impl Document {
         Some(Document { version: VERSION, inputs, blocks, ..Document::default() })
     }
 
-    pub fn of_nest(nest: &Nest, with_vectors: bool) -> Option<Document> {
+    pub(crate) fn of_nest(nest: &Nest, with_vectors: bool) -> Option<Document> {
         Some(Document { version: VERSION, nest: Some(NestDocument::of(nest, with_vectors)?), ..Document::default() })
     }
 
-    pub fn of_routines(program: &Program) -> Option<Document> {
+    pub(crate) fn of_routines(program: &Program) -> Option<Document> {
         let routines = program.routines.values().map(|routine| RoutineDocument::of(program, routine));
         Some(Document { version: VERSION, routines: routines.collect::<Option<_>>()?, ..Document::default() })
     }
 
     /// The same statements in one list, whose jumps name lines.
-    pub fn flattened(mut self) -> Document {
+    pub(crate) fn flattened(mut self) -> Document {
         let mut first_lines = FxHashMap::default();
         for block in self.blocks.drain(..) {
             first_lines.insert(block.name, self.statements.len() + 1);
@@ -128,7 +128,7 @@ impl Document {
     }
 
     /// The trees that straight-line code was lowered from, and an empty block to lower them into.
-    pub fn raised(mut self) -> Option<Document> {
+    pub(crate) fn raised(mut self) -> Option<Document> {
         let [_, block, _] = &mut self.blocks[..] else { return None };
         let mut temporaries: FxHashMap<String, Tree> = FxHashMap::default();
         for Statement { op, dest, args, .. } in block.statements.drain(..) {
@@ -206,9 +206,15 @@ impl Display for Document {
                 writeln!(f, "{:width$}{statement}", std::mem::take(&mut label))?;
             }
         }
-        self.routines.iter().try_for_each(|routine| routine.fmt(f))?;
-        self.nest.iter().try_for_each(|nest| nest.fmt(f))?;
-        self.statements.iter().try_for_each(|statement| writeln!(f, "{statement}"))?;
+        for routine in &self.routines {
+            routine.fmt(f)?;
+        }
+        if let Some(nest) = &self.nest {
+            nest.fmt(f)?;
+        }
+        for statement in &self.statements {
+            writeln!(f, "{statement}")?;
+        }
         self.assignments.iter().try_for_each(|Assignment { dest, tree }| writeln!(f, "{dest} = {tree}"))
     }
 }
@@ -216,7 +222,9 @@ impl Display for Document {
 impl Display for Statement {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         write!(f, " {:2}. ", self.line)?;
-        self.dest.iter().try_for_each(|dest| write!(f, "{dest} = "))?;
+        if let Some(dest) = &self.dest {
+            write!(f, "{dest} = ")?;
+        }
         let target = self.target.clone().or(self.target_line.map(|line| line.to_string())).unwrap_or_default();
         match (self.op.as_str(), &self.args[..]) {
             ("copy", [a]) => write!(f, "{a}"),

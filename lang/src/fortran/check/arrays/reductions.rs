@@ -21,7 +21,7 @@ struct Sweep {
 
 impl Checker<'_, '_> {
     /// SUM, PRODUCT, MAXVAL, MINVAL, or the like of the bits.
-    pub fn total(&mut self, args: &mut Arguments, op: BinaryOp) -> Result<Expr> {
+    pub(crate) fn total(&mut self, args: &mut Arguments, op: BinaryOp) -> Result<Expr> {
         let array = self.numbers(args, "array")?;
         let ty = array.ty;
         let start = match op {
@@ -38,7 +38,7 @@ impl Checker<'_, '_> {
     }
 
     /// ANY with `Or`, ALL with `And`, PARITY with `Ne`, or COUNT with `Add`.
-    pub fn tally(&mut self, args: &mut Arguments, op: BinaryOp) -> Result<Expr> {
+    pub(crate) fn tally(&mut self, args: &mut Arguments, op: BinaryOp) -> Result<Expr> {
         let array = self.truths(args, "mask")?;
         let along = self.dimension_asked(args, array.rank())?;
         let sweep = Sweep { array, mask: None, along };
@@ -54,7 +54,7 @@ impl Checker<'_, '_> {
     }
 
     /// MAXLOC with `Gt`, MINLOC with `Lt`, or FINDLOC with `Eq`. Each gives the first such place or the last, or zeros.
-    pub fn location(&mut self, args: &mut Arguments, op: BinaryOp) -> Result<Expr> {
+    pub(crate) fn location(&mut self, args: &mut Arguments, op: BinaryOp) -> Result<Expr> {
         let array = if op == BinaryOp::Eq { self.array(args, "array")? } else { self.numbers(args, "array")? };
         let sweep = match self.optional(args, "value")? {
             Some(value) => {
@@ -69,7 +69,9 @@ impl Checker<'_, '_> {
         let places: Vec<VarId> =
             (0..sweep.along.map_or(sweep.array.rank(), |_| 1)).map(|_| self.fresh("at", Type::Integer8)).collect();
         let search = |this: &mut Self| {
-            places.iter().for_each(|&place| this.set(place, int(0)));
+            for &place in &places {
+                this.set(place, int(0));
+            }
             this.set(best, Expr::literal(Value::zero(sweep.array.ty), sweep.array.ty));
             this.go_through(&sweep, |this, element, at| {
                 let (element, is_first) = (this.kept(element), this.current(places[0]).with(BinaryOp::Eq, int(0)));
@@ -83,7 +85,9 @@ impl Checker<'_, '_> {
                 };
                 this.when(is_better, |this| {
                     this.set(best, element);
-                    places.iter().zip(at).for_each(|(&place, at)| this.set(place, at.clone()));
+                    for (&place, at) in places.iter().zip(at) {
+                        this.set(place, at.clone());
+                    }
                 });
             });
             places[0]
@@ -98,7 +102,7 @@ impl Checker<'_, '_> {
     }
 
     /// As gfortran does it, with a running scale that keeps the squares from overflowing.
-    pub fn norm(&mut self, args: &mut Arguments) -> Result<Expr> {
+    pub(crate) fn norm(&mut self, args: &mut Arguments) -> Result<Expr> {
         let array = self.reals(args, "x")?;
         let (ty, along) = (array.ty, self.dimension_asked(args, array.rank())?);
         let sweep = Sweep { array, mask: None, along };
@@ -124,7 +128,7 @@ impl Checker<'_, '_> {
         Ok(norm.shaped(sweep.result_shape()))
     }
 
-    pub fn dot_product(&mut self, args: &mut Arguments) -> Result<Expr> {
+    pub(crate) fn dot_product(&mut self, args: &mut Arguments) -> Result<Expr> {
         let (mut a, mut b) = (self.numbers(args, "vector_a")?, self.numbers(args, "vector_b")?);
         if self.conform(&mut [&mut a, &mut b], args.name.span)?.len() != 1 {
             return Err(Diagnostic::error(args.name.span, "`dot_product` takes two arrays of one dimension"));
@@ -133,7 +137,7 @@ impl Checker<'_, '_> {
     }
 
     /// Each element of the result is a dot product, so `c = matmul(a, b)` is the textbook's three loops.
-    pub fn matrix_product(&mut self, args: &mut Arguments) -> Result<Expr> {
+    pub(crate) fn matrix_product(&mut self, args: &mut Arguments) -> Result<Expr> {
         let (a, b) = (self.numbers(args, "matrix_a")?, self.numbers(args, "matrix_b")?);
         let (a, b) = (self.cheap(a), self.cheap(b));
         let (shape, left, right, inner) = match (&a.shape[..], &b.shape[..]) {
