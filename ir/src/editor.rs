@@ -1,5 +1,6 @@
 //! The only way for a pass to change a routine.
 
+use std::cell::OnceCell;
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -25,6 +26,8 @@ pub struct Editor<'a> {
     first_step: usize,
     /// If a record is kept, the statements that it has rewritten, moved or removed.
     edited: Vec<StmtId>,
+    /// Found when first wanted. It stays true though the last phi is removed.
+    may_have_phis: OnceCell<bool>,
 }
 
 /// The edits that share one reason. Each takes effect at once.
@@ -35,7 +38,17 @@ impl<'a> Editor<'a> {
     pub fn new(id: RoutineId, routine: &'a mut Routine, steps: Option<&'a mut Vec<Step>>) -> Editor<'a> {
         let first_step = steps.as_ref().map_or(0, |steps| steps.len());
         let (numbered, edited) = (Vec::new(), Vec::new());
-        Editor { id, routine, steps, layout_edits: 0, address_edits: 0, numbered, first_step, edited }
+        Editor {
+            id,
+            routine,
+            steps,
+            layout_edits: 0,
+            address_edits: 0,
+            numbered,
+            first_step,
+            edited,
+            may_have_phis: OnceCell::new(),
+        }
     }
 
     pub fn id(&self) -> RoutineId {
@@ -280,7 +293,9 @@ impl StepEditor<'_, '_> {
         let layout = &self.0.routine.layout;
         let is_fallen_into = |id: StmtId| matches!(&self[id].instr, Instr::Phi(phi) if phi.arg(Way::Fall).is_some());
         let mut below = layout.below(Position::After(id));
-        matches!(below.next(), Some(Entry::Label(_)))
+        // What has been removed keeps its place until the pass ends, so the search for the next entry may be long.
+        *self.0.may_have_phis.get_or_init(|| self.has_phis())
+            && matches!(below.next(), Some(Entry::Label(_)))
             && below.find_map(Entry::stmt).is_some_and(is_fallen_into)
             && self[id].instr.falls_through()
             && layout.above(Position::Before(id)).next().is_some_and(|above| match above {
@@ -314,6 +329,12 @@ impl StepEditor<'_, '_> {
             _ => None,
         };
         let editor = &mut *self.0;
+        if matches!(
+            edit,
+            Edit::Insert { instr: Instr::Phi(_), .. } | Edit::Replace { instr: Instr::Phi(_), .. } | Edit::Define(_)
+        ) {
+            editor.may_have_phis = true.into();
+        }
         editor.address_edits += usize::from(new_dest.is_some_and(|dest| editor[dest].ty.is_address()));
         editor.layout_edits += usize::from(!same_blocks);
         if let Some(Step { action: Action::Edits(edits), .. }) = editor.steps.as_mut().and_then(|s| s.last_mut()) {

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use do10_ir::machine::Stage;
 use do10_ir::{Action, Editor, EntityRef, PassRecord, Program, Routine, RoutineId, RoutineKind, Step, because};
 
-use crate::analysis::{Cache, Facts, PointsTo};
+use crate::analysis::{Cache, PointsTo};
 use crate::batches::batches;
 use crate::pass::{Context, Needs, Pass, Planning, WholeProgram};
 use crate::pipeline::{Group, Invocation, Pipeline};
@@ -297,7 +297,7 @@ impl<'a, E> Driver<'a, E> {
         let revision = run.workbench.revision();
         let cache = &self.routines[id.index()].cache;
         let context = Context {
-            facts: Facts { id, points_to, precision: self.pipeline.precision, cache, revision },
+            facts: cache.facts(id, points_to, self.pipeline.precision, revision),
             program: self.program,
             option: &run.invocation.option,
             round: run.round,

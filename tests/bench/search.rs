@@ -15,7 +15,7 @@ const SIZES: [usize; 2] = [1_000, 10_000];
 /// What ten times the input may cost.
 const GOAL: f64 = 15.0;
 /// A command is stopped after this long, and its growth is then at least what is shown.
-const MOST_SECONDS: u32 = 8;
+const MOST_SECONDS: u32 = 4;
 /// After so many trials, the worst of them is varied.
 const VARY_EVERY: usize = 8;
 

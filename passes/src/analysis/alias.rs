@@ -15,11 +15,13 @@ mod tangle;
 
 use std::str::FromStr;
 
+use do10_ir::machine::Stage;
 use do10_ir::{BitSet, EntityRef, Expr, Instr, Operand, Routine, StmtId, VarId};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::Facts;
+use pool::Budget;
 pub(crate) use tangle::Tangle;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -56,6 +58,8 @@ pub struct Aliases {
     calls: FxHashMap<StmtId, CallPlaces>,
     at_exit: BitSet,
     pool: Option<Pool>,
+    /// How many registers might need merges.
+    reassigned: usize,
 }
 
 /// One place that stands for several. Like an array, it holds many values and is never written whole.
@@ -83,13 +87,28 @@ struct CallPlaces {
 
 impl Aliases {
     pub fn new(routine: &Routine, facts: Facts) -> Aliases {
-        let mut aliases = places::find(routine, facts);
+        // The allocator must tell all the registers of machine code apart.
+        if routine.stage >= Stage::Selected {
+            return Aliases::given(routine, facts, &Tangle::default());
+        }
+        let tangle = &mut *facts.tangle();
+        let aliases = Aliases::given(routine, facts, tangle);
+        if !tangle.is_due(routine, facts, &aliases) {
+            return aliases;
+        }
+        match facts.supposing(aliases, |facts| tangle.count(routine, facts)) {
+            (true, _) => Aliases::given(routine, facts, tangle),
+            (false, aliases) => aliases,
+        }
+    }
+
+    fn given(routine: &Routine, facts: Facts, tangle: &Tangle) -> Aliases {
+        let mut aliases = places::find(routine, facts, &tangle.demoted);
         let mut memory = candidates::find(&aliases, routine, facts);
-        let mut budget = pool::Budget::new(&aliases, routine, facts);
+        let mut budget = Budget::new(&aliases, routine, facts, tangle.is_tangled);
         if overlaps::find(&mut aliases, routine, facts, &memory, &mut budget).is_err() {
             pool::gather(&mut aliases, &mut memory, routine, facts);
-            overlaps::find(&mut aliases, routine, facts, &memory, &mut pool::Budget::Unlimited)
-                .expect("it is unlimited");
+            overlaps::find(&mut aliases, routine, facts, &memory, &mut Budget::Unlimited).expect("it is unlimited");
         }
         aliases
     }

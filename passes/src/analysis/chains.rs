@@ -20,6 +20,11 @@ pub struct Chain {
 
 /// A chain for each variable that a reachable statement reads by name, and each array or pointer that it loads from.
 pub fn chains(routine: &Routine, facts: Facts) -> Vec<Chain> {
+    chains_within(routine, facts, usize::MAX).expect("there is no limit")
+}
+
+/// `None` as soon as they have more links than there is `room` for.
+pub fn chains_within(routine: &Routine, facts: Facts, mut room: usize) -> Option<Vec<Chain>> {
     let (cfg, aliases, hssa) = (facts.cfg(routine), facts.aliases(routine), facts.hssa(routine));
     let mut chains = Vec::new();
     for user in cfg.reachable_stmts() {
@@ -32,10 +37,11 @@ pub fn chains(routine: &Routine, facts: Facts) -> Vec<Chain> {
         for place in named.into_iter().unique() {
             let versions = hssa.reads(user).iter().filter(|&&version| hssa.place(version) == place);
             let found: Vec<_> = versions.flat_map(|&version| hssa.definitions(version)).collect();
+            room = room.checked_sub(found.len())?;
             let definitions = found.iter().flatten().copied().sorted_by_key(|&id| cfg.position(id)).dedup().collect();
             chains.push(Chain { user, place, definitions, from_entry: found.contains(&None) });
         }
     }
     chains.sort_by_key(|chain| (cfg.position(chain.user), aliases.variable(chain.place)));
-    chains
+    Some(chains)
 }

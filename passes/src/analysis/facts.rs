@@ -1,8 +1,7 @@
 //! Analyses on demand, each kept until the routine changes.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell, RefMut};
 
-use do10_ir::machine::Stage;
 use do10_ir::{BlockId, Cfg, EntityRef, Program, Routine, RoutineId, StmtId};
 
 use super::alias::Tangle;
@@ -23,15 +22,15 @@ pub struct Facts<'a> {
     pub id: RoutineId,
     pub points_to: &'a PointsTo,
     pub(crate) precision: Precision,
-    pub(crate) cache: &'a Cache,
+    cache: &'a Cache,
+    contents: &'a Contents,
     /// The routine's revision that they describe.
-    pub(crate) revision: usize,
+    revision: usize,
 }
 
 #[derive(Default)]
 pub(crate) struct Cache {
-    /// It outlasts edits, so that one pass after another pools the same variables. Any choice of them is safe.
-    tangle: OnceCell<Tangle>,
+    tangle: RefCell<Tangle>,
     cfg: OnceCell<Cfg>,
     dominators: OnceCell<Dominators>,
     loops: OnceCell<Loops>,
@@ -66,13 +65,19 @@ impl Analyses {
 
     pub fn of(&self, id: RoutineId) -> Facts<'_> {
         let (cache, revision) = &self.caches[id.index()];
-        Facts { id, points_to: &self.points_to, precision: self.precision, cache, revision: *revision }
+        cache.facts(id, &self.points_to, self.precision, *revision)
     }
 }
 
 impl Cache {
-    pub(super) fn with(tangle: Tangle) -> Cache {
-        Cache { tangle: tangle.into(), ..Cache::default() }
+    pub(crate) fn facts<'a>(
+        &'a self,
+        id: RoutineId,
+        points_to: &'a PointsTo,
+        precision: Precision,
+        revision: usize,
+    ) -> Facts<'a> {
+        Facts { id, points_to, precision, cache: self, contents: &self.contents, revision }
     }
 
     pub(crate) fn forget_layout(&mut self) {
@@ -105,46 +110,52 @@ impl<'a> Facts<'a> {
     }
 
     pub fn aliases(self, routine: &Routine) -> &'a Aliases {
-        self.get(routine, &self.cache.contents.aliases, || Aliases::new(routine, self))
+        self.get(routine, &self.contents.aliases, || Aliases::new(routine, self))
     }
 
-    /// `None` for machine code, whose registers must be told apart.
-    pub(super) fn tangle(self, routine: &Routine) -> Option<&'a Tangle> {
-        (routine.stage < Stage::Selected).then(|| self.get(routine, &self.cache.tangle, || Tangle::new(routine, self)))
+    pub(super) fn tangle(self) -> RefMut<'a, Tangle> {
+        self.cache.tangle.borrow_mut()
+    }
+
+    /// Asks what would follow from some aliases, and gives them back.
+    pub(super) fn supposing<T>(self, aliases: Aliases, ask: impl FnOnce(Facts) -> T) -> (T, Aliases) {
+        let contents = Contents { aliases: aliases.into(), ..Contents::default() };
+        let answer = ask(Facts { contents: &contents, ..self });
+        (answer, contents.aliases.into_inner().expect("they were put there"))
     }
 
     /// The routine's pool, if anything has asked for its aliases and found that it needs one.
     pub fn pool(self) -> Option<Pool> {
-        self.cache.contents.aliases.get()?.pool()
+        self.contents.aliases.get()?.pool()
     }
 
     pub fn liveness(self, routine: &Routine) -> &'a Liveness {
-        self.get(routine, &self.cache.contents.liveness, || Liveness::new(routine, self))
+        self.get(routine, &self.contents.liveness, || Liveness::new(routine, self))
     }
 
     /// The pruned form.
     pub fn hssa(self, routine: &Routine) -> &'a Hssa {
-        self.get(routine, &self.cache.contents.hssa, || Hssa::new(routine, self, Form::Pruned))
+        self.get(routine, &self.contents.hssa, || Hssa::new(routine, self, Form::Pruned))
     }
 
     /// `None` for a routine that is past the analysis's limits.
     pub fn ranges(self, routine: &Routine) -> Option<&'a Ranges> {
-        self.get(routine, &self.cache.contents.ranges, || Ranges::new(routine, self)).as_ref()
+        self.get(routine, &self.contents.ranges, || Ranges::new(routine, self)).as_ref()
     }
 
     pub(crate) fn occurrences(self, routine: &Routine) -> &'a Occurrences {
-        self.get(routine, &self.cache.contents.occurrences, || Occurrences::new(routine, self))
+        self.get(routine, &self.contents.occurrences, || Occurrences::new(routine, self))
     }
 
     pub(crate) fn in_loops(self, routine: &Routine) -> &'a InLoops {
-        self.get(routine, &self.cache.contents.in_loops, || InLoops::new(routine, self))
+        self.get(routine, &self.contents.in_loops, || InLoops::new(routine, self))
     }
 
     /// The first call in a block, if it comes before `stmt` or no statement is given. It may never return.
     pub(crate) fn call_before(self, routine: &Routine, block: BlockId, stmt: Option<StmtId>) -> Option<StmtId> {
         let cfg = self.cfg(routine);
         let first_call = |block| cfg.stmts(block).iter().copied().find(|&id| routine[id].instr.is_call());
-        let calls = self.get(routine, &self.cache.contents.first_calls, || cfg.nodes().map(first_call).collect());
+        let calls = self.get(routine, &self.contents.first_calls, || cfg.nodes().map(first_call).collect());
         calls[block.index()].filter(|&call| stmt.is_none_or(|stmt| cfg.position(call) < cfg.position(stmt)))
     }
 

@@ -47,7 +47,7 @@ pub use alias::{Aliases, Place, Pool, Precision};
 pub use allocation::{Allocation, Home};
 pub use bases::{Bases, Target};
 pub use calls::{CallGraph, CallSite};
-pub use chains::{Chain, chains};
+pub use chains::{Chain, chains, chains_within};
 pub use code_motion::{LazyCodeMotion, Points, Solved, Stage};
 pub use constants::{Constants, DenseConstants, Lattice};
 pub(crate) use constants::{Given, is_taken};

@@ -1,7 +1,7 @@
 //! Which variables can share a name: interference, and coalescing as in Chaitin's allocator.
 //!
-//! Two variables interfere if one is assigned while the other is live, unless by a copy from it. Only the variables
-//! that someone might want to merge are compared, so the graph stays small.
+//! Two variables interfere if one is assigned while the other is live, unless by a copy from it. The graph is
+//! never written out, since it may be quadratic: each web keeps the set of what is live where it is assigned.
 //!
 //! ```text
 //! b = a          a and b may share a name, since b is only a copy
@@ -12,7 +12,6 @@
 use do10_ir::{BitSet, EntityRef, Routine, Type, VarId};
 use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
-use rustc_hash::FxHashMap;
 
 use super::{Facts, Liveness, Place};
 use crate::support::Table;
@@ -24,7 +23,9 @@ pub(crate) struct Webs {
 }
 
 struct Web {
-    neighbours: Vec<VarId>,
+    /// Both are sets of places.
+    members: BitSet,
+    live_at_assignments: BitSet,
     name: Name,
     ty: Type,
     is_shared: bool,
@@ -57,25 +58,19 @@ impl Webs {
         let (aliases, is_pinned) = (facts.aliases(routine), super::pinned(routine, facts));
         let count = routine.vars().len();
         let mut found = Webs { merged: UnionFind::new(count), webs: routine.vars().keys().map(|_| None).collect() };
-        // A family is all that would share one name if every wish were granted.
-        let mut families = UnionFind::<u32>::new(count);
         for (a, b) in wanted.filter(|&(a, b)| aliases.is_register(a) && aliases.is_register(b)) {
-            families.union(a.as_u32(), b.as_u32());
             for var in [a, b] {
-                found.webs[var.index()].get_or_insert_with(|| Web::alone(routine, var, is_pinned(var)));
+                found.webs[var.index()]
+                    .get_or_insert_with(|| Web::alone(routine, var, aliases.place(var), is_pinned(var)));
             }
         }
-        found.find_interference(routine, facts, &families.into_labeling());
+        found.find_interference(routine, facts);
         found
     }
 
-    /// Walks each block backwards with the set of live variables, comparing each definition with its own family only.
-    fn find_interference(&mut self, routine: &Routine, facts: Facts, family_of: &[u32]) {
+    /// Walks each block backwards with the set of live variables.
+    fn find_interference(&mut self, routine: &Routine, facts: Facts) {
         let (cfg, aliases, liveness) = (facts.cfg(routine), facts.aliases(routine), facts.liveness(routine));
-        let mut families: FxHashMap<u32, BitSet> = FxHashMap::default();
-        for var in self.webs.iter().positions(Option::is_some) {
-            families.entry(family_of[var]).or_default().insert(aliases.place(VarId::new(var)).index());
-        }
         for block in cfg.blocks().filter(|&block| cfg.is_reachable(block)) {
             let mut live = liveness.live_out(block).clone();
             let last_phi = cfg.phis(routine, block).last().map(|(id, _)| id);
@@ -87,50 +82,38 @@ impl Webs {
                         live.insert(aliases.place(phi.dest).index());
                     }
                 }
-                if let Some(dest) = instr.dest()
-                    && let Some(family) = families.get(&family_of[dest.index()])
-                {
-                    let source = instr.as_copy().map(|(_, source)| source);
-                    let others = live.common(family).filter_map(|place| aliases.variable(Place::new(place)));
-                    for other in others.filter(|&other| other != dest && Some(other) != source) {
-                        self.add_neighbour(dest, other);
-                        self.add_neighbour(other, dest);
-                    }
+                if let Some(web) = instr.dest().and_then(|dest| self.webs[dest.index()].as_mut()) {
+                    match instr.as_copy() {
+                        Some((_, source)) => {
+                            let mut others = live.clone();
+                            others.remove(aliases.place(source).index());
+                            web.live_at_assignments.union_with(&others)
+                        }
+                        None => web.live_at_assignments.union_with(&live),
+                    };
                 }
                 Liveness::step_back(aliases, id, instr, &mut live);
             }
         }
     }
 
-    fn add_neighbour(&mut self, var: VarId, neighbour: VarId) {
-        if let Some(web) = &mut self.webs[var.index()] {
-            web.neighbours.push(neighbour);
-        }
-    }
-
     /// Merges two variables' webs if they do not interfere, and says whether they are now one.
     pub(crate) fn merge(&mut self, a: VarId, b: VarId) -> bool {
-        let (mut small, mut large) = (self.merged.find_mut(a.as_u32()), self.merged.find_mut(b.as_u32()));
-        if small == large {
+        let (a, b) = (self.merged.find_mut(a.as_u32()), self.merged.find_mut(b.as_u32()));
+        if a == b {
             return true;
         }
-        let Ok([Some(first), Some(second)]) = self.webs.get_disjoint_mut([small as usize, large as usize]) else {
+        let Ok([Some(first), Some(second)]) = self.webs.get_disjoint_mut([a as usize, b as usize]) else {
             return false;
         };
-        // Searching and moving only the shorter list of neighbours keeps a long run of merges cheap.
-        let (mut smaller, mut larger) = (first, second);
-        if smaller.neighbours.len() > larger.neighbours.len() {
-            std::mem::swap(&mut smaller, &mut larger);
-            std::mem::swap(&mut small, &mut large);
-        }
-        let both_pinned = smaller.name.claim == Claim::Pinned && larger.name.claim == Claim::Pinned;
-        if both_pinned || smaller.neighbours.iter().any(|var| self.merged.find(var.as_u32()) == large) {
+        let both_pinned = first.name.claim == Claim::Pinned && second.name.claim == Claim::Pinned;
+        if both_pinned || first.interferes_with(second) {
             return false;
         }
-        larger.absorb(smaller);
-        self.merged.union(small, large);
+        first.absorb(second);
+        self.merged.union(a, b);
         // Either may have been chosen to stand for the union.
-        self.webs.swap(large as usize, self.merged.find_mut(large) as usize);
+        self.webs.swap(a as usize, self.merged.find_mut(a) as usize);
         true
     }
 
@@ -164,7 +147,7 @@ impl Webs {
 }
 
 impl Web {
-    fn alone(routine: &Routine, var: VarId, is_pinned: bool) -> Web {
+    fn alone(routine: &Routine, var: VarId, place: Place, is_pinned: bool) -> Web {
         let claim = match (routine[var].temporary, routine[var].version_of) {
             _ if is_pinned => Claim::Pinned,
             (false, None) => Claim::Original,
@@ -172,12 +155,23 @@ impl Web {
             (true, None) => Claim::Temporary,
             (true, Some(_)) => Claim::TemporaryVersion,
         };
-        let name = Name { claim, var };
-        Web { neighbours: Vec::new(), name, ty: routine[var].ty, is_shared: false, is_widened: false }
+        Web {
+            members: BitSet::from_iter([place.index()]),
+            live_at_assignments: BitSet::new(),
+            name: Name { claim, var },
+            ty: routine[var].ty,
+            is_shared: false,
+            is_widened: false,
+        }
+    }
+
+    fn interferes_with(&self, other: &Web) -> bool {
+        self.live_at_assignments.intersects(&other.members) || other.live_at_assignments.intersects(&self.members)
     }
 
     fn absorb(&mut self, other: &mut Web) {
-        self.neighbours.append(&mut other.neighbours);
+        self.members.union_with(&std::mem::take(&mut other.members));
+        self.live_at_assignments.union_with(&std::mem::take(&mut other.live_at_assignments));
         self.name = self.name.min(other.name);
         self.is_widened |= other.is_widened || self.ty != other.ty;
         self.is_shared = true;

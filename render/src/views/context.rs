@@ -3,14 +3,14 @@
 use std::cell::{OnceCell, RefCell, RefMut};
 
 use do10_ir::text::Speller;
-use do10_ir::{BlockId, Cfg, EntityRef, Program, Routine, RoutineId, StmtId, Type, VarId, Variable};
+use do10_ir::{BitSet, BlockId, Cfg, EntityRef, Program, Routine, RoutineId, StmtId, Type, VarId, Variable};
 use do10_passes::analysis::machine::CellUnits;
 use do10_passes::analysis::{CallConstants, Facts, PointsTo, Version};
 use itertools::Itertools;
 
-use super::Settings;
 use super::flow::Aspect;
 use super::terms::SpeltUniverse;
+use super::{Settings, Sheet};
 use crate::text::natural_order;
 use crate::{Cell, Graph, Table};
 
@@ -51,6 +51,25 @@ impl Context<'_> {
         let place: &[_] =
             if self.settings.per_statement { &[("at", "line"), ("text", "statement")] } else { &[("at", "block")] };
         Table::new(&[place, columns].concat())
+    }
+
+    pub(super) fn spend(&self, members: usize) {
+        self.room.update(|room| room.saturating_sub(members));
+    }
+
+    /// Gives up on the view, which is then refused.
+    pub(super) fn too_large(&self) -> Sheet {
+        self.room.set(0);
+        Sheet::default()
+    }
+
+    /// Whether there is room to show, at both ends of each block, the live variables of the types that are `covered`.
+    pub(super) fn has_room_for_live(&self, covered: impl Fn(Type) -> bool) -> bool {
+        let (aliases, liveness) = (self.facts.aliases(self.routine), self.facts.liveness(self.routine));
+        let vars = self.routine.vars().iter().filter(|(_, variable)| variable.is_scalar() && covered(variable.ty));
+        let shown: BitSet = vars.map(|(var, _)| aliases.place(var).index()).collect();
+        let sets = self.cfg.nodes().flat_map(|block| [liveness.live_in(block), liveness.live_out(block)]);
+        sets.flat_map(|live| live.common(&shown)).nth(self.room.get()).is_none()
     }
 
     /// The members of a set, or as many as there is room for. A view that runs out of room is refused whole.

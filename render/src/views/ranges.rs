@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use do10_ir::dataflow::Widening;
-use do10_passes::analysis::{DenseRanges, DenseSigns, Ranges, Subscript, Verdict, subscripts};
+use do10_passes::analysis::{DenseRanges, DenseSigns, Domain, Range, Ranges, Signs, Subscript, Verdict, subscripts};
 
 use super::{Aspect, Context, Sheet};
 use crate::{Cell, Part, Table, Text};
@@ -12,11 +12,17 @@ use crate::{Cell, Part, Table, Text};
 const LARGE: u64 = 1_000_000;
 
 pub(super) fn signs(cx: &Context) -> Sheet {
+    if !cx.has_room_for_live(Signs::covers) {
+        return cx.too_large();
+    }
     let analysis = DenseSigns::new(cx.routine, cx.facts).keeping_assigned(cx.aspect.get() == Aspect::Paths);
     Sheet::of_analysis(cx, &analysis, DenseSigns::DEFINITION)
 }
 
 pub(super) fn ranges(cx: &Context) -> Sheet {
+    if !cx.has_room_for_live(Range::covers) {
+        return cx.too_large();
+    }
     let method = match cx.settings.widening {
         Widening::Off => "Nothing is widened, so a loop may take a round for each trip.",
         Widening::Only => "At a loop's header, widening sends a bound that has moved to `∞`.",

@@ -21,8 +21,10 @@ pub(super) type SpeltUniverse = RefCell<Option<(Rc<Universe>, Rc<[SmolStr]>)>>;
 impl Context<'_> {
     /// A term of an answer. The members of its sets count towards the view's limit.
     pub(super) fn answer(&self, term: &Term) -> Cell {
-        if let Term::Subset(_, members) = term {
-            self.room.update(|room| room.saturating_sub(members.len()));
+        match term {
+            Term::Subset(_, members) => self.spend(members.len()),
+            Term::Set(members) | Term::SortedSet(members) => self.spend(members.len()),
+            _ => {}
         }
         if self.room.get() > 0 { self.cell(term) } else { Cell::Empty }
     }
@@ -72,7 +74,7 @@ impl Context<'_> {
             Term::Subset(universe, members) if self.settings.bits => {
                 let bit = |&member: &usize| if members.contains(member) { '1' } else { '0' };
                 let order = self.bit_order(universe);
-                self.room.update(|room| room.saturating_sub(order.len() / 4));
+                self.spend(order.len() / 4);
                 order.chunks(4).map(|four| four.iter().map(bit).collect::<String>()).join("\u{a0}").into()
             }
             Term::Set(_) | Term::SortedSet(_) | Term::Subset(..) => {

@@ -16,14 +16,19 @@ pub(super) fn chains(cx: &Context) -> Sheet {
     let mut use_def =
         Table::new(&[("at", "line"), ("text", "statement"), ("variable", "reads"), ("definitions", "as defined at")]);
     let mut users: FxHashMap<StmtId, Vec<String>> = FxHashMap::default();
-    for chain in analysis::chains(cx.routine, cx.facts) {
+    // Each link is in both tables.
+    let Some(chains) = analysis::chains_within(cx.routine, cx.facts, cx.room.get() / 2) else { return cx.too_large() };
+    for chain in chains {
+        cx.spend(2 * chain.definitions.len());
         chain.definitions.iter().for_each(|&id| users.entry(id).or_default().push(cx.number(chain.user)));
         let definitions = chain.from_entry.then(|| "Entry".to_owned()).into_iter().chain(cx.numbers(chain.definitions));
         let cells = [Cell::code(aliases.name(cx.routine, chain.place)), Cell::set(definitions)];
         use_def.push(cx.stmt(chain.user).into_iter().chain(cells));
     }
     let outliving = hssa.merges(cx.cfg.exit()).iter().flat_map(|&merge| hssa.definitions(merge)).flatten();
-    outliving.for_each(|id| users.entry(id).or_default().push("Exit".into()));
+    for id in cx.members(outliving) {
+        users.entry(id).or_default().push("Exit".into());
+    }
 
     let mut def_use = Table::new(&[("at", "line"), ("text", "statement"), ("uses", "is used at")]);
     for &id in cx.cfg.listing().iter().filter(|&&id| cx.is_reachable(id) && hssa.writes(id).next().is_some()) {

@@ -1,5 +1,7 @@
 //! Splits a file into its main program, modules, subroutines and functions, or finds that it is a fragment.
 
+use std::cell::OnceCell;
+
 use do10_ir::{RoutineKind, Span};
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
@@ -24,6 +26,9 @@ pub(crate) struct Unit {
     pub generics: Vec<(Name, Vec<Name>)>,
     /// What a main program with no header is called.
     unnamed: &'static str,
+    /// What its CALL statements name, and its DEALLOCATE statements.
+    called: OnceCell<FxHashSet<SmolStr>>,
+    deallocated: OnceCell<FxHashSet<SmolStr>>,
 }
 
 /// A host, and the routines within it, within which are only interfaces and internal routines.
@@ -89,7 +94,18 @@ impl Splitter {
         let header = self.statements.next_if(|first| matches!(first.kind, Kind::Header(_)));
         let header = header.and_then(|first| if let Kind::Header(header) = first.kind { Some(header) } else { None });
         let (statements, generics, unnamed) = (Vec::new(), Vec::new(), self.unnamed);
-        let unit = Unit { header, statements, end: None, span, host: None, is_interface: false, generics, unnamed };
+        let unit = Unit {
+            header,
+            statements,
+            end: None,
+            span,
+            host: None,
+            is_interface: false,
+            generics,
+            unnamed,
+            called: OnceCell::new(),
+            deallocated: OnceCell::new(),
+        };
         let mut family = vec![unit];
         while let Some(statement) = self.statements.next() {
             match statement.kind {
@@ -195,17 +211,24 @@ impl Unit {
 
     /// Whether a CALL statement names it.
     pub(crate) fn calls(&self, name: &Name) -> bool {
-        self.statements.iter().any(|statement| {
+        let callee = |statement: &Statement| {
             let statement = if let Kind::Action(Action::If(_, then)) = &statement.kind { then } else { statement };
-            matches!(&statement.kind, Kind::Action(Action::Call(called, _)) if called.text == name.text)
-        })
+            if let Kind::Action(Action::Call(called, _)) = &statement.kind { Some(called.text.clone()) } else { None }
+        };
+        self.called.get_or_init(|| self.statements.iter().filter_map(callee).collect()).contains(&name.text)
     }
 
     pub(crate) fn deallocates(&self, array: &Name) -> bool {
-        let names_it = |entry: &Expr| entry.reference().is_some_and(|(name, _)| name.text == array.text);
-        self.statements
-            .iter()
-            .any(|it| matches!(&it.kind, Kind::Action(Action::Deallocate(list)) if list.iter().any(names_it)))
+        let find_all = || {
+            let mut names = FxHashSet::default();
+            for statement in &self.statements {
+                if let Kind::Action(Action::Deallocate(list)) = &statement.kind {
+                    names.extend(list.iter().filter_map(Expr::reference).map(|(name, _)| name.text.clone()));
+                }
+            }
+            names
+        };
+        self.deallocated.get_or_init(find_all).contains(&array.text)
     }
 
     pub(super) fn kind(&self) -> UnitKind {

@@ -2,7 +2,7 @@
 //!
 //! A variable that has no value yet has nothing to keep, so most READs become the textbook's plain `x = input`.
 
-use do10_ir::{Expr, Instr, Operand, Storage, VarId, Wanted};
+use do10_ir::{Expr, Instr, Operand, Position, StmtId, Storage, VarId, Wanted};
 use rustc_hash::FxHashSet;
 
 use super::Lowering;
@@ -12,8 +12,8 @@ use crate::fortran::typed::{self, Designator, Item};
 /// What tells whether a READ is the first to give its target a value.
 #[derive(Default)]
 pub(crate) struct History {
-    /// So many of the routine's statements have been searched, and these variables found.
-    searched: usize,
+    /// The routine has been searched as far as this statement, and these variables found.
+    searched: Option<StmtId>,
     touched: FxHashSet<VarId>,
     /// The counter of each open loop, if it has one.
     pub loops: Vec<Option<VarId>>,
@@ -84,8 +84,9 @@ impl Lowering<'_> {
 
     fn may_have_value(&mut self, place: &Designator) -> bool {
         let History { searched, touched, loops, outermost, repeated } = &mut self.history;
-        for instr in self.routine.instrs().skip(*searched) {
-            *searched += 1;
+        for id in self.routine.below(searched.map_or(Position::Start, Position::After)) {
+            let instr = &self.routine[id].instr;
+            *searched = Some(id);
             touched.extend(instr.dest());
             instr.each_operand(|operand| {
                 if let Operand::Addr(var) = operand {

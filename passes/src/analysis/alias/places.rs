@@ -1,6 +1,6 @@
 //! Finding a routine's places, and numbering them: virtual variables, the rest of memory, and then registers.
 
-use do10_ir::{BitSet, BlockId, Cfg, EntityRef, Expr, Instr, Operand, Routine, Storage, VarId};
+use do10_ir::{BitSet, BlockId, Cfg, EntityRef, Expr, Instr, Operand, Routine, Storage, VarId, Variable};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -10,10 +10,11 @@ use crate::analysis::Facts;
 /// A register that is mentioned over this many blocks or more counts as long-lived.
 const LONG_LIFE: usize = 32;
 
-/// The places, with none yet known to overlap.
-pub(super) fn find(routine: &Routine, facts: Facts) -> Aliases {
+/// The places, with none yet known to overlap. The `demoted` variables count as memory.
+pub(super) fn find(routine: &Routine, facts: Facts, demoted: &BitSet) -> Aliases {
     let usage = usage(routine, facts.cfg(routine));
-    let (in_memory, registers) = memory_and_registers(routine, facts, &usage);
+    let (in_memory, registers) = memory_and_registers(routine, facts, &usage, demoted);
+    let reassigned = registers.iter().filter(|&&var| usage[var.index()].may_need_merges(&routine[var])).count();
     let bases = routine.vars().keys().filter(|var| usage[var.index()].is_base).collect_vec();
     let Homes { virtuals, of_bases } = homes(routine, facts, &in_memory, &bases);
 
@@ -35,19 +36,35 @@ pub(super) fn find(routine: &Routine, facts: Facts) -> Aliases {
     }
     let addresses = virtuals.into_iter().map(Operand::Var).chain(in_memory.into_iter().map(Operand::Addr));
     let memory = addresses.map(|address| Memory { address, overlapping: Places::new() }).collect();
-    Aliases { memory, places, variables, homes, calls: FxHashMap::default(), at_exit: BitSet::new(), pool: None }
+    Aliases {
+        memory,
+        places,
+        variables,
+        homes,
+        calls: FxHashMap::default(),
+        at_exit: BitSet::new(),
+        pool: None,
+        reassigned,
+    }
 }
 
 #[derive(Clone, Copy, Default)]
 struct Usage {
     /// The first block that names it, and the last.
     blocks: Option<(BlockId, BlockId)>,
+    assignments: u32,
     has_address_taken: bool,
     /// Something is loaded or stored through it.
     is_base: bool,
 }
 
 impl Usage {
+    /// A variable that the compiler has made, and assigns once, is read only where that assignment dominates.
+    fn may_need_merges(self, variable: &Variable) -> bool {
+        let is_made = variable.temporary || variable.version_of.is_some();
+        self.assignments > u32::from(is_made) && self.blocks.is_some_and(|(first, last)| first != last)
+    }
+
     #[inline]
     fn mention(&mut self, block: BlockId) {
         self.blocks = Some((self.blocks.map_or(block, |(first, _)| first), block));
@@ -63,6 +80,7 @@ fn usage(routine: &Routine, cfg: &Cfg) -> Vec<Usage> {
         let (instr, block) = (&routine[id].instr, cfg.block_of(id));
         if let Some(dest) = instr.dest() {
             usage[dest.index()].mention(block);
+            usage[dest.index()].assignments += 1;
         }
         instr.each_operand(|operand| match operand {
             Operand::Var(var) => usage[var.index()].mention(block),
@@ -81,12 +99,15 @@ fn usage(routine: &Routine, cfg: &Cfg) -> Vec<Usage> {
 }
 
 /// The registers come longest-lived first, which packs the sets of live variables into few words.
-fn memory_and_registers(routine: &Routine, facts: Facts, usage: &[Usage]) -> (Vec<VarId>, Vec<VarId>) {
+fn memory_and_registers(
+    routine: &Routine,
+    facts: Facts,
+    usage: &[Usage],
+    demoted: &BitSet,
+) -> (Vec<VarId>, Vec<VarId>) {
     // A slide's `*p = …` may change any variable, if nothing shows what p is.
     let any_may_be_reached =
         facts.precision == Precision::Everything || routine.inputs.iter().any(|&var| routine[var].ty.is_address());
-    let tangle = facts.tangle(routine);
-    let is_demoted = |var: VarId| tangle.is_some_and(|tangle| tangle.demoted.contains(var.index()));
     let (mut in_memory, mut long_lived, mut short_lived) = (Vec::new(), Vec::new(), Vec::new());
     let mut in_one_block = Vec::with_capacity(routine.len());
     for (var, variable) in routine.vars() {
@@ -95,7 +116,7 @@ fn memory_and_registers(routine: &Routine, facts: Facts, usage: &[Usage]) -> (Ve
         let is_in_source = !variable.temporary && variable.version_of.is_none();
         match usage[var.index()].blocks {
             _ if is_shared || any_may_be_reached && is_in_source => in_memory.push(var),
-            Some(_) if is_demoted(var) => in_memory.push(var),
+            Some(_) if demoted.contains(var.index()) => in_memory.push(var),
             Some((first, last)) if first == last => in_one_block.push(var),
             Some((first, last)) if last.index() - first.index() < LONG_LIFE => short_lived.push(var),
             Some(_) => long_lived.push(var),

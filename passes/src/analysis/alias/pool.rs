@@ -15,10 +15,10 @@ use super::{Aliases, Memory, Place, Places, Pool, Precision};
 use crate::analysis::Facts;
 
 /// How many places keep their names beside the pool.
-const KEPT: usize = 16;
+pub(super) const KEPT: usize = 16;
 
-/// How many effects a routine may have, and how many arguments of merges.
-pub(super) fn allowance(routine: &Routine) -> usize {
+/// How many effects a routine may have.
+fn allowance(routine: &Routine) -> usize {
     20_000 + KEPT * routine.len()
 }
 
@@ -32,10 +32,10 @@ pub(super) enum Budget {
 pub(super) struct OverBudget;
 
 impl Budget {
-    pub(super) fn new(aliases: &Aliases, routine: &Routine, facts: Facts) -> Budget {
+    pub(super) fn new(aliases: &Aliases, routine: &Routine, facts: Facts, is_tangled: bool) -> Budget {
         if aliases.memory.len() <= kept(facts) + 1 {
             Budget::Unlimited
-        } else if facts.precision == Precision::Pooled || facts.tangle(routine).is_some_and(|it| it.is_tangled) {
+        } else if facts.precision == Precision::Pooled || is_tangled {
             Budget::Spent
         } else {
             Budget::Limited { left: allowance(routine), mentions: mentions(aliases, routine) }

@@ -1,47 +1,71 @@
 //! Finding the variables that would need too many merges.
 //!
 //! Thousands of variables that are live round thousands of `goto`s need a phi for each pair. That cannot be made cheap,
-//! so the busiest variables get their merges until the budget is spent. The rest go into the pool, and share its merges.
+//! so the busiest variables keep their own merges. The rest go into the pool, and share its merges.
 
 use std::cmp::Reverse;
 
 use do10_ir::{BitSet, BlockId, EntityRef, Routine};
 use itertools::Itertools;
 
-use super::{Place, Precision, pool};
-use crate::analysis::{Cache, Facts, Hssa};
+use super::{Aliases, Place, Precision, pool};
+use crate::analysis::{Facts, Hssa};
 
-#[derive(Debug, Default)]
+/// It outlasts edits, so that one pass after another pools the same variables. Any choice of them is safe.
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Tangle {
     pub(super) is_tangled: bool,
     /// The variables that are to be treated as memory.
     pub(super) demoted: BitSet,
+    /// How many places might have needed merges when they were last counted, and along how many edges.
+    counted: (usize, usize),
 }
 
 impl Tangle {
-    pub(crate) fn new(routine: &Routine, facts: Facts) -> Tangle {
-        let mut budget = if facts.precision == Precision::Pooled { 1 } else { pool::allowance(routine) };
-        // Not even a merge for every variable along every edge would be too much.
-        if routine.vars().len().saturating_mul(facts.cfg(routine).edges().count()) <= budget {
-            return Tangle::default();
-        }
-        let facts = Facts { cache: &Cache::with(Tangle::default()), ..facts };
-        let (aliases, sites) = (facts.aliases(routine), Hssa::sites_needing_merges(routine, facts));
-        let places = (0..aliases.count()).filter(|&place| !sites[place].is_empty());
+    /// Whether the merges could be too many, and the routine has grown enough since they were counted to count again.
+    pub(super) fn is_due(&self, routine: &Routine, facts: Facts, aliases: &Aliases) -> bool {
+        let (places, edges) = size(routine, facts, aliases);
+        let has_grown = places > self.counted.0 + pool::KEPT || edges > self.counted.1 + self.counted.1 / 4;
+        has_grown && places.saturating_mul(edges) > budget(routine, facts)
+    }
 
-        let (mut counter, mut tangle) = (Counter::new(routine, facts), Tangle::default());
-        for place in places.sorted_by_key(|&place| Reverse(sites[place].len())).map(Place::new) {
-            if budget > 0 {
-                budget = budget.saturating_sub(counter.cost(place, &sites[place.index()]));
-            } else {
-                tangle.is_tangled = true;
-                if let Some(var) = aliases.variable(place) {
-                    tangle.demoted.insert(var.index());
-                }
+    /// Counts the merges, and says whether any variable must now go into the pool.
+    pub(super) fn count(&mut self, routine: &Routine, facts: Facts) -> bool {
+        let (aliases, sites) = (facts.aliases(routine), Hssa::sites_needing_merges(routine, facts));
+        let places = (0..aliases.count()).map(Place::new).filter(|place| !sites[place.index()].is_empty());
+        let busiest_first = places.sorted_by_key(|place| Reverse(sites[place.index()].len())).collect_vec();
+        self.counted = size(routine, facts, aliases);
+
+        let (mut counter, budget) = (Counter::new(routine, facts), budget(routine, facts));
+        let (mut spent, mut kept) = (0, 0);
+        for &place in &busiest_first {
+            // A routine that turns out to be over its budget is brought well below it.
+            kept += usize::from(spent <= budget / 8);
+            spent += counter.cost(place, &sites[place.index()]);
+            if spent > budget {
+                self.demote(aliases, &busiest_first[kept..]);
+                return true;
             }
         }
-        tangle
+        false
     }
+
+    fn demote(&mut self, aliases: &Aliases, places: &[Place]) {
+        self.is_tangled = true;
+        self.counted.0 = self.counted.0.saturating_sub(places.len());
+        for var in places.iter().filter_map(|&place| aliases.variable(place)) {
+            self.demoted.insert(var.index());
+        }
+    }
+}
+
+fn size(routine: &Routine, facts: Facts, aliases: &Aliases) -> (usize, usize) {
+    (aliases.memory.len() + aliases.reassigned, facts.cfg(routine).edges().count())
+}
+
+/// How many arguments a routine's merges may have.
+fn budget(routine: &Routine, facts: Facts) -> usize {
+    if facts.precision == Precision::Pooled { 1 } else { 20_000 + 4 * routine.len() }
 }
 
 struct Counter<'a> {
