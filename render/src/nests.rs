@@ -75,7 +75,7 @@ pub fn report(
             parts.push(Part::Heading(Text::from("In ").code(&program[steps[0].routine].name)));
         }
         for steps in steps.split_inclusive(|step| each_step && matches!(step.action, NestAction::Changed(_))) {
-            let changes: Vec<&[Nest; 2]> = steps.iter().filter_map(|step| step.changed()).collect();
+            let changes: Vec<[&Nest; 2]> = steps.iter().filter_map(|step| step.changed()).collect();
             if let Some(([before, _], [_, after])) = changes.first().zip(changes.last()) {
                 parts.push(Part::Comparison { comparison: comparison(before, after), context: usize::MAX });
             }

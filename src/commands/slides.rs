@@ -223,6 +223,7 @@ impl Args {
             None => "move the part that matters into a file or routine of its own, and name that with --routine".into(),
         };
         let passes = match error {
+            Unfit::Letters => return Failure::Refused(error.to_string()),
             Unfit::Slides if self.steps => "leave out --steps, name fewer passes with -p, or ",
             Unfit::Slides => "name fewer passes with -p, or ",
             _ => "",

@@ -129,16 +129,16 @@ pub struct NestStep {
 
 #[derive(Clone, Debug)]
 pub enum NestAction {
-    /// The nest before and after.
-    Changed(Box<[Nest; 2]>),
+    /// The nest before and after. One step's second is the next step's first.
+    Changed([Arc<Nest>; 2]),
     Declined,
     Noted,
 }
 
 impl NestStep {
     /// The nest before and after, if it is a change.
-    pub fn changed(&self) -> Option<&[Nest; 2]> {
-        if let NestAction::Changed(sides) = &self.action { Some(sides) } else { None }
+    pub fn changed(&self) -> Option<[&Nest; 2]> {
+        if let NestAction::Changed([before, after]) = &self.action { Some([before, after]) } else { None }
     }
 }
 

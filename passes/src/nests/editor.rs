@@ -1,6 +1,7 @@
 //! The only way to change a nest. Each change needs a reason, and one that is begun can be taken back.
 
 use std::ops::Deref;
+use std::sync::Arc;
 
 use do10_ir::nests::{Expr, Kind, Loop, Nest, NestAction, NestStep, Node};
 
@@ -24,25 +25,26 @@ pub fn why(rule: &'static str, text: String) -> Why {
 }
 
 pub(crate) struct Editor<'a> {
-    nest: &'a mut Nest,
+    nest: Arc<Nest>,
     steps: &'a mut Vec<NestStep>,
 }
 
 impl<'a> Editor<'a> {
-    pub fn new(nest: &'a mut Nest, steps: &'a mut Vec<NestStep>) -> Editor<'a> {
-        Editor { nest, steps }
+    pub fn new(nest: Nest, steps: &'a mut Vec<NestStep>) -> Editor<'a> {
+        Editor { nest: Arc::new(nest), steps }
+    }
+
+    pub fn finish(self) -> Nest {
+        Arc::unwrap_or_clone(self.nest)
     }
 
     /// If the work fails, all its changes are taken back.
     pub fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
-        let told = self.steps.len();
+        let (before, told) = (self.nest.clone(), self.steps.len());
         let outcome = work(self);
         if outcome.is_err() {
-            let changed =
-                |step: NestStep| if let NestAction::Changed(sides) = step.action { Some(*sides) } else { None };
-            if let Some([before, _]) = self.steps.drain(told..).find_map(changed) {
-                *self.nest = before;
-            }
+            self.nest = before;
+            self.steps.truncate(told);
         }
         outcome
     }
@@ -54,10 +56,10 @@ impl<'a> Editor<'a> {
         path: &[usize],
         edit: impl FnOnce(&Nest, &mut Nest) -> Outcome<Why>,
     ) -> Outcome {
-        let mut after = self.nest.clone();
-        let mut why = edit(self.nest, &mut after)?;
+        let mut after = Nest::clone(&self.nest);
+        let mut why = edit(&self.nest, &mut after)?;
         if !std::mem::replace(&mut after.is_changed, true) {
-            why.text += &endings::keep_last_values(self.nest, &mut after)?;
+            why.text += &endings::keep_last_values(&self.nest, &mut after)?;
         }
         if pass != super::parallel::PASS.name && unmark(&mut after) {
             why.text += " Loops that were marked as parallel no longer are.";
@@ -72,14 +74,15 @@ impl<'a> Editor<'a> {
                 format!("The new loops would need the intrinsic `{name}`, but here that name means something else.");
             return Err(Why { rule: "hidden", text });
         }
-        self.tell(pass, path, why, NestAction::Changed(Box::new([self.nest.clone(), after.clone()])));
-        *self.nest = after;
+        let after = Arc::new(after);
+        self.tell(pass, path, why, NestAction::Changed([self.nest.clone(), after.clone()]));
+        self.nest = after;
         Ok(())
     }
 
     pub fn decline(&mut self, pass: &'static str, path: &[usize], why: Why) {
         // Two transformations in a row may meet the same obstacle.
-        let line = node_at(self.nest, path).line;
+        let line = node_at(&self.nest, path).line;
         if self.steps.last().is_none_or(|last| last.line != line || last.text != why.text) {
             self.tell(pass, path, why, NestAction::Declined);
         }
@@ -93,7 +96,7 @@ impl<'a> Editor<'a> {
         self.steps.push(NestStep {
             routine: self.nest.routine,
             nest: self.nest.span,
-            line: node_at(self.nest, path).line,
+            line: node_at(&self.nest, path).line,
             pass,
             rule,
             text,
@@ -106,7 +109,7 @@ impl Deref for Editor<'_> {
     type Target = Nest;
 
     fn deref(&self) -> &Nest {
-        self.nest
+        &self.nest
     }
 }
 

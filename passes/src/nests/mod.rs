@@ -67,8 +67,9 @@ pub(crate) fn run(found: &mut Nests, program: &Program, passes: &[Invocation], p
                     ));
                 }
                 (Some(_), None) => {
-                    let mut editor = Editor::new(nest, &mut steps);
+                    let mut editor = Editor::new(nest.clone(), &mut steps);
                     visit(&mut editor, invocation, &mut Path::new());
+                    *nest = editor.finish();
                 }
             }
         }

@@ -16,6 +16,7 @@ mod story;
 use std::fmt::from_fn;
 use std::ops::Range;
 
+use do10_ir::text::Speller;
 use do10_ir::{Record, RoutineId};
 use do10_passes::Pass;
 use itertools::Itertools;
@@ -36,6 +37,8 @@ use crate::views::{Settings, VIEWS, View};
 /// The most statements that the routines of a deck may start with.
 const MOST_STATEMENTS: usize = 200;
 const MOST_SLIDES: usize = 200;
+/// In a name or a statement. It would fill a slide.
+const MOST_LETTERS: usize = 2_000;
 
 /// A program that slides are about.
 pub struct Subject {
@@ -50,6 +53,19 @@ pub struct Subject {
 }
 
 impl Subject {
+    fn check_lengths(&self) -> Result<(), Unfit> {
+        let program = &self.record.original;
+        for &id in &self.routines {
+            let (routine, speller) = (&program[id], Speller::new(program, id));
+            let names = routine.vars().values().map(|variable| &variable.name).chain([&routine.name]);
+            let statements = routine.stmts().map(|stmt| speller.stmt(stmt).to_string());
+            if names.map(ToString::to_string).chain(statements).any(|text| text.chars().count() > MOST_LETTERS) {
+                return Err(Unfit::Letters);
+            }
+        }
+        Ok(())
+    }
+
     /// Whether its 3AC has a part in a deck. It has none if all that is asked for is about Fortran.
     fn has_tac(&self, options: &Options) -> bool {
         let asks_for_fortran = !self.record.nests.is_empty() || !options.show.is_empty();
@@ -94,6 +110,8 @@ pub enum Unfit {
     Statements(usize),
     #[error("the deck would have over {MOST_SLIDES} slides")]
     Slides,
+    #[error("a name or a statement has over {MOST_LETTERS} characters, which is too long for a slide")]
+    Letters,
     #[error("a paragraph here is too long for one slide; part it with a blank line, or make it a note")]
     Words,
     #[error("it has no part `{wanted}`, only {}", .offered.iter().map(|part| format!("\"{part}\"")).join(", "))]
@@ -112,6 +130,7 @@ impl Deck {
 
     /// The whole story of a program.
     pub fn new(title: &str, subject: &Subject, options: &Options) -> Result<Deck, Unfit> {
+        subject.check_lengths()?;
         match Deck::whole(title, subject, options) {
             // Jamming makes much 3AC of a short loop, whose story can still be told as Fortran.
             Err(unfit) if subject.has_tac(options) && subject.record.original.nests.is_some() => {
@@ -153,7 +172,10 @@ impl Deck {
                     Ok(())
                 }
                 Section::Words(page) => story::words(options.aspect, page, &mut slides),
-                Section::Figure(page, directive) => story::figure(page, directive, &make(directive)?, &mut slides),
+                Section::Figure(page, directive) => {
+                    let figure = make(directive)?;
+                    figure.subject.check_lengths().and_then(|()| story::figure(page, directive, &figure, &mut slides))
+                }
             };
             let added = added.and(if slides.len() > MOST_SLIDES { Err(Unfit::Slides) } else { Ok(()) });
             added.map_err(|unfit| refuse(span.clone(), unfit))?;

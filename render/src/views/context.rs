@@ -63,13 +63,13 @@ impl Context<'_> {
         Sheet::default()
     }
 
-    /// Whether there is room to show, at both ends of each block, the live variables of the types that are `covered`.
-    pub(super) fn has_room_for_live(&self, covered: impl Fn(Type) -> bool) -> bool {
+    /// Whether there is `room` to show, at both ends of each block, the live variables of the types that are `covered`.
+    pub(super) fn has_room_for_live(&self, room: usize, covered: impl Fn(Type) -> bool) -> bool {
         let (aliases, liveness) = (self.facts.aliases(self.routine), self.facts.liveness(self.routine));
         let vars = self.routine.vars().iter().filter(|(_, variable)| variable.is_scalar() && covered(variable.ty));
         let shown: BitSet = vars.map(|(var, _)| aliases.place(var).index()).collect();
         let sets = self.cfg.nodes().flat_map(|block| [liveness.live_in(block), liveness.live_out(block)]);
-        sets.flat_map(|live| live.common(&shown)).nth(self.room.get()).is_none()
+        sets.flat_map(|live| live.common(&shown)).nth(room).is_none()
     }
 
     /// The members of a set, or as many as there is room for. A view that runs out of room is refused whole.

@@ -6,6 +6,7 @@ use do10_ir::trace::{Term, Trace};
 use do10_passes::analysis::{SetAnalysis, ShownSets};
 use itertools::Itertools;
 
+use super::terms::members;
 use super::{Context, Make, NO_ANSWER, Sheet, lattice, paths};
 use crate::{Cell, Graph, Part, Table, Text};
 
@@ -131,10 +132,20 @@ pub(super) fn steps<A: Shown>(cx: &Context, analysis: &A, rows: &Rows<A>, trace:
 /// A row has its place, the sets of its transfer function, IN and OUT.
 pub(super) fn table<A: Shown>(cx: &Context, analysis: &A, rows: &Rows<A>, solution: &Solution<A::Fact>) -> Table {
     let mut table = Table::new(&rows.columns(analysis));
+    // A set costs little until it is spelt, so all are counted first.
+    let mut found = Vec::new();
     for row in cx.cfg.nodes().flat_map(|block| rows.of(cx.cfg, analysis, solution, block)) {
         let code = if let Term::Stmt(id) = row.at { Some(Term::Code(id)) } else { None };
         let facts = row.locals.into_iter().map(|local| local.value).chain([row.entry, row.exit]);
-        table.push([row.at].into_iter().chain(code).chain(facts).map(|term| cx.answer(&term)));
+        let terms = [row.at].into_iter().chain(code).chain(facts).collect_vec();
+        cx.spend(terms.iter().map(members).sum());
+        if cx.room.get() == 0 {
+            return table;
+        }
+        found.push(terms);
+    }
+    for terms in found {
+        table.push(terms.iter().map(|term| if cx.room.get() > 0 { cx.cell(term) } else { Cell::Empty }));
     }
     table
 }

@@ -12,7 +12,7 @@ use crate::{Cell, Part, Table, Text};
 const LARGE: u64 = 1_000_000;
 
 pub(super) fn signs(cx: &Context) -> Sheet {
-    if !cx.has_room_for_live(Signs::covers) {
+    if !cx.has_room_for_live(cx.room.get(), Signs::covers) {
         return cx.too_large();
     }
     let analysis = DenseSigns::new(cx.routine, cx.facts).keeping_assigned(cx.aspect.get() == Aspect::Paths);
@@ -20,7 +20,7 @@ pub(super) fn signs(cx: &Context) -> Sheet {
 }
 
 pub(super) fn ranges(cx: &Context) -> Sheet {
-    if !cx.has_room_for_live(Range::covers) {
+    if !cx.has_room_for_live(cx.room.get(), Range::covers) {
         return cx.too_large();
     }
     let method = match cx.settings.widening {

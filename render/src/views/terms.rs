@@ -18,14 +18,19 @@ use crate::{Cell, Spot, Table, Text};
 /// The members of the last universe, since a table spells each many times over.
 pub(super) type SpeltUniverse = RefCell<Option<(Rc<Universe>, Rc<[SmolStr]>)>>;
 
+/// How many a term has, if it is a set.
+pub(super) fn members(term: &Term) -> usize {
+    match term {
+        Term::Subset(_, members) => members.len(),
+        Term::Set(members) | Term::SortedSet(members) => members.len(),
+        _ => 0,
+    }
+}
+
 impl Context<'_> {
     /// A term of an answer. The members of its sets count towards the view's limit.
     pub(super) fn answer(&self, term: &Term) -> Cell {
-        match term {
-            Term::Subset(_, members) => self.spend(members.len()),
-            Term::Set(members) | Term::SortedSet(members) => self.spend(members.len()),
-            _ => {}
-        }
+        self.spend(members(term));
         if self.room.get() > 0 { self.cell(term) } else { Cell::Empty }
     }
 

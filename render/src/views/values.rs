@@ -11,6 +11,9 @@ use rustc_hash::FxHashMap;
 use super::{Aspect, Context, Sheet, alphabetical, flow};
 use crate::{Cell, Part, Table};
 
+/// The tables of `sccp` grow only as the routine does, so its graph goes without values if they would be more than this.
+const MOST_ON_GRAPH: usize = 50_000;
+
 pub(super) fn chains(cx: &Context) -> Sheet {
     let (aliases, hssa) = (cx.facts.aliases(cx.routine), cx.facts.hssa(cx.routine));
     let mut use_def =
@@ -53,6 +56,9 @@ pub(super) fn constants(cx: &Context) -> Sheet {
     if let Some(sheet) = flow::other_aspect(cx, &dense) {
         return sheet;
     }
+    if !cx.has_room_for_live(cx.room.get(), |_| true) {
+        return cx.too_large();
+    }
     let trace = cx.trace();
     flow::steps(cx, &dense, &Rows::by_block(), &trace);
     let equations = dataflow::equations(&dense);
@@ -73,7 +79,8 @@ pub(super) fn sccp(cx: &Context) -> Sheet {
                    varies). An edge is followed only once its branch can go that way.";
     let trace = cx.trace();
     let values = Values { cx, constants: Constants::traced(cx.routine, cx.facts, true, &trace) };
-    let ends = values.at_block_ends();
+    let is_overlaid = cx.has_room_for_live(MOST_ON_GRAPH, |_| true);
+    let ends = if is_overlaid { values.at_block_ends() } else { vec![[Cell::Empty, Cell::Empty]; cx.cfg.size()] };
     let mut graph = cx.overlay(|block| ends[block.index()].clone());
     let mut edges = Table::new(&[("at", "from"), ("to", "to"), ("label", "when"), ("executable", "executable")]);
     for (edge, drawn) in cx.cfg.edges().zip(&mut graph.edges) {

@@ -28,7 +28,7 @@ pub(crate) struct Listing {
 type Marked = (nests::Line, Mark);
 
 /// The nests in the order of the source, with one `change` marked. A loop that is in no nest has only its first line.
-pub(super) fn listing(found: &Nests, change: Option<&[Nest; 2]>, source: &Source) -> Listing {
+pub(super) fn listing(found: &Nests, change: Option<[&Nest; 2]>, source: &Source) -> Listing {
     let mut pieces: Vec<(usize, Vec<Marked>)> = Vec::new();
     for nest in &found.nests {
         let lines = match change {
