@@ -1,9 +1,13 @@
-//! Builds the book's examples and lectures into the command.
+//! Builds the book's examples and lectures into the command, and links it to start quickly.
 
 use std::path::Path;
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
+    // Relocating the command would take a tenth of the time that a short program needs.
+    if env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
     for folder in ["examples", "examples/analyses", "examples/analyses/chapters", "examples/chapters", "lectures"] {
         println!("cargo::rerun-if-changed=book/{folder}");
         let mut names = Vec::new();

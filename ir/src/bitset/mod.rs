@@ -235,7 +235,7 @@ impl PartialEq for BitSet {
         match (&self.0, &other.0) {
             (Form::Short(ours), Form::Short(theirs)) => ours == theirs,
             (Form::Long(ours), Form::Long(theirs)) => ours == theirs,
-            _ => self.words().eq(other.words()),
+            _ => self.is_empty() == other.is_empty() && self.words().eq(other.words()),
         }
     }
 }

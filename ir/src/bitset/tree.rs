@@ -3,7 +3,9 @@
 //! A block's set is mostly the same as its neighbour's. So a copy costs nothing, a change copies one path, and an
 //! operation on two sets passes over whatever they share.
 
-use std::sync::Arc;
+use std::rc::Rc;
+
+use smallvec::SmallVec;
 
 /// A node has this many children, or words.
 const WIDTH: usize = 16;
@@ -17,7 +19,7 @@ pub(super) struct Tree {
     root: Link,
 }
 
-type Link = Option<Arc<Node>>;
+type Link = Option<Rc<Node>>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Node {
@@ -78,7 +80,7 @@ impl Tree {
     /// The words that are not zero, each with its index, in order.
     pub(super) fn words(&self) -> impl Iterator<Item = (u32, u64)> {
         // Each node that is still to be visited, with its place among those of its level.
-        let mut pending = Vec::from_iter(self.root.as_deref().map(|root| (0, root)));
+        let mut pending = SmallVec::<[_; 2 * WIDTH]>::from_iter(self.root.as_deref().map(|root| (0, root)));
         let leaves = std::iter::from_fn(move || {
             loop {
                 let (place, node) = pending.pop()?;
@@ -158,17 +160,17 @@ fn slot(index: u32, height: u32) -> usize {
 }
 
 fn linked(node: Node) -> Link {
-    (!node.is_empty()).then(|| Arc::new(node))
+    (!node.is_empty()).then(|| Rc::new(node))
 }
 
 fn is_shared(a: &Link, b: &Link) -> bool {
-    a.as_ref().map(Arc::as_ptr) == b.as_ref().map(Arc::as_ptr)
+    a.as_ref().map(Rc::as_ptr) == b.as_ref().map(Rc::as_ptr)
 }
 
 fn set_word(link: &mut Link, height: u32, index: u32, word: u64) {
-    let empty = || Arc::new(if height == 0 { Node::Leaf([0; WIDTH]) } else { Node::Branch(Default::default()) });
+    let empty = || Rc::new(if height == 0 { Node::Leaf([0; WIDTH]) } else { Node::Branch(Default::default()) });
     // This copies the node only if another set has it too.
-    let node = Arc::make_mut(link.get_or_insert_with(empty));
+    let node = Rc::make_mut(link.get_or_insert_with(empty));
     match node {
         Node::Leaf(words) => words[slot(index, 0)] = word,
         Node::Branch(children) => set_word(&mut children[slot(index, height)], height - 1, index, word),

@@ -208,6 +208,10 @@ fn reuse_through_temporary(edit: &mut Editor, cfg: &Cfg, computations: &Computat
 
 /// The needed computations that reach the redundant ones. The search goes back along each path until it meets one.
 fn reaching_computations(cfg: &Cfg, computations: &Computations) -> Vec<StmtId> {
+    // It would be a long way round to the same answer.
+    if computations.needed.len() == 1 {
+        return computations.needed.clone();
+    }
     // Each entry is a block, and the position to search up from.
     let mut worklist: Vec<(BlockId, usize)> =
         computations.redundant.iter().map(|&id| (cfg.block_of(id), cfg.position(id))).collect();
