@@ -85,7 +85,7 @@ pub fn check_compilable(pipeline: &Pipeline, program: &Program, source: &Source)
     if !pipeline.reaches_machine() {
         return Ok(());
     }
-    refusal::check(program)
+    refusal::check(program, pipeline)
         .map_err(|why| Failure::reported(source, &[Diagnostic::error(why.span, why.message).help(why.help)]))
 }
 

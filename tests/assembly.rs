@@ -76,3 +76,12 @@ fn main_may_have_more_parameters_than_an_offset_can_reach() {
         assert_eq!(run(&["run", "many.bril", "--machine"]), run(&["run", "many.bril"]));
     }
 }
+
+#[test]
+fn pointers_to_bytes_and_to_cells_may_not_come_to_share_a_register() {
+    let folder = Folder::with("a.tac", "integer a(12)\na[c[k] * 4] = 1\n");
+    let run = |passes| folder.do10(&["run", "a.tac", "-p", passes, "--set", "k=2", "--set", "c=18,2,1,0"]);
+    assert_eq!(run("pointers,select").ok(), "a(2) = 1\n");
+    let refused = run("pointers,regalloc,select");
+    assert!(refused.status == 2 && refused.stderr.contains("one register"), "{refused:?}");
+}

@@ -5,6 +5,7 @@ use do10_passes::analysis::Precision;
 use do10_render::views::{Settings, VIEWS};
 
 use crate::random::judge::read;
+use crate::random::seeds;
 use crate::support::Folder;
 
 /// Each call adds 1 to each of 200 variables.
@@ -35,16 +36,29 @@ fn a_view_says_that_they_do() {
 #[test]
 fn every_view_takes_a_pool() {
     let mut noted = 0;
-    for (kind, seed) in itertools::iproduct!([Kind::Fortran, Kind::Fragment, Kind::Raw], 0..2) {
+    for (kind, seed) in itertools::iproduct!([Kind::Fortran, Kind::Fragment, Kind::Raw], seeds("DO10_PROGRAMS", 2)) {
         let sample = generate(kind, seed);
         let program = read(sample.language, &sample.text).unwrap();
         let routines: Vec<_> = program.routines.keys().collect();
         for view in VIEWS {
-            let settings = Settings { precision: Precision::Pooled, steps: seed == 0, ..Settings::default() };
+            let settings = Settings { precision: Precision::Pooled, steps: seed % 2 == 0, ..Settings::default() };
             let sheets = view.sheets(&program, &routines, &settings);
             noted +=
                 sheets.iter().flat_map(|sheet| &sheet.notes).filter(|note| note.quoted().contains("(pool)")).count();
         }
     }
     assert!(noted > VIEWS.len(), "{noted}");
+}
+
+/// Each variable is live round each jump, so that written out there would be some 20,000 phis.
+#[test]
+fn a_tangle_of_jumps_gets_few_phis_and_keeps_its_meaning() {
+    let node =
+        |n: usize| format!("L{n}: k{n} = k{} + k{n}\nm = m + 1\nif m == {} goto L{}\n", n / 2, 3 * n, n * 7 % 200);
+    let text = format!("m = 0\nk0 = 1\n{}", (0..200).map(node).collect::<String>());
+    let folder = Folder::with("a.tac", text);
+    let phis = folder.do10(&["opt", "a.tac", "-p", "ssa", "--final"]).ok().matches("phi(").count();
+    assert!((1..5_000).contains(&phis), "{phis}");
+    let [plain, optimised] = ["-O0", "-O2"].map(|level| folder.do10(&["run", "a.tac", level]).ok());
+    assert!(plain == optimised && plain.contains("k199 = "), "{plain}");
 }

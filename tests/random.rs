@@ -160,9 +160,9 @@ fn try_sample(sample: &Sample, seed: u64, tally: &mut Tally) -> Result<(), (Stri
     if let Some((coarser, _)) = Precision::NAMES.get(usize::from(rng.u8(..6))) {
         pipelines[usize::from(rng.u8(..5))] += &format!("{}{coarser}", judge::ALIAS);
     }
-    let pooled = &mut pipelines[seed as usize / KINDS.len() % 5];
-    if !pooled.contains(judge::ALIAS) {
-        *pooled += &format!("{}{}", judge::ALIAS, judge::POOLED);
+    if seed.is_multiple_of(2) {
+        let bare = pipelines[seed as usize / (2 * KINDS.len()) % 5].split(judge::ALIAS).next().unwrap();
+        pipelines.push(format!("{bare}{}{}", judge::ALIAS, judge::POOLED));
     }
     if let Ok(chosen) = std::env::var("DO10_PASSES") {
         pipelines = vec![chosen];

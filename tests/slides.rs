@@ -483,3 +483,9 @@ fn a_routine_s_source_is_whole_beside_interfaces_and_modules() {
     let deck = folder.read("p.html");
     assert!(deck.contains("subroutine app(f)") && !deck.contains("end module"));
 }
+
+#[test]
+fn a_name_that_would_fill_several_slides_is_refused() {
+    let outcome = Folder::with("a.tac", "x".repeat(5_001) + " = a + b\n").do10(&["slides", "a.tac", "-o", "a.html"]);
+    assert!(outcome.status == 2 && outcome.stderr.contains("over 5000 characters"), "{outcome:?}");
+}

@@ -360,3 +360,15 @@ fn latex_compiles() {
         folder.tool("pdflatex", &["-halt-on-error", "-interaction=nonstopmode", "all.tex"]);
     }
 }
+
+/// They have a member for each of 2,400 variables at each of 2,400 blocks, or for each pair of statements.
+#[test]
+fn views_of_values_and_chains_have_the_same_limit() {
+    let each = |line: &dyn Fn(usize) -> String| (0..2_400).map(line).collect::<String>();
+    let live = each(&|n| format!("if m > {n} goto E\n")) + "E: " + &each(&|n| format!("print k{n}\n"));
+    let stores = each(&|n| format!("a[{n}] = a[m]\n"));
+    for (text, view) in [(&live, "signs"), (&live, "ranges"), (&live, "constants"), (&stores, "chains")] {
+        let outcome = Folder::with("a.tac", text).do10(&["show", view, "a.tac"]);
+        assert!(outcome.status == 2 && outcome.stderr.contains("is too large to show"), "{view}");
+    }
+}

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use do10_ir::machine::Stage;
 use do10_ir::{Action, Editor, EntityRef, PassRecord, Program, Routine, RoutineId, RoutineKind, Step, because};
 
-use crate::analysis::{Cache, PointsTo};
+use crate::analysis::{Aliases, Cache, PointsTo};
 use crate::batches::batches;
 use crate::pass::{Context, Needs, Pass, Planning, WholeProgram};
 use crate::pipeline::{Group, Invocation, Pipeline};
@@ -322,7 +322,7 @@ impl<'a, E> Driver<'a, E> {
         };
         edit.finish();
         if facts.pool().is_some() {
-            withhold_reasons_for_refusals(&mut run.steps[first_step..]);
+            withhold_reasons_for_refusals(&mut run.steps[first_step..], &run.workbench, facts.aliases(&run.workbench));
         }
         std::mem::swap(&mut run.workbench, &mut self.program.routines[id]);
         outcome
@@ -330,10 +330,15 @@ impl<'a, E> Driver<'a, E> {
 }
 
 /// A pass cannot tell the variables in the pool apart, so it might blame a statement that touches only another of them.
-fn withhold_reasons_for_refusals(steps: &mut [Step]) {
-    for step in steps.iter_mut().filter(|step| matches!(step.action, Action::Declined(_))) {
-        step.reason =
-            because!("pooled", "no reason is given, since in so large a routine many variables share one name")();
+fn withhold_reasons_for_refusals(steps: &mut [Step], routine: &Routine, aliases: &Aliases) {
+    for step in steps {
+        if let Action::Declined(id) = step.action
+            && routine.contains(id)
+            && aliases.may_involve_pool(&routine[id].instr)
+        {
+            step.reason =
+                because!("pooled", "no reason is given, since in so large a routine many variables share one name")();
+        }
     }
 }
 

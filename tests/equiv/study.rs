@@ -1,4 +1,4 @@
-//! How often the checker is wrong, each way. The book's page on equivalence describes the long mode.
+//! How often the checker is wrong, each way. The book's page on testing describes the long mode.
 
 use std::cell::Cell;
 use std::collections::BTreeMap;

@@ -5,6 +5,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
 use do10_backend::bril;
+use do10_backend::riscv::refusal;
 use do10_ir::machine::Stage;
 use do10_ir::run::{Datum, Limits, Machine};
 use do10_ir::{Dialect, Program, Routine, VarId, verify};
@@ -55,6 +56,11 @@ impl<'a> Original<'a> {
         let pipeline = pipeline.aliasing(if alias == POOLED { Precision::Pooled } else { alias.parse().unwrap() });
         let pipeline = if pipeline.reaches_machine() { pipeline.to_assembly() } else { pipeline };
         without_panic(|| {
+            if pipeline.reaches_machine()
+                && refusal::check(&self.program, &pipeline).is_err_and(|it| it.help.contains("regalloc"))
+            {
+                return Ok(());
+            }
             let mut optimised = self.program.clone();
             pipeline.inspect(&mut optimised, |name, program| {
                 fired.push(name.to_owned());

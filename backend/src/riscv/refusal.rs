@@ -2,6 +2,7 @@
 
 use do10_ir::machine::symbols;
 use do10_ir::{Program, RoutineKind, Span};
+use do10_passes::Pipeline;
 use do10_passes::analysis::PointsTo;
 use do10_passes::analysis::machine::CellUnits;
 use rustc_hash::FxHashMap;
@@ -14,10 +15,22 @@ pub struct Refusal {
     pub help: &'static str,
 }
 
-/// Whether a program of 3AC can be compiled.
-pub fn check(program: &Program) -> Result<(), Refusal> {
+/// Whether a program of 3AC can be compiled by a pipeline.
+pub fn check(program: &Program, pipeline: &Pipeline) -> Result<(), Refusal> {
     check_labels(program)?;
-    check_offsets(program)
+    check_offsets(program)?;
+    check_shared_registers(program, pipeline)
+}
+
+/// The allocators for 3AC may give one name to pointers that the program keeps apart.
+fn check_shared_registers(program: &Program, pipeline: &Pipeline) -> Result<(), Refusal> {
+    if !CellUnits::are_needed(program) || !pipeline.passes().any(|pass| ["regalloc", "colour"].contains(&pass.name)) {
+        return Ok(());
+    }
+    let mut allocated = program.clone();
+    pipeline.clone().short_of_machine().run(&mut allocated);
+    let help = "`regalloc` or `colour` gives pointers to both one register; leave it out, or declare both arrays";
+    check_offsets(&allocated).map_err(|refusal| Refusal { help, ..refusal })
 }
 
 /// Routines and COMMON must have the labels that gfortran gives them, so neither of two that clash can be renamed.

@@ -149,7 +149,7 @@ impl Loaded {
 /// Refuses to take a program to machine code if it has no right translation.
 pub(crate) fn compilable(pipeline: Pipeline, program: &Program) -> Reply<Pipeline> {
     if pipeline.reaches_machine() {
-        refusal::check(program).map_err(|why| format!("{}; {}", why.message, why.help))?;
+        refusal::check(program, &pipeline).map_err(|why| format!("{}; {}", why.message, why.help))?;
     }
     Ok(pipeline)
 }

@@ -99,7 +99,7 @@ impl Tree {
     }
 
     /// Applies a bitwise operator, which must make nothing of two zeros. Says whether that changed the set.
-    pub(super) fn combine(&mut self, other: &Tree, operator: fn(u64, u64) -> u64) -> bool {
+    pub(super) fn combine(&mut self, other: &Tree, operator: impl Fn(u64, u64) -> u64 + Copy) -> bool {
         let mut other = other.clone();
         while self.height < other.height {
             self.grow();
@@ -181,7 +181,7 @@ fn set_word(link: &mut Link, height: u32, index: u32, word: u64) {
 }
 
 /// Where the result is the same as one of its operands it is that one, so that they go on sharing.
-fn combined(a: &Link, b: &Link, operator: fn(u64, u64) -> u64) -> Link {
+fn combined(a: &Link, b: &Link, operator: impl Fn(u64, u64) -> u64 + Copy) -> Link {
     let kept_if = |link: &Link, word: u64| if word == 0 { None } else { link.clone() };
     let (ours, theirs) = match (a, b) {
         (_, None) => return kept_if(a, operator(!0, 0)),

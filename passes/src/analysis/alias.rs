@@ -89,7 +89,7 @@ impl Aliases {
     pub fn new(routine: &Routine, facts: Facts) -> Aliases {
         // The allocator must tell all the registers of machine code apart.
         if routine.stage >= Stage::Selected {
-            return Aliases::given(routine, facts, &Tangle::default());
+            return Aliases::given(routine, facts, &mut Tangle::default());
         }
         let tangle = &mut *facts.tangle();
         let aliases = Aliases::given(routine, facts, tangle);
@@ -102,11 +102,12 @@ impl Aliases {
         }
     }
 
-    fn given(routine: &Routine, facts: Facts, tangle: &Tangle) -> Aliases {
+    fn given(routine: &Routine, facts: Facts, tangle: &mut Tangle) -> Aliases {
         let mut aliases = places::find(routine, facts, &tangle.demoted);
         let mut memory = candidates::find(&aliases, routine, facts);
-        let mut budget = Budget::new(&aliases, routine, facts, tangle.is_tangled);
+        let mut budget = Budget::new(&aliases, routine, facts, tangle.needs_pool);
         if overlaps::find(&mut aliases, routine, facts, &memory, &mut budget).is_err() {
+            tangle.needs_pool = true;
             pool::gather(&mut aliases, &mut memory, routine, facts);
             overlaps::find(&mut aliases, routine, facts, &memory, &mut Budget::Unlimited).expect("it is unlimited");
         }
@@ -121,6 +122,15 @@ impl Aliases {
     #[inline]
     pub fn is_pooled(&self, var: VarId) -> bool {
         self.pool.is_some_and(|pool| self.places.get(var.index()) == Some(&pool.place))
+    }
+
+    /// Whether a statement goes through an address, or names a variable that is in the pool.
+    pub(crate) fn may_involve_pool(&self, instr: &Instr) -> bool {
+        let mut found = instr.base().is_some() || instr.dest().is_some_and(|dest| self.is_pooled(dest));
+        instr.each_operand(|operand| {
+            found |= matches!(operand, Operand::Var(var) | Operand::Addr(var) if self.is_pooled(var));
+        });
+        found
     }
 
     /// The place that a statement is sure to write whole.

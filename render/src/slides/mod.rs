@@ -37,8 +37,8 @@ use crate::views::{Settings, VIEWS, View};
 /// The most statements that the routines of a deck may start with.
 const MOST_STATEMENTS: usize = 200;
 const MOST_SLIDES: usize = 200;
-/// In a name or a statement. It would fill a slide.
-const MOST_LETTERS: usize = 2_000;
+/// In a name or a statement. It would fill several slides.
+const MOST_LETTERS: usize = 5_000;
 
 /// A program that slides are about.
 pub struct Subject {

@@ -29,7 +29,7 @@ mod unwind;
 
 use do10_ir::arith::Fault;
 use do10_ir::machine::{Instruction, Symbol};
-use do10_ir::{BinaryOp, Expr, UnaryOp};
+use do10_ir::{BinaryOp, Expr, Operand, UnaryOp};
 
 use super::claim::{Check, Moment, Verdict, require};
 use super::oracle::{Listing, evaluate, samples};
@@ -72,9 +72,14 @@ const DRIVER: &[Check] = &[
         "pooled",
         Moment::Shown,
         "no reason is given, since in so large a routine many variables share one name",
-        |_, listing| {
-            let routine = listing.routine();
-            require(routine.len() * routine.vars().len() > 20_000, "it has too few statements and variables for that")
+        |c, listing| {
+            let (aliases, instr) = (listing.aliases(), listing.instr(c.it()));
+            let mut named = Vec::from_iter(instr.dest());
+            instr.each_operand(|operand| {
+                named.extend(if let Operand::Addr(var) = operand { Some(var) } else { operand.var() })
+            });
+            require(aliases.pool().is_some_and(|pool| pool.members > 100), "few variables share a name")?;
+            require(instr.base().is_some() || named.iter().any(|&var| aliases.is_pooled(var)), "it names none of them")
         },
     ),
     Check::new(

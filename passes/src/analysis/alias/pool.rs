@@ -19,7 +19,7 @@ pub(super) const KEPT: usize = 16;
 
 /// How many effects a routine may have.
 fn allowance(routine: &Routine) -> usize {
-    20_000 + KEPT * routine.len()
+    20_000 + 8 * routine.len()
 }
 
 pub(super) enum Budget {
@@ -32,10 +32,10 @@ pub(super) enum Budget {
 pub(super) struct OverBudget;
 
 impl Budget {
-    pub(super) fn new(aliases: &Aliases, routine: &Routine, facts: Facts, is_tangled: bool) -> Budget {
+    pub(super) fn new(aliases: &Aliases, routine: &Routine, facts: Facts, needs_pool: bool) -> Budget {
         if aliases.memory.len() <= kept(facts) + 1 {
             Budget::Unlimited
-        } else if facts.precision == Precision::Pooled || is_tangled {
+        } else if facts.precision == Precision::Pooled || needs_pool {
             Budget::Spent
         } else {
             Budget::Limited { left: allowance(routine), mentions: mentions(aliases, routine) }

@@ -14,7 +14,8 @@ use crate::analysis::{Facts, Hssa};
 /// It outlasts edits, so that one pass after another pools the same variables. Any choice of them is safe.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tangle {
-    pub(super) is_tangled: bool,
+    /// The routine has been over a budget, of merges or of effects.
+    pub(super) needs_pool: bool,
     /// The variables that are to be treated as memory.
     pub(super) demoted: BitSet,
     /// How many places might have needed merges when they were last counted, and along how many edges.
@@ -51,7 +52,7 @@ impl Tangle {
     }
 
     fn demote(&mut self, aliases: &Aliases, places: &[Place]) {
-        self.is_tangled = true;
+        self.needs_pool = true;
         self.counted.0 = self.counted.0.saturating_sub(places.len());
         for var in places.iter().filter_map(|&place| aliases.variable(place)) {
             self.demoted.insert(var.index());

@@ -129,6 +129,9 @@ impl Walk<'_> {
     }
 
     fn assignment(&mut self, id: StmtId, dest: VarId, value: Expr) {
+        if self.aliases.is_pooled(dest) {
+            return self.unknown(self.hssa.defined_by(id));
+        }
         let (version, key) = (self.hssa.defined_by(id), self.key(id, value));
         let mut operation = self.spelt(key);
         if let Some(base) = value.base() {
@@ -202,7 +205,11 @@ impl Walk<'_> {
     /// An expression's key, once each of its operands has been listed.
     fn key(&mut self, id: StmtId, expr: Expr) -> Expr {
         for var in expr.vars() {
-            self.number_of(self.hssa.read(id, self.aliases.place(var)));
+            let version = self.hssa.read(id, self.aliases.place(var));
+            let number = self.number_of(version);
+            if let Some(&own) = self.numbers.in_pool.get(&(version, var)) {
+                self.shown.entry(own).or_insert(Label { number: formula![var, " in ", number], holders: Vec::new() });
+            }
         }
         self.numbers.key(self.aliases, self.hssa, id, expr)
     }

@@ -17,6 +17,8 @@
 
 mod obstacle;
 
+use std::cell::OnceCell;
+
 use do10_ir::{
     BinaryOp, BitSet, Branch, Editor, EntityRef, Expr, Instr, Operand, Routine, StepEditor, StmtId, Test, VarId,
     because,
@@ -94,8 +96,9 @@ fn run(edit: &mut Editor, cx: &Context) {
 
 /// A test may be tried for several counters and loops. The first plan stands, or failing that the first refusal.
 fn decide<'a>(edit: &Editor, cx: &Context, induction: &'a Induction) -> (Vec<Plan<'a>>, Vec<(StmtId, Obstacle)>) {
-    let search =
-        Search { routine: edit, facts: cx.facts, induction, symbolic: Symbolic::new(edit, cx.facts, induction) };
+    let candidates = cx.loops(edit).ids().map(|_| OnceCell::new()).collect();
+    let symbolic = Symbolic::new(edit, cx.facts, induction);
+    let search = Search { routine: edit, facts: cx.facts, induction, symbolic, candidates };
     let (mut plans, mut refusals) = (Vec::new(), Vec::new());
     let (mut planned, mut refused) = (BitSet::new(), BitSet::new());
     for counter in induction.basics() {
@@ -126,6 +129,8 @@ struct Search<'a, 'r> {
     facts: Facts<'r>,
     induction: &'a Induction,
     symbolic: Symbolic<'r>,
+    /// For each loop, found when it is first wanted.
+    candidates: Vec<OnceCell<Vec<&'a Basic>>>,
 }
 
 impl<'a> Search<'a, '_> {
@@ -182,8 +187,9 @@ impl<'a> Search<'a, '_> {
 
     /// A follower must be needed anyway, or the two would just trade places.
     fn candidates(&self, loop_id: LoopId) -> impl Iterator<Item = &'a Basic> {
-        let basics = self.induction.basics_of(loop_id);
-        basics.filter(|basic| self.routine[basic.var].ty.is_integer() && self.is_needed(basic))
+        let will_do = |basic: &&Basic| self.routine[basic.var].ty.is_integer() && self.is_needed(basic);
+        let find = || self.induction.basics_of(loop_id).filter(will_do).collect();
+        self.candidates[loop_id.index()].get_or_init(find).iter().copied()
     }
 
     /// Whether a variable does more than count and be tested.
