@@ -57,12 +57,36 @@ impl<'a> Streams<'a> {
         Ok(&mut self.input)
     }
 
+    #[inline]
     pub(super) fn print(&mut self, output: &'a Output, registers: &[u64]) -> Result<(), Trap> {
         let mut values = output.values.iter().map(|&register| registers[register as usize]);
-        let fields = output.print.items.iter().map(|item| match item {
-            Item::Text(text) => Field::Text(text.as_bytes()),
-            Item::Value(arg) => Field::Value(Kind::of(arg.ty).value(values.next().expect("one for each")), arg.ty),
-        });
+        let mut next_value = || values.next().expect("one for each");
+        if self.dialect != Dialect::Bril || output.print.format.is_some() || self.open.is_some() {
+            let fields = output.print.items.iter().map(|item| match item {
+                Item::Text(text) => Field::Text(text.as_bytes()),
+                Item::Value(arg) => Field::Value(Kind::of(arg.ty).value(next_value()), arg.ty),
+            });
+            return self.print_as_fortran(output, fields);
+        }
+        for item in &output.print.items {
+            if std::mem::replace(&mut self.mid_line, true) {
+                self.text.push(b' ');
+            }
+            match item {
+                Item::Text(text) => self.text.extend(text.as_bytes()),
+                Item::Value(arg) if arg.ty.is_integer() => self.bril_integer(next_value() as i64),
+                Item::Value(arg) => self.bril(Kind::of(arg.ty).value(next_value())).map_err(unwritable)?,
+            }
+        }
+        if !output.print.continued {
+            self.text.push(b'\n');
+            self.mid_line = false;
+        }
+        self.send()
+    }
+
+    #[inline(never)]
+    fn print_as_fortran<'f>(&mut self, output: &Output, fields: impl Iterator<Item = Field<'f>>) -> Result<(), Trap> {
         let gathered;
         let format = match output.print.format.as_deref() {
             Some(format::GATHER) => return self.gather(fields),
@@ -78,21 +102,14 @@ impl<'a> Streams<'a> {
             _ => output.format.as_ref().map(Result::as_ref).transpose(),
         };
         let format = format.map_err(|error| Cause::Format.trap(error.to_string()))?;
-        if self.dialect == Dialect::Bril && format.is_none() && self.open.is_none() {
-            for field in fields {
-                self.bril(field).map_err(unwritable)?;
-            }
-            self.mid_line |= !output.print.continued;
-        } else {
-            self.open.get_or_insert_with(|| Writer::new(format));
-            for field in fields {
-                match field {
-                    Field::Text(last) if !self.gathered.is_empty() => {
-                        let whole = [&std::mem::take(&mut self.gathered), last].concat();
-                        self.write(|writer, text| writer.item(Field::Text(&whole), text))?;
-                    }
-                    _ => self.write(|writer, text| writer.item(field, text))?,
+        self.open.get_or_insert_with(|| Writer::new(format));
+        for field in fields {
+            match field {
+                Field::Text(last) if !self.gathered.is_empty() => {
+                    let whole = [&std::mem::take(&mut self.gathered), last].concat();
+                    self.write(|writer, text| writer.item(Field::Text(&whole), text))?;
                 }
+                _ => self.write(|writer, text| writer.item(field, text))?,
             }
         }
         if output.print.continued { self.send() } else { self.finish() }
@@ -153,16 +170,16 @@ impl<'a> Streams<'a> {
     }
 
     #[inline]
-    fn bril(&mut self, field: Field) -> io::Result<()> {
-        if std::mem::replace(&mut self.mid_line, true) {
-            self.text.push(b' ');
-        }
-        let x = match field {
-            Field::Value(Value::Real(x), _) => f64::from(x),
-            Field::Value(Value::Double(x), _) => x,
-            Field::Value(Value::Int(n), _) => return self.text.write_all(itoa::Buffer::new().format(n).as_bytes()),
-            Field::Value(value, _) => return write!(self.text, "{}", value.plain()),
-            Field::Text(text) => return self.text.write_all(text),
+    fn bril_integer(&mut self, n: i64) {
+        self.text.extend(itoa::Buffer::new().format(n).as_bytes());
+    }
+
+    #[inline(never)]
+    fn bril(&mut self, value: Value) -> io::Result<()> {
+        let x = match value {
+            Value::Real(x) => f64::from(x),
+            Value::Double(x) => x,
+            _ => return write!(self.text, "{}", value.plain()),
         };
         if x.is_infinite() {
             write!(self.text, "{}Infinity", if x < 0.0 { "-" } else { "" })
@@ -173,6 +190,7 @@ impl<'a> Streams<'a> {
         }
     }
 
+    #[inline]
     fn send(&mut self) -> Result<(), Trap> {
         self.output.write_all(&self.text).map_err(unwritable)?;
         self.room = self.room.checked_sub(self.text.len() as u64).ok_or_else(too_much)?;
@@ -192,10 +210,12 @@ fn status<'f>(fields: impl Iterator<Item = Field<'f>>) -> Status {
     status
 }
 
+#[cold]
 fn too_much() -> Trap {
     Cause::Output(io::ErrorKind::StorageFull).trap("the program prints more than the limit on output")
 }
 
+#[cold]
 fn unwritable(error: io::Error) -> Trap {
     Cause::Output(error.kind()).trap(format!("the output cannot be written: {error}"))
 }
