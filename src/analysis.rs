@@ -15,7 +15,7 @@ use crate::failure::{Failure, Outcome};
 use crate::input::read_text;
 
 /// The analysis of this name, if any of these views takes one. `text_of` finds its text.
-pub fn for_views(
+pub(crate) fn for_views(
     views: &[&View],
     name: Option<&Path>,
     text_of: impl Fn(&Path) -> Outcome<Source>,
@@ -31,7 +31,7 @@ pub fn for_views(
 }
 
 /// The text of a file, or else of the example of that name. `folder` is where a file is looked for.
-pub fn text(folder: &Path, name: &Path) -> Outcome<Source> {
+pub(crate) fn text(folder: &Path, name: &Path) -> Outcome<Source> {
     let (path, word) = (folder.join(name), name.to_string_lossy());
     if path.exists() && !path.is_dir() {
         return read_text(&path);
@@ -66,7 +66,7 @@ fn read(source: &Source) -> Outcome<Arc<Spec>> {
 }
 
 /// Refuses to write over the analysis.
-pub fn protect(name: Option<&Path>, output: &Path) -> Outcome {
+pub(crate) fn protect(name: Option<&Path>, output: &Path) -> Outcome {
     if name.is_some_and(|name| is_same(name, output)) {
         return Err(Failure::Refused(format!("{} is the analysis being read; name another file", output.display())));
     }

@@ -11,14 +11,14 @@ use do10_render::{Part, Terminal};
 use crate::failure::Outcome;
 
 /// Standard output, buffered. What goes through [`Write`] is written byte for byte.
-pub struct Console {
+pub(crate) struct Console {
     out: BufWriter<StdoutLock<'static>>,
     has_paged: bool,
     terminal: LazyCell<Terminal>,
 }
 
 impl Console {
-    pub fn new() -> Console {
+    pub(crate) fn new() -> Console {
         Console {
             out: BufWriter::with_capacity(1 << 16, io::stdout().lock()),
             has_paged: false,
@@ -27,12 +27,12 @@ impl Console {
     }
 
     /// Lays out these parts, an empty line below any before them.
-    pub fn page(&mut self, parts: &[Part]) -> Outcome {
+    pub(crate) fn page(&mut self, parts: &[Part]) -> Outcome {
         let gap = if std::mem::replace(&mut self.has_paged, true) { "\n" } else { "" };
         Ok(write!(self, "{gap}{}", self.terminal().page(parts))?)
     }
 
-    pub fn terminal(&self) -> Terminal {
+    pub(crate) fn terminal(&self) -> Terminal {
         *self.terminal
     }
 }
@@ -61,12 +61,12 @@ impl Write for Console {
 }
 
 /// Writes a line to standard error. If that is closed there is nobody to tell.
-pub fn message(text: impl Display) {
+pub(crate) fn message(text: impl Display) {
     let _ = writeln!(anstream::stderr(), "{text}");
 }
 
 /// Writes messages about a program to standard error.
-pub fn diagnose(source: &Source, diagnostics: &[Diagnostic]) {
+pub(crate) fn diagnose(source: &Source, diagnostics: &[Diagnostic]) {
     for diagnostic in diagnostics {
         let colour = AutoStream::choice(&io::stderr()) != ColorChoice::Never;
         message(diagnostic.render(source, colour).trim_end());

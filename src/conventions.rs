@@ -14,7 +14,7 @@ const STEPS: &str = "How the steps are worked";
 const TEXTBOOKS: &str = "Where textbooks disagree";
 
 #[derive(clap::Args, Clone)]
-pub struct ConventionArgs {
+pub(crate) struct ConventionArgs {
     /// A row for each block, or for each statement
     #[arg(long, value_enum)]
     per: Option<Per>,
@@ -74,7 +74,7 @@ enum Per {
 }
 
 impl ConventionArgs {
-    pub fn settings(&self, precision: Precision) -> Settings {
+    pub(crate) fn settings(&self, precision: Precision) -> Settings {
         let ConventionArgs { bits, registers, munch, order, undefined, entry_exit, separate_loops, .. } = *self;
         let widening = match (self.no_widening, self.no_narrowing) {
             (true, _) => Widening::Off,
@@ -102,7 +102,7 @@ impl ConventionArgs {
     }
 
     /// These, and for each that was not given, the course's.
-    pub fn or(&self, course: &ConventionArgs) -> ConventionArgs {
+    pub(crate) fn or(&self, course: &ConventionArgs) -> ConventionArgs {
         ConventionArgs {
             per: self.per.or(course.per),
             bits: self.bits || course.bits,
@@ -124,12 +124,12 @@ impl ConventionArgs {
     }
 
     /// Whether one was given that shows only in the steps.
-    pub fn imply_steps(&self) -> bool {
+    pub(crate) fn imply_steps(&self) -> bool {
         self.solver.is_some() || self.order.is_some()
     }
 
     /// Each option, and whether it was given.
-    pub fn given(&self) -> [(&'static str, bool); 16] {
+    pub(crate) fn given(&self) -> [(&'static str, bool); 16] {
         [
             ("--bits", self.bits),
             ("--shade", self.shade.is_some()),

@@ -9,10 +9,10 @@ use do10_lang::{Diagnostic, Source};
 
 use crate::console::{diagnose, message};
 
-pub type Outcome<T = ()> = Result<T, Failure>;
+pub(crate) type Outcome<T = ()> = Result<T, Failure>;
 
 #[derive(Debug)]
-pub enum Failure {
+pub(crate) enum Failure {
     /// The command worked, and has said that the answer is no: status 1.
     Negative,
     /// The program that was run has stopped with this status.
@@ -26,27 +26,27 @@ pub enum Failure {
 }
 
 impl Failure {
-    pub fn refused(message: impl Display) -> Failure {
+    pub(crate) fn refused(message: impl Display) -> Failure {
         Failure::Refused(message.to_string())
     }
 
     /// For `map_err`: "cannot read a.f90: …".
-    pub fn file(verb: &str, path: &Path) -> impl FnOnce(io::Error) -> Failure {
+    pub(crate) fn file(verb: &str, path: &Path) -> impl FnOnce(io::Error) -> Failure {
         move |error| Failure::Refused(format!("cannot {verb} {}: {error}", path.display()))
     }
 
     /// Reports errors in a program.
-    pub fn reported(source: &Source, errors: &[Diagnostic]) -> Failure {
+    pub(crate) fn reported(source: &Source, errors: &[Diagnostic]) -> Failure {
         diagnose(source, errors);
         Failure::Reported
     }
 
     /// Refuses a name that is not among those known, and offers the nearest or a list.
-    pub fn unknown(kind: &str, name: &str, known: &[&str]) -> Failure {
+    pub(crate) fn unknown(kind: &str, name: &str, known: &[&str]) -> Failure {
         Failure::Refused(do10_lang::no_such(kind, name, known))
     }
 
-    pub fn report(self) -> ExitCode {
+    pub(crate) fn report(self) -> ExitCode {
         match self {
             // The reader, such as `head`, has had all that it wants.
             Failure::Output(error) if error.kind() == ErrorKind::BrokenPipe => return ExitCode::SUCCESS,

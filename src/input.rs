@@ -13,7 +13,7 @@ use crate::disk::is_same;
 use crate::failure::{Failure, Outcome};
 
 #[derive(Args)]
-pub struct ProgramArgs {
+pub(crate) struct ProgramArgs {
     /// The program: .f90, .f, .tac, .bril, .json, .jvm or (to run) .s, or - for standard input
     pub file: PathBuf,
     /// More files of a Fortran program, such as those of its modules
@@ -31,12 +31,12 @@ pub struct ProgramArgs {
 }
 
 /// For a command that has something else after the file.
-pub fn as_option(more: clap::Arg) -> clap::Arg {
+pub(crate) fn as_option(more: clap::Arg) -> clap::Arg {
     more.long("with").value_name("FILE").num_args(1)
 }
 
 /// A program that was read without errors.
-pub struct Loaded {
+pub(crate) struct Loaded {
     pub source: Source,
     pub language: Language,
     pub program: Program,
@@ -46,12 +46,12 @@ pub struct Loaded {
 
 impl Loaded {
     /// Whether every routine is to be displayed.
-    pub fn is_whole(&self) -> bool {
+    pub(crate) fn is_whole(&self) -> bool {
         self.program.defined().all(|(id, _)| self.routines.binary_search(&id).is_ok())
     }
 
     /// Runs passes on the program. If every routine is to be displayed, so is each that they add.
-    pub fn optimise<T>(&mut self, passes: impl FnOnce(&mut Program) -> T) -> T {
+    pub(crate) fn optimise<T>(&mut self, passes: impl FnOnce(&mut Program) -> T) -> T {
         let (is_whole, known) = (self.is_whole(), self.program.routines.len());
         let outcome = passes(&mut self.program);
         self.routines.extend(self.program.routines.keys().skip(known).filter(|_| is_whole));
@@ -61,20 +61,20 @@ impl Loaded {
 
 impl ProgramArgs {
     /// Reads the program, and reports its errors and warnings.
-    pub fn load(&self) -> Outcome<Loaded> {
+    pub(crate) fn load(&self) -> Outcome<Loaded> {
         let (source, language) = self.source()?;
         self.load_from(source, language, None)
     }
 
     /// The text of all its files.
-    pub fn source(&self) -> Outcome<(Source, Language)> {
+    pub(crate) fn source(&self) -> Outcome<(Source, Language)> {
         let (mut source, language) = read_source(&self.file, self.lang)?;
         self.append_to(&mut source, language, |path| read_source(path, Language::from_path(path).or(self.lang)))?;
         Ok((source, language))
     }
 
     /// Adds the files after the first.
-    pub fn append_to(
+    pub(crate) fn append_to(
         &self,
         source: &mut Source,
         language: Language,
@@ -94,24 +94,24 @@ impl ProgramArgs {
         Ok(())
     }
 
-    pub fn has_file(&self, path: &Path) -> bool {
+    pub(crate) fn has_file(&self, path: &Path) -> bool {
         self.with.iter().chain([&self.file]).any(|file| is_same(path, file))
     }
 
     /// Likewise, when its text is at hand. It may take the declarations that it lacks from another program.
-    pub fn load_from(&self, source: Source, language: Language, borrow: Option<&Program>) -> Outcome<Loaded> {
+    pub(crate) fn load_from(&self, source: Source, language: Language, borrow: Option<&Program>) -> Outcome<Loaded> {
         let program = read_program(&source, language, &Options { borrow, ..self.options() })?;
         let routines = self.chosen(&program)?;
         Ok(Loaded { source, language, program, routines })
     }
 
-    pub fn options(&self) -> Options<'static> {
+    pub(crate) fn options(&self) -> Options<'static> {
         let live = self.live.as_deref().map(do10_lang::result_names);
         Options { live, routine: self.routine.clone(), ..Options::default() }
     }
 
     /// Refuses to write over the program.
-    pub fn protect(&self, output: &Path) -> Outcome {
+    pub(crate) fn protect(&self, output: &Path) -> Outcome {
         if self.has_file(output) {
             return Err(Failure::Refused(format!("{} is the program being read; name another file", output.display())));
         }
@@ -132,7 +132,7 @@ impl ProgramArgs {
 }
 
 /// The text of a file or, for `-`, of standard input.
-pub fn read_source(path: &Path, lang: Option<Language>) -> Outcome<(Source, Language)> {
+pub(crate) fn read_source(path: &Path, lang: Option<Language>) -> Outcome<(Source, Language)> {
     let Some(language) = lang.or_else(|| Language::from_path(path)) else {
         if path != Path::new("-") {
             File::open(path).map_err(Failure::file("read", path))?;
@@ -148,7 +148,7 @@ fn name_of(path: &Path) -> String {
     if path == Path::new("-") { "stdin".into() } else { path.display().to_string() }
 }
 
-pub fn read_text(path: &Path) -> Outcome<Source> {
+pub(crate) fn read_text(path: &Path) -> Outcome<Source> {
     let (name, piped) = (name_of(path), path == Path::new("-"));
     let reader: Box<dyn Read> =
         if piped { Box::new(io::stdin()) } else { Box::new(File::open(path).map_err(Failure::file("read", path))?) };
@@ -159,7 +159,7 @@ pub fn read_text(path: &Path) -> Outcome<Source> {
 }
 
 /// Reads a program from its text, and reports its errors and warnings.
-pub fn read_program(source: &Source, language: Language, options: &Options) -> Outcome<Program> {
+pub(crate) fn read_program(source: &Source, language: Language, options: &Options) -> Outcome<Program> {
     let reading = do10_lang::read(source, language, options).map_err(|errors| Failure::reported(source, &errors))?;
     diagnose(source, &reading.warnings);
     Ok(reading.program)

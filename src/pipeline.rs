@@ -14,7 +14,7 @@ use crate::input::Loaded;
 
 #[derive(Args)]
 #[command(next_help_heading = "Pipeline")]
-pub struct PipelineArgs {
+pub(crate) struct PipelineArgs {
     /// 0 for no passes, 1 for the classic lecture, 2 for the least work, 3 for the fastest code
     #[arg(short = 'O', value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(0..=3))]
     #[arg(overrides_with = "level")]
@@ -36,12 +36,12 @@ pub struct PipelineArgs {
 
 impl PipelineArgs {
     /// The pipeline that was asked for, or else `-O{default}`.
-    pub fn chosen(&self, default: u8) -> Outcome<Pipeline> {
+    pub(crate) fn chosen(&self, default: u8) -> Outcome<Pipeline> {
         self.choose(default, self.machine)
     }
 
     /// The whole pipeline, of which a view shows the end or some point on the way. It keeps what `--routine` names.
-    pub fn for_view(&self, view: &View, loaded: &Loaded) -> Outcome<Pipeline> {
+    pub(crate) fn for_view(&self, view: &View, loaded: &Loaded) -> Outcome<Pipeline> {
         let pipeline = self.choose(0, self.machine || view.is_of_machine())?;
         check_compilable(&view.cut(pipeline.clone()), &loaded.program, &loaded.source)?;
         Ok(keeping(pipeline, loaded))
@@ -59,17 +59,17 @@ impl PipelineArgs {
         Ok(if self.machine { pipeline.to_assembly() } else { pipeline })
     }
 
-    pub fn names_passes(&self) -> bool {
+    pub(crate) fn names_passes(&self) -> bool {
         !self.passes.is_empty()
     }
 
     /// Whether any pass or level was named.
-    pub fn is_given(&self) -> bool {
+    pub(crate) fn is_given(&self) -> bool {
         self.level.is_some() || !self.passes.is_empty() || !self.no.is_empty()
     }
 
     /// As `chosen`, but it keeps the routine that `--routine` asks to see.
-    pub fn displaying(&self, default: u8, loaded: &Loaded) -> Outcome<Pipeline> {
+    pub(crate) fn displaying(&self, default: u8, loaded: &Loaded) -> Outcome<Pipeline> {
         let pipeline = self.chosen(default)?;
         check_compilable(&pipeline, &loaded.program, &loaded.source)?;
         Ok(keeping(pipeline, loaded))
@@ -81,7 +81,7 @@ fn keeping(pipeline: Pipeline, loaded: &Loaded) -> Pipeline {
 }
 
 /// Refuses to take a program to machine code if it has no right translation.
-pub fn check_compilable(pipeline: &Pipeline, program: &Program, source: &Source) -> Outcome {
+pub(crate) fn check_compilable(pipeline: &Pipeline, program: &Program, source: &Source) -> Outcome {
     if !pipeline.reaches_machine() {
         return Ok(());
     }

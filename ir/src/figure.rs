@@ -43,7 +43,7 @@ impl Figure {
 
     /// The author's name for the block that opens at the label.
     #[inline]
-    pub fn authors_name(&self, label: Label) -> Option<&SmolStr> {
+    pub(crate) fn authors_name(&self, label: Label) -> Option<&SmolStr> {
         self.names.get(&label).filter(|name| name.is_authors).map(|name| &name.text)
     }
 

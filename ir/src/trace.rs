@@ -213,7 +213,7 @@ impl Phase {
     }
 
     /// A table of which some columns are only there to be looked up.
-    pub fn with_givens(self, columns: &[(&'static str, &'static str)], givens: Vec<&'static str>) -> Phase {
+    pub(crate) fn with_givens(self, columns: &[(&'static str, &'static str)], givens: Vec<&'static str>) -> Phase {
         Phase { board: Some(Board { columns: columns.to_vec(), givens, ..Board::default() }), ..self }
     }
 

@@ -87,7 +87,7 @@ impl Comparison {
     }
 
     /// Adds rows for the names of blocks and for a figure's arrows, if the routine has any. They hold no statement.
-    pub fn outlined(self, before: &Program, after: &Program, routine: RoutineId) -> Comparison {
+    pub(crate) fn outlined(self, before: &Program, after: &Program, routine: RoutineId) -> Comparison {
         if !before[routine].figure.has_names() {
             return self;
         }

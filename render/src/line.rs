@@ -57,7 +57,7 @@ pub(crate) fn width_of(number: Number) -> usize {
 }
 
 impl Mark {
-    pub const CHANGES: [Mark; 4] = [Mark::Added, Mark::Removed, Mark::Changed, Mark::Moved];
+    pub(crate) const CHANGES: [Mark; 4] = [Mark::Added, Mark::Removed, Mark::Changed, Mark::Moved];
 
     /// Its sign and its name.
     pub(crate) fn legend(self) -> &'static str {

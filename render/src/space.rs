@@ -65,7 +65,7 @@ impl Space {
     }
 
     /// One arrow for each two dots that have any: flow if there is one, or else anti, or else output.
-    pub fn drawn_arrows(&self) -> Vec<&Arrow> {
+    pub(crate) fn drawn_arrows(&self) -> Vec<&Arrow> {
         self.arrows.iter().sorted().dedup_by(|a, b| (a.from, a.to) == (b.from, b.to)).collect()
     }
 

@@ -25,7 +25,7 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     program: ProgramArgs,
     /// Write to this file
@@ -35,7 +35,7 @@ pub struct Args {
     pipeline: PipelineArgs,
 }
 
-pub fn run(mut args: Args, console: &mut Console) -> Outcome {
+pub(crate) fn run(mut args: Args, console: &mut Console) -> Outcome {
     args.pipeline.machine = true;
     let mut loaded = args.program.load()?;
     let pipeline = args.pipeline.displaying(0, &loaded)?;

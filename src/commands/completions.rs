@@ -17,12 +17,12 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub(crate) struct Args {
     /// The shell that is to read it
     shell: Shell,
 }
 
-pub fn run(args: Args, console: &mut Console) -> Outcome {
+pub(crate) fn run(args: Args, console: &mut Console) -> Outcome {
     let mut command = Cli::command().bin_name("do10");
     command.build();
     // Some generators panic on a closed pipe, so they write to memory.

@@ -29,7 +29,7 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub(crate) struct Args {
     #[command(subcommand)]
     action: Action,
 }
@@ -75,7 +75,7 @@ struct Labs {
     labs: Vec<String>,
 }
 
-pub fn run(args: Args, console: &mut Console) -> Outcome {
+pub(crate) fn run(args: Args, console: &mut Console) -> Outcome {
     match args.action {
         Action::Init(args) => init::run(args, console),
         Action::Handouts(args) => handouts::run(args, console),

@@ -24,7 +24,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_arg("file", |arg| arg.value_name("ORIGINAL").index(1)))]
 #[command(mut_arg("with", crate::input::as_option))]
-pub struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     original: ProgramArgs,
     /// The replacement, which borrows the declarations and results that it lacks
@@ -41,7 +41,7 @@ pub struct Args {
     timeout: u32,
 }
 
-pub fn run(args: Args, console: &mut Console) -> Outcome {
+pub(crate) fn run(args: Args, console: &mut Console) -> Outcome {
     let piped = Path::new("-");
     if args.original.file == piped && args.other == piped {
         return Err(Failure::refused("only one of the two programs can come from standard input"));

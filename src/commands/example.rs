@@ -22,7 +22,7 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub(crate) struct Args {
     /// The program, analysis or lecture to print, with or without its ending
     name: Option<String>,
     /// Write a lecture for each lab into this folder, with the programs that they show
@@ -30,7 +30,7 @@ pub struct Args {
     lectures: Option<PathBuf>,
 }
 
-pub fn run(args: Args, console: &mut Console) -> Outcome {
+pub(crate) fn run(args: Args, console: &mut Console) -> Outcome {
     if let Some(dir) = &args.lectures {
         return write_lectures(dir);
     }

@@ -26,13 +26,13 @@ const FIRST_CHECKSUMS: [u32; 27] = [
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub(crate) struct Args {
     /// Write do10.1, do10-opt.1 and the rest into this folder
     #[arg(short, long, value_name = "FOLDER")]
     out: Option<PathBuf>,
 }
 
-pub fn run(args: Args, console: &mut Console) -> Outcome {
+pub(crate) fn run(args: Args, console: &mut Console) -> Outcome {
     let mut command = Cli::command().disable_help_subcommand(true);
     command.build();
     let Some(folder) = &args.out else { return Ok(Man::new(command).render(console)?) };

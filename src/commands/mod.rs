@@ -21,7 +21,7 @@ use crate::failure::Outcome;
 
 #[derive(Subcommand)]
 #[command(defer = true)]
-pub enum Command {
+pub(crate) enum Command {
     /// Optimise a program, and show what each pass did and why
     Opt(opt::Args),
     /// Tell what each pass did to one statement, or the condition that stopped it
@@ -51,7 +51,7 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, console: &mut Console) -> Outcome {
+    pub(crate) fn run(self, console: &mut Console) -> Outcome {
         match self {
             Command::Opt(args) => opt::run(args, console),
             Command::Why(args) => why::run(args, console),

@@ -34,7 +34,7 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     pub(super) program: ProgramArgs,
     /// Print only the resulting program
@@ -81,7 +81,7 @@ enum Format {
     F90,
 }
 
-pub fn run(args: Args, console: &mut Console) -> Outcome {
+pub(crate) fn run(args: Args, console: &mut Console) -> Outcome {
     let mut loaded = args.program.load()?;
     if args.format == Format::F90 {
         return write_fortran(&args, &loaded, console);

@@ -9,12 +9,12 @@ use crate::console::Console;
 use crate::failure::{Failure, Outcome};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     /// The pass to describe
     name: Option<String>,
 }
 
-pub fn run(args: Args, console: &mut Console) -> Outcome {
+pub(crate) fn run(args: Args, console: &mut Console) -> Outcome {
     if let Some(name) = args.name {
         let known = || PASSES.iter().map(|pass| pass.name).collect::<Vec<_>>();
         let pass = Pass::named(&name.to_lowercase()).ok_or_else(|| Failure::unknown("pass", &name, &known()))?;

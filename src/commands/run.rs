@@ -36,7 +36,7 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     pub(super) program: ProgramArgs,
     /// An input: n=3, an array's first elements a=1,2,3, or one element 'a(2,3)=5' or 'a[8]=5'
@@ -76,7 +76,7 @@ pub struct Args {
     pub(super) pipeline: PipelineArgs,
 }
 
-pub fn run(args: Args, console: &mut Console) -> Outcome {
+pub(crate) fn run(args: Args, console: &mut Console) -> Outcome {
     let (source, language) = args.program.source()?;
     if language == Language::Assembly {
         return assembly::run(&args, &source, console);

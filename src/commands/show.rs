@@ -43,7 +43,7 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub(crate) struct Args {
     #[arg(ignore_case = true, value_parser = view_parser(VIEWS.iter()))]
     pub(super) view: &'static View,
     #[command(flatten)]
@@ -93,12 +93,12 @@ enum Format {
     Tikz,
 }
 
-pub fn view_parser(views: impl Iterator<Item = &'static View>) -> impl TypedValueParser<Value = &'static View> {
+pub(crate) fn view_parser(views: impl Iterator<Item = &'static View>) -> impl TypedValueParser<Value = &'static View> {
     let names = PossibleValuesParser::new(views.map(|view| PossibleValue::new(view.name).help(view.title)));
     names.try_map(|name| views::find(&name).ok_or("there is no such view"))
 }
 
-pub fn run(args: Args, console: &mut Console) -> Outcome {
+pub(crate) fn run(args: Args, console: &mut Console) -> Outcome {
     let format = args.format()?;
     let analysis = args.analysis(|name| analysis::text(Path::new(""), name))?;
     let mut settings = Settings { analysis, ..args.settings() };

@@ -42,7 +42,7 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     program: ProgramArgs,
     /// The deck to write: .pptx, .pdf, .tex or .html
@@ -112,7 +112,7 @@ enum Format {
     Html,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub(crate) fn run(args: Args) -> Outcome {
     let format = args.format()?;
     let is_outline = args.program.file.extension().is_some_and(|ending| {
         args.program.lang.is_none() && ["md", "markdown"].iter().any(|known| ending.eq_ignore_ascii_case(known))

@@ -21,7 +21,7 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_arg("with", crate::input::as_option))]
-pub struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     program: ProgramArgs,
     /// A statement's number in the listings, such as 4, 2a or d1
@@ -34,7 +34,7 @@ pub struct Args {
     pipeline: PipelineArgs,
 }
 
-pub fn run(args: Args, console: &mut Console) -> Outcome {
+pub(crate) fn run(args: Args, console: &mut Console) -> Outcome {
     let mut loaded = args.program.load()?;
     let record = args.pipeline.displaying(1, &loaded)?.record(&mut loaded.program);
     let (line, source, text) = (args.line, &loaded.source, &loaded.source.text);

@@ -30,7 +30,7 @@ impl Order {
         if direction == Direction::Forward { Order::Listing } else { Order::ReverseListing }
     }
 
-    pub fn depth_first(direction: Direction) -> Order {
+    pub(crate) fn depth_first(direction: Direction) -> Order {
         if direction == Direction::Forward { Order::ReversePostorder } else { Order::Postorder }
     }
 

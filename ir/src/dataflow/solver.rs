@@ -93,7 +93,7 @@ impl Method {
 impl Solver {
     pub const MOST_ROUNDS: usize = 1000;
 
-    pub fn order_for(&self, analysis: &impl Analysis) -> Order {
+    pub(crate) fn order_for(&self, analysis: &impl Analysis) -> Order {
         self.order.unwrap_or(Order::by_hand(analysis.direction()))
     }
 

@@ -10,7 +10,7 @@ pub const MAIN: &str = "MAIN__";
 
 /// The C library's routines that compiled code may call. Those for reals are also called with an `f` at the end.
 #[rustfmt::skip]
-pub const LIBRARY: [&str; 41] = [
+const LIBRARY: [&str; 41] = [
     "exp", "log", "log10", "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "pow", "fmod",
     "asinh", "acosh", "atanh", "erf", "erfc", "tgamma", "lgamma", "hypot", "nextafter", "scalb", "logb",
     "j0", "j1", "y0", "y1", "realloc", "memcpy",

@@ -249,7 +249,7 @@ impl Node {
 
 impl Nest {
     /// A name that nothing has yet: the first of these that is free, or else the last with a number.
-    pub fn fresh_name(&self, wishes: &[&str]) -> SmolStr {
+    fn fresh_name(&self, wishes: &[&str]) -> SmolStr {
         // Fortran allows a name 63 characters, and a number may have to fit too.
         let numbered = (1..).map(|n| smol_str::format_smolstr!("{:.55}_{n}", wishes[wishes.len() - 1]));
         let mut names = wishes.iter().filter(|wish| wish.len() <= 63).map(SmolStr::new).chain(numbered);

@@ -13,9 +13,9 @@ use super::memory::Owner;
 use super::{Mode, Site};
 use crate::{BinaryOp, BlockId, Print, Program, RoutineId, SecondaryMap, StmtId, Type, UnaryOp, Value, VarId};
 
-pub type Reg = u32;
+pub(crate) type Reg = u32;
 
-pub struct Code<'p> {
+pub(crate) struct Code<'p> {
     pub program: &'p Program,
     pub entry: RoutineId,
     pub mode: Mode,
@@ -45,7 +45,7 @@ pub struct Code<'p> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Origin {
+pub(crate) struct Origin {
     pub routine: RoutineId,
     pub stmt: Option<StmtId>,
     /// The statements of the routine down to this one, inclusive.
@@ -54,7 +54,7 @@ pub struct Origin {
 
 /// The parameters come first, then the registers that are always written before they are read, then the rest.
 #[derive(Clone, Default)]
-pub struct Frame {
+pub(crate) struct Frame {
     pub start: u32,
     pub size: usize,
     /// What the last registers start as.
@@ -62,7 +62,7 @@ pub struct Frame {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Home {
+pub(crate) struct Home {
     /// The value of a scalar that has no address, or the first value of a local one that has.
     pub value: Reg,
     pub address: Option<Reg>,
@@ -71,7 +71,7 @@ pub struct Home {
 }
 
 /// A variable that needs memory for the length of a call.
-pub struct Local {
+pub(crate) struct Local {
     pub owner: Owner,
     pub home: Home,
     /// Of the scalar, or of each element.
@@ -81,7 +81,7 @@ pub struct Local {
     pub bounds: SmallVec<[(Reg, Option<Reg>); 2]>,
 }
 
-pub struct Call {
+pub(crate) struct Call {
     pub callee: RoutineId,
     pub args: Vec<Reg>,
     pub dest: Reg,
@@ -92,20 +92,20 @@ pub struct Call {
 }
 
 /// A call to a routine that the file does not define.
-pub struct StandIn {
+pub(crate) struct StandIn {
     pub callee: RoutineId,
     pub args: Vec<(Type, Reg)>,
     pub dest: Option<(Type, Reg)>,
 }
 
 /// Each case leads to one of the jumps that follow the switch, and the default to the last.
-pub struct Switch {
+pub(crate) struct Switch {
     /// Low, high and the jump's number, in ascending order.
     pub cases: Vec<(i64, i64, u32)>,
     pub default: u32,
 }
 
-pub struct Output {
+pub(crate) struct Output {
     pub print: Print,
     pub format: Option<Result<Format, FormatError>>,
     /// One for each item that is not text.
@@ -113,14 +113,14 @@ pub struct Output {
 }
 
 #[derive(Clone, Copy)]
-pub struct Jump {
+pub(crate) struct Jump {
     pub to: u32,
     pub correction: i32,
 }
 
 /// The kind of value in a register.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub(crate) enum Kind {
     Int,
     Real,
     Double,
@@ -130,7 +130,7 @@ pub enum Kind {
 
 /// A destination comes first. `Narrow` means that the result must fit an INTEGER.
 #[derive(Clone, Copy)]
-pub enum Op {
+pub(crate) enum Op {
     Copy(Reg, Reg),
     CopyNarrow(Reg, Reg),
     Add(Reg, Reg, Reg),
@@ -242,7 +242,7 @@ pub enum Op {
 }
 
 impl Code<'_> {
-    pub fn site(&self, op: usize) -> Option<Site> {
+    pub(crate) fn site(&self, op: usize) -> Option<Site> {
         let Origin { routine, stmt, .. } = self.origins[op];
         Some(Site { routine, stmt: stmt? })
     }
@@ -250,7 +250,7 @@ impl Code<'_> {
 
 impl Op {
     /// The conditional jump that is taken exactly when this one is not.
-    pub fn negated(self) -> Option<Op> {
+    pub(crate) fn negated(self) -> Option<Op> {
         Some(match self {
             Op::If(a, jump) => Op::Unless(a, jump),
             Op::Unless(a, jump) => Op::If(a, jump),
@@ -262,7 +262,7 @@ impl Op {
         })
     }
 
-    pub fn jump_mut(&mut self) -> Option<&mut Jump> {
+    pub(crate) fn jump_mut(&mut self) -> Option<&mut Jump> {
         match self {
             Op::Goto(jump) | Op::If(_, jump) | Op::Unless(_, jump) => Some(jump),
             Op::IfEq(.., jump) | Op::IfNe(.., jump) | Op::IfLt(.., jump) | Op::IfLe(.., jump) => Some(jump),
@@ -272,7 +272,7 @@ impl Op {
 }
 
 impl Kind {
-    pub fn of(ty: Type) -> Kind {
+    pub(crate) fn of(ty: Type) -> Kind {
         match ty {
             Type::Integer | Type::Integer8 | Type::Address { .. } => Kind::Int,
             Type::Real => Kind::Real,
@@ -284,7 +284,7 @@ impl Kind {
 
     /// The value that a register of this kind holds.
     #[inline(always)]
-    pub fn value(self, bits: u64) -> Value {
+    pub(crate) fn value(self, bits: u64) -> Value {
         match self {
             Kind::Int => Value::Int(bits as i64),
             Kind::Real => Value::Real(f32::from_bits(bits as u32)),

@@ -7,10 +7,10 @@ use super::state::{Activation, State};
 use crate::{BinaryOp, Type, UnaryOp, arith};
 
 /// When no frame has more registers than this, a 16-bit register number needs no bounds check.
-pub const WINDOW: usize = 1 << 16;
+pub(crate) const WINDOW: usize = 1 << 16;
 
 /// How a run ended without failing.
-pub enum Exit {
+pub(crate) enum Exit {
     Returned(Option<u64>),
     Stopped,
 }

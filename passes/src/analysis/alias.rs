@@ -178,7 +178,7 @@ impl Aliases {
     }
 
     #[inline]
-    pub fn is_memory(&self, place: Place) -> bool {
+    pub(crate) fn is_memory(&self, place: Place) -> bool {
         place.index() < self.memory.len()
     }
 

@@ -138,7 +138,7 @@ impl CallGraph {
     }
 
     /// Whether only a caller outside the file could start it.
-    pub fn is_root(&self, id: RoutineId) -> bool {
+    pub(crate) fn is_root(&self, id: RoutineId) -> bool {
         self.roots[id.index()]
     }
 

@@ -46,11 +46,11 @@ impl AvailableCopies {
         self.copies.exprs[copy].vars().next().expect("a copy has a source")
     }
 
-    pub fn made_by(&self, id: StmtId) -> Option<usize> {
+    pub(crate) fn made_by(&self, id: StmtId) -> Option<usize> {
         self.copies.computed_by(id)
     }
 
-    pub fn is_copied_into(&self, var: VarId) -> bool {
+    pub(crate) fn is_copied_into(&self, var: VarId) -> bool {
         self.into.contains_key(&var)
     }
 

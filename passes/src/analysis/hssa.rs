@@ -216,7 +216,7 @@ impl Hssa {
     }
 
     /// The version of a phi's `nth` argument, if that is a variable.
-    pub fn phi_arg(&self, id: StmtId, nth: usize, arg: Operand) -> Option<Version> {
+    pub(crate) fn phi_arg(&self, id: StmtId, nth: usize, arg: Operand) -> Option<Version> {
         arg.var().map(|_| self.reads(id)[nth])
     }
 

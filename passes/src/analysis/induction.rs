@@ -101,7 +101,7 @@ impl Induction {
         self.basics.values()
     }
 
-    pub fn basics_of(&self, loop_id: LoopId) -> impl Iterator<Item = &Basic> {
+    pub(crate) fn basics_of(&self, loop_id: LoopId) -> impl Iterator<Item = &Basic> {
         let start = self.basics.partition_point(|_, basic| basic.loop_id < loop_id);
         self.basics[start..].values().take_while(move |basic| basic.loop_id == loop_id)
     }
@@ -148,7 +148,7 @@ impl Derived {
         }
     }
 
-    pub fn multiplies(&self) -> bool {
+    pub(crate) fn multiplies(&self) -> bool {
         matches!(self.value, Expr::Binary(BinaryOp::Mul, ..))
     }
 }

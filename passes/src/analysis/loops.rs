@@ -135,7 +135,7 @@ impl Loops {
     }
 
     /// A loop encloses itself.
-    pub fn encloses(&self, outer: LoopId, inner: LoopId) -> bool {
+    pub(crate) fn encloses(&self, outer: LoopId, inner: LoopId) -> bool {
         (outer.index()..self[outer].end).contains(&inner.index())
     }
 

@@ -52,7 +52,7 @@ impl<'a> SsaForm<'a> {
         form
     }
 
-    pub fn is_needed(&self) -> bool {
+    pub(crate) fn is_needed(&self) -> bool {
         self.is_renamed.contains(&true)
     }
 

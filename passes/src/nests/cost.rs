@@ -8,14 +8,14 @@ use itertools::{Itertools, iproduct};
 
 use crate::analysis::nests::{Access, Accesses, Dependence, Ends, Kind};
 
-pub const LINE_BYTES: f64 = 64.0;
+const LINE_BYTES: f64 = 64.0;
 /// A loop whose bounds only a run can know is taken to make this many trips.
 const USUAL_TRIPS: f64 = 500.0;
 /// An element takes about six statements of 3AC, and `unroll` writes out 128.
 const MOST_ELEMENTS_WRITTEN_OUT: f64 = 20.0;
 
 /// A bound such as `min(9, k)` is taken at its most.
-pub fn likely_trips(it: &Loop) -> f64 {
+pub(super) fn likely_trips(it: &Loop) -> f64 {
     let Some(ends) = Ends::of(it) else { return USUAL_TRIPS };
     let reaches =
         iproduct!(&ends.lows, &ends.highs).filter_map(|(low, high)| (high.clone() - low.clone()).expr().integer());
@@ -23,14 +23,14 @@ pub fn likely_trips(it: &Loop) -> f64 {
 }
 
 /// Whether `unroll` is likely to write an innermost loop out in full.
-pub fn will_be_written_out(it: &Loop, accesses: &Accesses) -> bool {
+pub(super) fn will_be_written_out(it: &Loop, accesses: &Accesses) -> bool {
     let is_counted = [&it.first, &it.last, &it.step].iter().all(|expr| expr.integer().is_some());
     let elements = accesses.all.iter().filter(|access| !access.subscripts.is_empty()).count();
     is_counted && likely_trips(it) * elements as f64 <= MOST_ELEMENTS_WRITTEN_OUT
 }
 
 /// How many new lines an access needs for each trip of a loop.
-pub fn lines(nest: &Nest, access: &Access, it: &Loop) -> f64 {
+pub(super) fn lines(nest: &Nest, access: &Access, it: &Loop) -> f64 {
     let Some((down, across)) = access.subscripts.split_first() else { return 0.0 };
     let moves = |subscript: &Linear| subscript.terms.iter().any(|(term, _)| term.mentions(&it.index));
     if across.iter().any(moves) || !down.is_affine_in(&it.index) {
@@ -41,7 +41,7 @@ pub fn lines(nest: &Nest, access: &Access, it: &Loop) -> f64 {
 }
 
 /// The elements that a loop's statements name. Neighbours in one column, in one loop, count once.
-pub fn streams<'a, 'n>(accesses: &'a Accesses<'n>) -> Vec<&'a Access<'n>> {
+pub(super) fn streams<'a, 'n>(accesses: &'a Accesses<'n>) -> Vec<&'a Access<'n>> {
     let elements = accesses.all.iter().filter(|it| !it.subscripts.is_empty());
     let key = |it: &&'a Access<'n>| {
         (
@@ -56,7 +56,7 @@ pub fn streams<'a, 'n>(accesses: &'a Accesses<'n>) -> Vec<&'a Access<'n>> {
 
 /// The lines that one run of the loop moves, if only the innermost loops reuse any. Those of an array that it assigns
 /// count twice, since they go back to memory too.
-pub fn misses(nest: &Nest, path: &[usize]) -> f64 {
+pub(super) fn misses(nest: &Nest, path: &[usize]) -> f64 {
     let accesses = Accesses::of(nest, path);
     let each = |access: &&Access| {
         let loops = &access.loops[accesses.depth..];
@@ -71,7 +71,7 @@ pub fn misses(nest: &Nest, path: &[usize]) -> f64 {
 /// The loads and stores for each trip of an innermost loop, if so many copies along an outer one were jammed into it,
 /// and no element were loaded or stored twice. Elements that stay put are taken to be in registers; this counts them
 /// too.
-pub fn traffic(inner: &Accesses, outer: &Loop, copies: i64) -> (f64, usize) {
+pub(super) fn traffic(inner: &Accesses, outer: &Loop, copies: i64) -> (f64, usize) {
     let mut all = Vec::new();
     for nth in 0..copies {
         let value = (Linear::name(&outer.index) + nth * outer.step.integer().unwrap_or(1)).expr();
@@ -86,7 +86,7 @@ pub fn traffic(inner: &Accesses, outer: &Loop, copies: i64) -> (f64, usize) {
 }
 
 /// Whether a trip of the loop is sure to need what an earlier one worked out.
-pub fn has_recurrence(inner: &Accesses) -> bool {
+pub(super) fn has_recurrence(inner: &Accesses) -> bool {
     let is_carried = |it: &Dependence| it.vectors.iter().any(|vector| vector.carrier() == Some(inner.depth));
     let is_read_first = |name: &str| inner.all.iter().find(|it| it.name == name).is_some_and(|it| !it.writes);
     let passes_value = |it: &Dependence| !it.source.subscripts.is_empty() || is_read_first(it.source.name);

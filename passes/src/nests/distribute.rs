@@ -24,7 +24,7 @@ pub(crate) const PASS: Pass = Pass {
 };
 
 /// Gives how many loops it made. Neighbours stay together unless one of them `stands_alone`.
-pub fn split(editor: &mut Editor, path: &[usize], stands_alone: fn(&Node) -> bool) -> Outcome<usize> {
+pub(super) fn split(editor: &mut Editor, path: &[usize], stands_alone: fn(&Node) -> bool) -> Outcome<usize> {
     let mut count = 0;
     editor.change(PASS.name, path, |nest, changed| {
         let (node, it, accesses) = (node_at(nest, path), loop_at(nest, path), Accesses::of(nest, path));
@@ -95,7 +95,7 @@ fn components(nest: &Nest, path: &[usize], accesses: &Accesses) -> Outcome<Vec<V
 
 /// The scalars that pass no value from one statement of a loop to another: each that names one is a loop that has it to
 /// itself.
-pub fn local_scalars(nest: &Nest, path: &[usize]) -> Names {
+pub(super) fn local_scalars(nest: &Nest, path: &[usize]) -> Names {
     let body = &loop_at(nest, path).body;
     let private = |nth: usize| body[nth].as_loop().map_or(Names::new(), |_| privacy(nest, &child(path, nth)).private);
     let each: Vec<Names> = (0..body.len()).map(private).collect();
@@ -106,7 +106,11 @@ pub fn local_scalars(nest: &Nest, path: &[usize]) -> Names {
 }
 
 /// As `split`, but if scalars tie the statements together, they are expanded first.
-pub fn split_by_any_means(editor: &mut Editor, path: &[usize], stands_alone: fn(&Node) -> bool) -> Outcome<usize> {
+pub(super) fn split_by_any_means(
+    editor: &mut Editor,
+    path: &[usize],
+    stands_alone: fn(&Node) -> bool,
+) -> Outcome<usize> {
     let expanded =
         editor.attempt(|editor| expand::expand(editor, path, true).and_then(|()| split(editor, path, stands_alone)));
     expanded.or_else(|_| split(editor, path, stands_alone))
@@ -114,7 +118,7 @@ pub fn split_by_any_means(editor: &mut Editor, path: &[usize], stands_alone: fn(
 
 /// Does some work on a loop and the one inside it. Whatever else the outer one holds is first moved to loops of its
 /// own.
-pub fn each_perfect(
+pub(super) fn each_perfect(
     editor: &mut Editor,
     path: &[usize],
     mut work: impl FnMut(&mut Editor, &[usize]) -> Outcome,

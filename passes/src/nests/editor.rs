@@ -9,7 +9,7 @@ use super::endings;
 use crate::analysis::nests::node_at;
 
 /// The rule of a refusal where the loop is not of the kind that the pass is for.
-pub const SHAPE: &str = "shape";
+pub(super) const SHAPE: &str = "shape";
 
 #[derive(Clone, Debug)]
 pub(crate) struct Why {
@@ -20,7 +20,7 @@ pub(crate) struct Why {
 
 pub(crate) type Outcome<T = ()> = Result<T, Why>;
 
-pub fn why(rule: &'static str, text: String) -> Why {
+pub(super) fn why(rule: &'static str, text: String) -> Why {
     Why { rule, text }
 }
 
@@ -30,16 +30,16 @@ pub(crate) struct Editor<'a> {
 }
 
 impl<'a> Editor<'a> {
-    pub fn new(nest: Nest, steps: &'a mut Vec<NestStep>) -> Editor<'a> {
+    pub(super) fn new(nest: Nest, steps: &'a mut Vec<NestStep>) -> Editor<'a> {
         Editor { nest: Arc::new(nest), steps }
     }
 
-    pub fn finish(self) -> Nest {
+    pub(super) fn finish(self) -> Nest {
         Arc::unwrap_or_clone(self.nest)
     }
 
     /// If the work fails, all its changes are taken back.
-    pub fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+    pub(super) fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
         let (before, told) = (self.nest.clone(), self.steps.len());
         let outcome = work(self);
         if outcome.is_err() {
@@ -50,7 +50,7 @@ impl<'a> Editor<'a> {
     }
 
     /// One step on the loop at a path. `edit` is given the nest as it is, and a copy to change.
-    pub fn change(
+    pub(super) fn change(
         &mut self,
         pass: &'static str,
         path: &[usize],
@@ -80,7 +80,7 @@ impl<'a> Editor<'a> {
         Ok(())
     }
 
-    pub fn decline(&mut self, pass: &'static str, path: &[usize], why: Why) {
+    pub(super) fn decline(&mut self, pass: &'static str, path: &[usize], why: Why) {
         // Two transformations in a row may meet the same obstacle.
         let line = node_at(&self.nest, path).line;
         if self.steps.last().is_none_or(|last| last.line != line || last.text != why.text) {
@@ -88,7 +88,7 @@ impl<'a> Editor<'a> {
         }
     }
 
-    pub fn note(&mut self, pass: &'static str, path: &[usize], why: Why) {
+    pub(super) fn note(&mut self, pass: &'static str, path: &[usize], why: Why) {
         self.tell(pass, path, why, NestAction::Noted);
     }
 
@@ -127,7 +127,7 @@ fn unmark(nest: &mut Nest) -> bool {
 }
 
 /// The list that a statement is in, and its place there.
-pub fn siblings<'n>(nest: &'n mut Nest, path: &[usize]) -> (&'n mut Vec<Node>, usize) {
+pub(super) fn siblings<'n>(nest: &'n mut Nest, path: &[usize]) -> (&'n mut Vec<Node>, usize) {
     let (mut list, mut at) = (&mut nest.body, path[0]);
     for &nth in &path[1..] {
         (list, at) = match &mut list[at].kind {
@@ -143,19 +143,19 @@ pub fn siblings<'n>(nest: &'n mut Nest, path: &[usize]) -> (&'n mut Vec<Node>, u
 }
 
 /// Puts statements in the place of one. Its comments go with the first of them.
-pub fn replace(nest: &mut Nest, path: &[usize], mut nodes: Vec<Node>) {
+pub(super) fn replace(nest: &mut Nest, path: &[usize], mut nodes: Vec<Node>) {
     let (list, at) = siblings(nest, path);
     nodes[0].comments.splice(..0, std::mem::take(&mut list[at].comments));
     list.splice(at..=at, nodes);
 }
 
-pub fn loop_mut<'n>(nest: &'n mut Nest, path: &[usize]) -> &'n mut Loop {
+pub(super) fn loop_mut<'n>(nest: &'n mut Nest, path: &[usize]) -> &'n mut Loop {
     let (list, at) = siblings(nest, path);
     if let Kind::Loop(it) = &mut list[at].kind { it } else { unreachable!("the path leads to a loop") }
 }
 
 /// A loop like another, round other statements.
-pub fn with_body(it: &Loop, body: Vec<Node>) -> Loop {
+pub(super) fn with_body(it: &Loop, body: Vec<Node>) -> Loop {
     let Loop { index, first, last, step, .. } = it;
     Loop { index: index.clone(), first: first.clone(), last: last.clone(), step: step.clone(), body, private: None }
 }

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::editor::{Outcome, why, with_body};
 
 /// Gives a sentence to add to the reason, if there is anything to say.
-pub fn keep_last_values(before: &Nest, after: &mut Nest) -> Outcome<String> {
+pub(super) fn keep_last_values(before: &Nest, after: &mut Nest) -> Outcome<String> {
     after.endings = skeleton(before, &before.body)?;
     let indices = before.body.iter().flat_map(Node::indices);
     let live = indices.filter(|&index| before.variables[index].is_live).unique().collect_vec();
@@ -63,7 +63,7 @@ fn last_value(it: &Loop) -> Expr {
 }
 
 /// It is zero or less if there are none.
-pub fn trips(it: &Loop) -> Expr {
+pub(super) fn trips(it: &Loop) -> Expr {
     let reach = Linear::of(&it.last) - Linear::of(&it.first) + Linear::of(&it.step);
     match it.step.integer() {
         Some(step @ (1 | -1)) => reach.times(step).expr(),

@@ -23,7 +23,7 @@ pub(crate) const PASS: Pass = Pass {
 };
 
 /// With `only_shared`, a scalar that stays within one statement of the loop is left as it is.
-pub fn expand(editor: &mut Editor, path: &[usize], only_shared: bool) -> Outcome {
+pub(super) fn expand(editor: &mut Editor, path: &[usize], only_shared: bool) -> Outcome {
     editor.change(PASS.name, path, |nest, changed| {
         let (node, it, own) = (node_at(nest, path), loop_at(nest, path), privacy(nest, path));
         let users = |name: &str| it.body.iter().filter(|node| node.mentions(name)).count();

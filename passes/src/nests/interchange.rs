@@ -24,7 +24,7 @@ pub(crate) const PASS: Pass = Pass {
 };
 
 /// The loop at the path holds nothing but another.
-pub fn swap(editor: &mut Editor, path: &[usize]) -> Outcome {
+pub(super) fn swap(editor: &mut Editor, path: &[usize]) -> Outcome {
     editor.change(PASS.name, path, |nest, changed| {
         let outer = loop_at(nest, path);
         let inner = only_loop(outer).ok_or_else(|| why(SHAPE, format!("The `{}` loop holds no loop.", outer.index)))?;

@@ -23,7 +23,7 @@ pub(crate) const PASS: Pass = Pass {
     ..Pass::PLAIN
 };
 
-pub fn jam(editor: &mut Editor, path: &[usize], copies: i64) -> Outcome {
+pub(super) fn jam(editor: &mut Editor, path: &[usize], copies: i64) -> Outcome {
     editor.change(PASS.name, path, |nest, changed| {
         let (node, it, accesses) = (node_at(nest, path), loop_at(nest, path), Accesses::of(nest, path));
         let (index, inner) = (&it.index, fused_loops(&it.body));

@@ -8,7 +8,7 @@ use crate::analysis::nests::{
 };
 
 /// The first dependence that has a vector which a change would break, with that vector. Some scalars do not count.
-pub fn obstacle<'a, 'n>(
+pub(super) fn obstacle<'a, 'n>(
     accesses: &'a Accesses<'n>,
     ignored: &Names,
     is_broken: impl Fn(&Dependence, &[Direction]) -> bool,
@@ -23,13 +23,13 @@ pub fn obstacle<'a, 'n>(
 
 /// The scalars whose dependences a new order of a loop's trips cannot break. If the last trip stays the last, that
 /// includes those that are read afterwards.
-pub fn own_scalars(nest: &Nest, path: &[usize], last_stays_last: bool) -> Names {
+pub(super) fn own_scalars(nest: &Nest, path: &[usize], last_stays_last: bool) -> Names {
     let Privacy { private, kept } = privacy(nest, path);
     if last_stays_last { &private | &kept } else { private }
 }
 
 /// A bound is worked out once, on the way into its loop. To copy or move it, the statements must not change it.
-pub fn steady_bounds(accesses: &Accesses, loops: &[&Loop]) -> Outcome {
+pub(super) fn steady_bounds(accesses: &Accesses, loops: &[&Loop]) -> Outcome {
     for it in loops {
         if let Some(name) = accesses.assigned.iter().find(|name| bounds_mention(it, name)) {
             return Err(why(
@@ -42,7 +42,7 @@ pub fn steady_bounds(accesses: &Accesses, loops: &[&Loop]) -> Outcome {
 }
 
 /// Whether working it out can fail, so that it must not be done where the original would not have.
-pub fn may_fail(expr: &Expr) -> bool {
+pub(super) fn may_fail(expr: &Expr) -> bool {
     expr.has(&|part| match part {
         Expr::Element(..) | Expr::Infix("**", _) => part.integer().is_none(),
         Expr::Infix("/", sides) => sides[1].integer().is_none_or(|divisor| divisor == 0),
@@ -53,7 +53,7 @@ pub fn may_fail(expr: &Expr) -> bool {
 }
 
 /// The range of an inner loop whose bounds are to move out past these loops.
-pub fn movable_ends(it: &Loop, outer: &[&Loop]) -> Outcome<Ends> {
+pub(super) fn movable_ends(it: &Loop, outer: &[&Loop]) -> Outcome<Ends> {
     let ends = constant_step(it)?;
     if let Some(bound) = [&it.first, &it.last].into_iter().find(|bound| !outer.is_empty() && may_fail(bound)) {
         return Err(why(
@@ -79,19 +79,19 @@ pub fn movable_ends(it: &Loop, outer: &[&Loop]) -> Outcome<Ends> {
     Ok(ends)
 }
 
-pub fn constant_step(it: &Loop) -> Outcome<Ends> {
+pub(super) fn constant_step(it: &Loop) -> Outcome<Ends> {
     Ends::of(it).ok_or_else(|| why("step", format!("The step of the `{}` loop is not a constant.", it.index)))
 }
 
 /// What the loops round a statement say of their indices: each of these is at least zero there.
-pub fn facts(nest: &Nest, path: &[usize]) -> Vec<Linear> {
+pub(super) fn facts(nest: &Nest, path: &[usize]) -> Vec<Linear> {
     let whole = Accesses::of(nest, &path[..1]);
     let ranges = around(nest, path).into_iter().filter_map(|it| Some(Ends::of(it)?.inequalities(&it.index)));
     ranges.flatten().filter(|fact| whole.assigned.iter().all(|name| !fact.expr().mentions(name))).collect()
 }
 
 /// Statements that must run only if the loop at this path makes a trip. Its step is a constant.
-pub fn if_entered(nest: &Nest, path: &[usize], nodes: Vec<Node>) -> Vec<Node> {
+pub(super) fn if_entered(nest: &Nest, path: &[usize], nodes: Vec<Node>) -> Vec<Node> {
     let node = node_at(nest, path);
     let it = node.as_loop().expect("it is a loop");
     let (ends, facts) = (Ends::of(it).expect("its step is a constant"), facts(nest, path));
@@ -105,34 +105,34 @@ pub fn if_entered(nest: &Nest, path: &[usize], nodes: Vec<Node>) -> Vec<Node> {
 }
 
 /// The loop that is all of another's body.
-pub fn only_loop(it: &Loop) -> Option<&Loop> {
+pub(super) fn only_loop(it: &Loop) -> Option<&Loop> {
     if let [only] = &it.body[..] { only.as_loop() } else { None }
 }
 
-pub fn has_loop(it: &Loop) -> bool {
+pub(super) fn has_loop(it: &Loop) -> bool {
     it.body.iter().flat_map(Node::all).any(|node| node.as_loop().is_some())
 }
 
-pub fn child(path: &[usize], nth: usize) -> Vec<usize> {
+pub(super) fn child(path: &[usize], nth: usize) -> Vec<usize> {
     [path, &[nth]].concat()
 }
 
 /// The statement so many places after this one.
-pub fn sibling(path: &[usize], places: usize) -> Vec<usize> {
+pub(super) fn sibling(path: &[usize], places: usize) -> Vec<usize> {
     child(&path[..path.len() - 1], path[path.len() - 1] + places)
 }
 
 /// The statements directly within one, or within the nest if the path is empty.
-pub fn child_count(nest: &Nest, parent: &[usize]) -> usize {
+pub(super) fn child_count(nest: &Nest, parent: &[usize]) -> usize {
     if parent.is_empty() { nest.body.len() } else { node_at(nest, parent).children().count() }
 }
 
-pub fn bounds_mention(it: &Loop, name: &str) -> bool {
+pub(super) fn bounds_mention(it: &Loop, name: &str) -> bool {
     [&it.first, &it.last, &it.step].iter().any(|bound| bound.mentions(name))
 }
 
 /// "`a`, `b` and `c`"
-pub fn listed(items: impl IntoIterator<Item: std::fmt::Display>) -> String {
+pub(super) fn listed(items: impl IntoIterator<Item: std::fmt::Display>) -> String {
     let items: Vec<String> = items.into_iter().map(|item| format!("`{item}`")).collect();
     match &items[..] {
         [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
@@ -141,7 +141,7 @@ pub fn listed(items: impl IntoIterator<Item: std::fmt::Display>) -> String {
 }
 
 /// The dependences that a reason leaves out of account, as the end of its sentence.
-pub fn provisos(accesses: &Accesses, scalars: &Names) -> String {
+pub(super) fn provisos(accesses: &Accesses, scalars: &Names) -> String {
     let scalars = Some(listed(scalars)).filter(|names| !names.is_empty());
     let private = scalars.map(|names| format!("those on {names}, which each trip assigns before it reads"));
     let outer = (accesses.depth > 0).then(|| "any that an outer loop carries".to_string());

@@ -18,7 +18,7 @@ pub(crate) const PASS: Pass = Pass {
     ..Pass::PLAIN
 };
 
-pub fn reverse(editor: &mut Editor, path: &[usize]) -> Outcome {
+pub(super) fn reverse(editor: &mut Editor, path: &[usize]) -> Outcome {
     editor.change(PASS.name, path, |nest, changed| {
         let it = loop_at(nest, path);
         let step = constant_step(it)?.step;
@@ -36,7 +36,7 @@ pub fn reverse(editor: &mut Editor, path: &[usize]) -> Outcome {
 }
 
 /// Whether its trips can be made in any order.
-pub fn carries_nothing(nest: &Nest, path: &[usize]) -> Outcome {
+pub(super) fn carries_nothing(nest: &Nest, path: &[usize]) -> Outcome {
     let (accesses, Privacy { private, kept }) = (Accesses::of(nest, path), privacy(nest, path));
     match obstacle(&accesses, &private, |_, it| it[0] == Direction::Later) {
         Some((dependence, directions)) => {

@@ -27,7 +27,7 @@ struct Group<'a, 'n> {
     is_invariant: bool,
 }
 
-pub fn replace_elements(editor: &mut Editor, path: &[usize]) -> Outcome {
+pub(super) fn replace_elements(editor: &mut Editor, path: &[usize]) -> Outcome {
     editor.change(PASS.name, path, |nest, changed| {
         let (node, it, accesses) = (node_at(nest, path), loop_at(nest, path), Accesses::of(nest, path));
         if has_loop(it) {

@@ -24,7 +24,7 @@ pub(crate) const PASS: Pass = Pass {
 };
 
 /// Tiles as many loops as it can, from the one at the path inwards.
-pub fn tile(editor: &mut Editor, path: &[usize], size: i64) -> Outcome {
+pub(super) fn tile(editor: &mut Editor, path: &[usize], size: i64) -> Outcome {
     editor.change(PASS.name, path, |nest, changed| {
         let mut band: Vec<&Loop> = std::iter::successors(Some(loop_at(nest, path)), |it| only_loop(it)).collect();
         let (accesses, mut stopped_by) = (Accesses::of(nest, path), String::new());

@@ -9,10 +9,10 @@ use do10_ir::{BlockId, EntityRef};
 
 /// The root of a tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Set(u32);
+pub(crate) struct Set(u32);
 
 #[derive(Debug)]
-pub struct SharedSets {
+pub(crate) struct SharedSets {
     /// The first are the sets of one block.
     nodes: Vec<Node>,
     walks: Cell<u32>,
@@ -27,26 +27,26 @@ struct Node {
 }
 
 /// Visits each node once, however many sets it is in.
-pub struct Walk<'a> {
+pub(crate) struct Walk<'a> {
     nodes: &'a [Node],
     number: u32,
 }
 
 impl Set {
-    pub const EMPTY: Set = Set(u32::MAX);
+    pub(crate) const EMPTY: Set = Set(u32::MAX);
 
-    pub fn only(block: BlockId) -> Set {
+    pub(crate) fn only(block: BlockId) -> Set {
         Set(block.as_u32())
     }
 }
 
 impl SharedSets {
-    pub fn new(blocks: usize) -> SharedSets {
+    pub(crate) fn new(blocks: usize) -> SharedSets {
         let leaf = |n| Node { block: BlockId::new(n), below: Set::EMPTY, above: Set::EMPTY, last_walk: Cell::new(0) };
         SharedSets { nodes: (0..blocks).map(leaf).collect(), walks: Cell::new(0) }
     }
 
-    pub fn union(&mut self, a: Set, b: Set) -> Set {
+    pub(crate) fn union(&mut self, a: Set, b: Set) -> Set {
         let (Some(first), Some(second)) = (self.parts(a), self.parts(b)) else {
             return if a == Set::EMPTY { b } else { a };
         };
@@ -60,7 +60,7 @@ impl SharedSets {
         self.with(top, below, above)
     }
 
-    pub fn without(&mut self, set: Set, unwanted: BlockId) -> Set {
+    pub(crate) fn without(&mut self, set: Set, unwanted: BlockId) -> Set {
         let Some((mut below, block, mut above)) = self.parts(set) else { return set };
         match unwanted.cmp(&block) {
             Less => below = self.without(below, unwanted),
@@ -70,7 +70,7 @@ impl SharedSets {
         self.with(set, below, above)
     }
 
-    pub fn walk(&self) -> Walk<'_> {
+    pub(crate) fn walk(&self) -> Walk<'_> {
         self.walks.update(|walks| walks + 1);
         Walk { nodes: &self.nodes, number: self.walks.get() }
     }
@@ -107,7 +107,7 @@ impl SharedSets {
 }
 
 impl Walk<'_> {
-    pub fn each(&self, set: Set, visit: &mut impl FnMut(BlockId)) {
+    pub(crate) fn each(&self, set: Set, visit: &mut impl FnMut(BlockId)) {
         if let Some(node) = self.nodes.get(set.0 as usize)
             && node.last_walk.replace(self.number) != self.number
         {

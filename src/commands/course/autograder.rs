@@ -12,7 +12,7 @@ use crate::console::{Console, message};
 use crate::failure::{Failure, Outcome};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     lab: OneLab,
     /// gradescope or prairielearn
@@ -35,7 +35,7 @@ pub struct Args {
     unconfined: bool,
 }
 
-pub fn run(args: Args, console: &mut Console) -> Outcome {
+pub(crate) fn run(args: Args, console: &mut Console) -> Outcome {
     let Args { lab, service, out, binary, variants, image, unconfined } = args;
     if image.is_some() && service == Service::Gradescope {
         return Err(Failure::refused(

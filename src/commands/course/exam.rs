@@ -12,7 +12,7 @@ use crate::disk::write_folder;
 use crate::failure::Outcome;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     labs: Labs,
     /// The folder for exam-A.pdf, key-A.pdf and so on
@@ -41,7 +41,7 @@ pub struct Args {
     latex: bool,
 }
 
-pub fn run(args: Args, console: &mut Console) -> Outcome {
+pub(crate) fn run(args: Args, console: &mut Console) -> Outcome {
     let Args { labs, out, name, variants, questions, paper, duration, instructions, latex } = args;
     let (course, assignments) = labs.open()?;
     let exam = Exam { name, variants, questions, size: paper, duration, instructions, latex };

@@ -17,7 +17,7 @@ use crate::failure::{Failure, Outcome};
 const MOST_LISTED: usize = 10;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     lab: OneLab,
     /// A folder or a zip with each student's work, named by id or as a learning system names it. Without one, new
@@ -34,7 +34,7 @@ pub struct Args {
     forget_unmatched: bool,
 }
 
-pub fn run(args: Args, console: &mut Console) -> Outcome {
+pub(crate) fn run(args: Args, console: &mut Console) -> Outcome {
     let (submissions, out) = (args.submissions.as_deref(), args.out.as_path());
     let (course, assignment) = args.lab.open()?;
     make_folder(out)?;

@@ -10,7 +10,7 @@ use crate::console::{Console, message};
 use crate::failure::Outcome;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     lab: OneLab,
     /// Where to put them; folders that are there already are left alone
@@ -18,7 +18,7 @@ pub struct Args {
     out: PathBuf,
 }
 
-pub fn run(Args { lab, out }: Args, console: &mut Console) -> Outcome {
+pub(crate) fn run(Args { lab, out }: Args, console: &mut Console) -> Outcome {
     let (course, assignment) = lab.open()?;
     let made = with_progress("Writing", |progress| course.handouts(&assignment, &out, progress))?;
     if made.issued_before > 0 {

@@ -12,7 +12,7 @@ use crate::failure::Outcome;
 const COLUMNS: &str = "Columns that do10 does not find";
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     /// The course's folder
     dir: PathBuf,
     /// The class list, with an id and a name for each student, as a spreadsheet or learning system exports it
@@ -38,7 +38,7 @@ pub struct Args {
     team_column: Option<String>,
 }
 
-pub fn run(args: Args, console: &mut Console) -> Outcome {
+pub(crate) fn run(args: Args, console: &mut Console) -> Outcome {
     let columns = Columns {
         id: args.id_column,
         name: args.name_column,

@@ -7,14 +7,14 @@ use crate::console::Console;
 use crate::failure::Outcome;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     lab: OneLab,
     /// The student's id
     id: String,
 }
 
-pub fn run(args: Args, console: &mut Console) -> Outcome {
+pub(crate) fn run(args: Args, console: &mut Console) -> Outcome {
     let (course, assignment) = args.lab.open()?;
     Ok(writeln!(console, "{}", course.key(&assignment, &args.id)?.trim_end())?)
 }

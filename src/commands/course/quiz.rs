@@ -11,7 +11,7 @@ use crate::console::{Console, message};
 use crate::failure::{Failure, Outcome};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     labs: Labs,
     /// The file to write
@@ -31,7 +31,7 @@ enum System {
     Canvas,
 }
 
-pub fn run(args: Args, console: &mut Console) -> Outcome {
+pub(crate) fn run(args: Args, console: &mut Console) -> Outcome {
     let is_zip = args.out.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("zip"));
     let system = args.system.unwrap_or(if is_zip { System::Canvas } else { System::Moodle });
     if is_zip != (system == System::Canvas) {

@@ -14,19 +14,19 @@ use crate::failure::{Failure, Outcome};
 const POLL: Duration = Duration::from_millis(300);
 
 #[derive(Clone, Copy, clap::Args)]
-pub struct Running {
+pub(crate) struct Running {
     /// Let your code use all your files and tools, which a grader does not
     #[arg(long)]
     pub unconfined: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-pub enum Format {
+pub(crate) enum Format {
     Text,
     Json,
 }
 
-pub fn check(folder: &LabFolder, format: Format, running: Running, console: &mut Console) -> Outcome {
+pub(crate) fn check(folder: &LabFolder, format: Format, running: Running, console: &mut Console) -> Outcome {
     let report = folder.report(!running.unconfined)?;
     match format {
         Format::Text => console.page(&page(folder, &report))?,
@@ -50,7 +50,7 @@ fn page(folder: &LabFolder, report: &Report) -> Vec<Part> {
         .collect()
 }
 
-pub fn watch(folder: &LabFolder, running: Running, console: &mut Console) -> Outcome {
+pub(crate) fn watch(folder: &LabFolder, running: Running, console: &mut Console) -> Outcome {
     let mut marked = None;
     loop {
         // An editor may take the file away for a moment as it saves.

@@ -16,20 +16,20 @@ use crate::console::message;
 use crate::disk::read_if_there;
 use crate::failure::{Failure, Outcome};
 
-pub const SOLUTION: &str = "solution.md";
+pub(crate) const SOLUTION: &str = "solution.md";
 /// Where replaced files go.
 const KEPT: &str = "kept";
 /// How far below the current folder `list` looks, and at how many folders.
 const DEEPEST: usize = 3;
 const MOST_SEARCHED: usize = 5000;
 
-pub struct LabFolder {
+pub(crate) struct LabFolder {
     dir: PathBuf,
     pub problem: Problem,
 }
 
 /// Writes the files that the folder lacks, and says whether the lab is new there.
-pub fn create(dir: &Path, problem: &Problem) -> Outcome<bool> {
+pub(crate) fn create(dir: &Path, problem: &Problem) -> Outcome<bool> {
     let problem = &with_code(problem.clone());
     let (record, whole) = (dir.join(PROBLEM), problem.to_json());
     let was_cut_short = is_start_of(&record, whole.trim_end().as_bytes()) && LabFolder::open(dir).is_err();
@@ -54,7 +54,7 @@ fn with_code(mut problem: Problem) -> Problem {
 }
 
 /// The lab folders at or below the current one, nearest first.
-pub fn find_all() -> Vec<LabFolder> {
+pub(crate) fn find_all() -> Vec<LabFolder> {
     let (mut dirs, mut found, mut next) = (vec![(PathBuf::from("."), 0)], Vec::new(), 0);
     while let Some((dir, depth)) = dirs.get(next).filter(|_| next < MOST_SEARCHED).cloned() {
         next += 1;
@@ -75,7 +75,7 @@ pub fn find_all() -> Vec<LabFolder> {
 
 impl LabFolder {
     /// Takes the folder, or any file in it.
-    pub fn open(path: &Path) -> Outcome<LabFolder> {
+    pub(crate) fn open(path: &Path) -> Outcome<LabFolder> {
         let dir = path.parent().filter(|_| path.is_file()).unwrap_or(path).to_owned();
         let file = dir.join(PROBLEM);
         let Some(bytes) = read_if_there(&file)? else {
@@ -89,28 +89,28 @@ impl LabFolder {
         Ok(LabFolder { dir, problem })
     }
 
-    pub fn shown(&self) -> String {
+    pub(crate) fn shown(&self) -> String {
         self.dir.strip_prefix(".").ok().filter(|dir| *dir != Path::new("")).unwrap_or(&self.dir).display().to_string()
     }
 
-    pub fn sheet(&self) -> Outcome<Vec<u8>> {
+    pub(crate) fn sheet(&self) -> Outcome<Vec<u8>> {
         let path = self.dir.join(SHEET);
         let missing =
             || Failure::Refused(format!("{} is missing; `do10 lab reset` writes a blank one", path.display()));
         read_if_there(&path)?.ok_or_else(missing)
     }
 
-    pub fn sheet_text(&self) -> Outcome<String> {
+    pub(crate) fn sheet_text(&self) -> Outcome<String> {
         Ok(text(&self.sheet()?))
     }
 
-    pub fn paper_report(&self) -> Outcome<Report> {
+    pub(crate) fn paper_report(&self) -> Outcome<Report> {
         Ok(self.problem.grade_bytes(&self.sheet()?))
     }
 
     /// On the paper questions and the code task. It notes the student's progress, and saves a program that the code gets
     /// wrong.
-    pub fn report(&self, confined: bool) -> Outcome<Report> {
+    pub(crate) fn report(&self, confined: bool) -> Outcome<Report> {
         let mut report = self.paper_report()?;
         self.remember(&report);
         if let Some((task, points)) = self.problem.code_task() {
@@ -121,23 +121,23 @@ impl LabFolder {
         Ok(report)
     }
 
-    pub fn check_code(&self, task: Task, confined: bool) -> Verdict {
+    pub(crate) fn check_code(&self, task: Task, confined: bool) -> Verdict {
         code::check(task, &self.dir, confined)
     }
 
     /// Something that changes whenever the student's work does.
-    pub fn work(&self) -> Option<(Vec<u8>, Option<Files>)> {
+    pub(crate) fn work(&self) -> Option<(Vec<u8>, Option<Files>)> {
         Some((self.sheet().ok()?, Files::read(&self.dir.join(tasks::FOLDER)).ok()))
     }
 
     /// A student may well type the key to the letter, but `solve` leaves its solution too.
-    pub fn was_solved(&self) -> bool {
+    pub(crate) fn was_solved(&self) -> bool {
         self.dir.join(SOLUTION).exists()
             && self.sheet_text().is_ok_and(|sheet| answers(&sheet).eq(answers(&self.problem.key_sheet())))
     }
 
     /// `report` is on its paper questions as they now stand.
-    pub fn attempt(&self, report: &Report) -> Attempt {
+    pub(crate) fn attempt(&self, report: &Report) -> Attempt {
         let (seed, difficulty) = (self.problem.seed().unwrap_or(0), self.problem.difficulty());
         let mut attempt = Attempt { lab: report.lab, seed, difficulty, ..Attempt::default() };
         history::read(&self.dir, &mut attempt);
@@ -154,7 +154,7 @@ impl LabFolder {
     }
 
     /// Keeps what a report on the paper questions shows, for when the sheet has changed.
-    pub fn remember(&self, report: &Report) {
+    pub(crate) fn remember(&self, report: &Report) {
         history::add(&self.dir, &self.attempt(report));
     }
 
@@ -165,7 +165,7 @@ impl LabFolder {
     }
 
     /// Writes a file. What it held is first kept, unless that is the `worthless` text; this gives the copy.
-    pub fn replace(&self, name: &str, text: &str, worthless: &str) -> Outcome<Option<PathBuf>> {
+    pub(crate) fn replace(&self, name: &str, text: &str, worthless: &str) -> Outcome<Option<PathBuf>> {
         let path = self.dir.join(name);
         let is_work = |old: &Vec<u8>| old != worthless.as_bytes() && old != text.as_bytes();
         let copy = read_if_there(&path)?.filter(is_work).map(|old| self.keep(name, &old)).transpose()?;
@@ -174,7 +174,7 @@ impl LabFolder {
     }
 
     /// Puts back whatever is missing, and any program that has been edited.
-    pub fn restore(&self) -> Outcome {
+    pub(crate) fn restore(&self) -> Outcome {
         let files = self.problem.files();
         let is_program = |name: &str| !name.contains('/') && name != PROBLEM && Language::from_path(name).is_some();
         for (name, text) in files.iter().filter(|(name, _)| is_program(name)) {

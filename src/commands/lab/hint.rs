@@ -12,7 +12,7 @@ use crate::failure::{Failure, Outcome};
 
 const LAST_LEVEL: usize = 3;
 
-pub fn hint(
+pub(crate) fn hint(
     folder: &LabFolder,
     question: Option<String>,
     level: usize,

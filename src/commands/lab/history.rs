@@ -11,7 +11,7 @@ const FILE: &str = ".mistakes.json";
 const VERSION: u64 = 1;
 
 /// Adds what is stored to an attempt. Mistakes that this do10 does not know are passed over.
-pub fn read(dir: &Path, attempt: &mut Attempt) {
+pub(crate) fn read(dir: &Path, attempt: &mut Attempt) {
     let stored = stored(dir);
     attempt.right_at = stored["right_at"].as_u64();
     for name in stored["mistakes"].as_array().into_iter().flatten() {
@@ -23,7 +23,7 @@ pub fn read(dir: &Path, attempt: &mut Attempt) {
 }
 
 /// It is only for advice, so a folder that cannot be written to is marked all the same.
-pub fn add(dir: &Path, attempt: &Attempt) {
+pub(crate) fn add(dir: &Path, attempt: &Attempt) {
     let stored = stored(dir);
     let mut names = stored["mistakes"].as_array().cloned().unwrap_or_default();
     let mut named_at = stored["named_at"].as_object().cloned().unwrap_or_default();

@@ -10,7 +10,7 @@ use super::folder::{self, LabFolder};
 use crate::console::{Console, message};
 use crate::failure::Outcome;
 
-pub fn list(console: &mut Console) -> Outcome {
+pub(crate) fn list(console: &mut Console) -> Outcome {
     let folders = folder::find_all();
     let marked: Vec<_> = folders.iter().filter_map(|folder| Some((folder, folder.paper_report().ok()?))).collect();
     let attempts: Vec<Attempt> = marked.iter().map(|(folder, report)| folder.attempt(report)).collect();

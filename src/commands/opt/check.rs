@@ -9,7 +9,7 @@ use crate::console::message;
 use crate::failure::{Failure, Outcome};
 
 /// Checks a record of what was done to a program, and tells the outcome on standard error.
-pub fn check_all(unchanged: &Program, record: &Record) -> Outcome {
+pub(crate) fn check_all(unchanged: &Program, record: &Record) -> Outcome {
     if record.nests.iter().any(NestPass::changed) {
         let verdict = equiv::check(unchanged, &record.original, Rules::PASS);
         message(format_args!("check: after the passes on loop nests, {verdict}"));

@@ -14,7 +14,7 @@ use crate::console::{Console, diagnose, message};
 use crate::failure::{Failure, Outcome};
 use crate::input::read_source;
 
-pub fn run(args: &Args, source: &Source, console: &mut Console) -> Outcome {
+pub(crate) fn run(args: &Args, source: &Source, console: &mut Console) -> Outcome {
     refuse_other_options(args)?;
     if let Some(original) = &args.like {
         return run_like(args, source, original, console);

@@ -9,14 +9,14 @@ use crate::console::message;
 use crate::failure::{Failure, Outcome};
 
 /// The values of the arguments and of `--set`, with a note on any that are missing or idle.
-pub fn given(run: &Run, arguments: &[String], settings: &[String]) -> Outcome<Vec<Datum>> {
+pub(crate) fn given(run: &Run, arguments: &[String], settings: &[String]) -> Outcome<Vec<Datum>> {
     let given = values(run, arguments, settings)?;
     note_gaps(run, &given, |_| true);
     Ok(given)
 }
 
 /// The same without the notes.
-pub fn values(run: &Run, arguments: &[String], settings: &[String]) -> Outcome<Vec<Datum>> {
+pub(crate) fn values(run: &Run, arguments: &[String], settings: &[String]) -> Outcome<Vec<Datum>> {
     let (entry, mut given) = (run.entry(), Vec::new());
     if arguments.len() != entry.params.len() && (settings.is_empty() || !arguments.is_empty()) {
         return Err(Failure::Refused(match &entry.params[..] {
@@ -34,7 +34,7 @@ pub fn values(run: &Run, arguments: &[String], settings: &[String]) -> Outcome<V
 }
 
 /// Of the inputs that are missing, it names those that `matters` picks.
-pub fn note_gaps(run: &Run, given: &[Datum], matters: impl Fn(&Variable) -> bool) {
+pub(crate) fn note_gaps(run: &Run, given: &[Datum], matters: impl Fn(&Variable) -> bool) {
     let entry = run.entry();
     let mut unset = given::unset(run.program(), entry, given);
     unset.retain(|&var| matters(&entry[var]));

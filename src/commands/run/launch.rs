@@ -8,19 +8,19 @@ use crate::failure::{Failure, Outcome};
 use crate::input::Loaded;
 
 #[derive(Clone, Copy)]
-pub struct Launch {
+pub(crate) struct Launch {
     pub is_of_routine: bool,
     pub calls: Calls,
 }
 
 impl Launch {
     /// `program` is the one that was loaded, or what passes have made of it.
-    pub fn start(self, program: Program, loaded: &Loaded) -> Outcome<Run> {
+    pub(crate) fn start(self, program: Program, loaded: &Loaded) -> Outcome<Run> {
         self.start_like(program, loaded, None)
     }
 
     /// The same, with the declarations that another program lends.
-    pub fn start_like(self, program: Program, loaded: &Loaded, like: Option<&Program>) -> Outcome<Run> {
+    pub(crate) fn start_like(self, program: Program, loaded: &Loaded, like: Option<&Program>) -> Outcome<Run> {
         let Loaded { source, language, routines, .. } = loaded;
         let name = routines.first().map_or("NAME".into(), |&routine| program[routine].name.clone());
         let start = self.is_of_routine.then(|| Start { routine: routines[0], calls: self.calls, like });

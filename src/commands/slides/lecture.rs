@@ -29,7 +29,7 @@ use crate::{Cli, analysis, built_in};
 const MOST_LINES: usize = 200;
 
 /// With whether any figure no longer says what the outline relies on.
-pub fn deck(args: &Args) -> Outcome<(Deck, bool)> {
+pub(crate) fn deck(args: &Args) -> Outcome<(Deck, bool)> {
     let program = &args.program;
     if args.pipeline.is_given()
         || args.pipeline.machine

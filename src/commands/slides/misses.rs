@@ -12,10 +12,10 @@ use crate::failure::{Failure, Outcome};
 use crate::input::Loaded;
 
 /// Where a run stops, so that a program that never ends still gives an answer.
-pub const MOST_STEPS: u64 = 1_000_000_000;
+pub(crate) const MOST_STEPS: u64 = 1_000_000_000;
 
 /// What is asked of both runs.
-pub struct Trial<'a> {
+pub(crate) struct Trial<'a> {
     pub shape: CacheShape,
     pub launch: Launch,
     pub set: &'a [String],
@@ -25,7 +25,7 @@ pub struct Trial<'a> {
 
 impl Trial<'_> {
     /// The program with the record of its passes, and its misses as it was loaded and as they leave it.
-    pub fn subject(&self, mut loaded: Loaded, pipeline: &Pipeline) -> Outcome<(Subject, Misses)> {
+    pub(crate) fn subject(&self, mut loaded: Loaded, pipeline: &Pipeline) -> Outcome<(Subject, Misses)> {
         let first = self.launch.start(loaded.program.clone(), &loaded)?;
         let given = run::values(&first, self.arguments, self.set)?;
         // A size that was forgotten is worth a note, but what the arrays hold seldom changes their misses.

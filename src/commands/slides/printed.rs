@@ -12,12 +12,16 @@ use crate::console::message;
 use crate::failure::{Failure, Outcome};
 use crate::input::read_text;
 
-pub const BY_ENDING: &str = "in an outline, a program's language must be told by its file's ending";
+pub(crate) const BY_ENDING: &str = "in an outline, a program's language must be told by its file's ending";
 /// Where a `run` stops, unless it says otherwise.
 const MOST_STEPS: &str = "--max-steps=1000000";
 
 /// `more` goes after the directive's arguments, and `text_of` finds a program by its name.
-pub fn printed(directive: &Directive, more: &[&str], text_of: impl Fn(&str) -> Outcome<String>) -> Outcome<String> {
+pub(crate) fn printed(
+    directive: &Directive,
+    more: &[&str],
+    text_of: impl Fn(&str) -> Outcome<String>,
+) -> Outcome<String> {
     let folder = tempfile::tempdir().map_err(failed)?;
     let mut args: Vec<OsString> = Vec::new();
     for (nth, arg) in directive.args.iter().flat_map(|arg| apart(arg)).enumerate() {

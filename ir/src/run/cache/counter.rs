@@ -10,7 +10,7 @@ use super::{CacheCounts, CacheShape, Tally};
 use crate::run::memory::{Object, Owner, Role};
 use crate::{AreaId, Dialect, Program, RoutineId, Storage, VarId};
 
-pub struct Counter<'p> {
+pub(crate) struct Counter<'p> {
     program: &'p Program,
     lines: Lines,
     layout: Layout,
@@ -40,7 +40,7 @@ enum Identity {
 }
 
 impl<'p> Counter<'p> {
-    pub fn new(program: &'p Program, shape: CacheShape) -> Counter<'p> {
+    pub(crate) fn new(program: &'p Program, shape: CacheShape) -> Counter<'p> {
         let stretches = stretches(program);
         Counter {
             program,
@@ -55,7 +55,7 @@ impl<'p> Counter<'p> {
     }
 
     /// Gives addresses to an array that a routine declares or has just allocated.
-    pub fn place(&mut self, owner: Owner, object: &Object) {
+    pub(crate) fn place(&mut self, owner: Owner, object: &Object) {
         let placed = match owner.variable(self.program).storage {
             // The area of an allocatable array holds only its address.
             Storage::Area { area, offset } if object.role == Role::Allocated => {
@@ -99,14 +99,14 @@ impl<'p> Counter<'p> {
     }
 
     /// The object of this name has been freed, or its call has returned.
-    pub fn forget(&mut self, object: u32) {
+    pub(crate) fn forget(&mut self, object: u32) {
         if let Some(placed) = self.placed.remove(&object) {
             self.layout.give_back(placed.room);
         }
     }
 
     /// Counts a load or a store of so many bytes, unless the object is a scalar.
-    pub fn access(&mut self, object: &Object, offset: i64, size: u64) {
+    pub(crate) fn access(&mut self, object: &Object, offset: i64, size: u64) {
         let Some(placed) = self.placed.get(&object.name) else { return };
         // Textbooks index an undeclared array of 3AC by bytes, as in `t = 4 * i`, and say nothing of its elements' size.
         let is_undeclared = object.cells && object.role != Role::Allocated && self.program.dialect != Dialect::Bril;
@@ -121,7 +121,7 @@ impl<'p> Counter<'p> {
         }
     }
 
-    pub fn finish(mut self) -> CacheCounts {
+    pub(crate) fn finish(mut self) -> CacheCounts {
         self.counts.arrays.retain(|(_, tally)| tally.accesses > 0);
         self.counts
     }

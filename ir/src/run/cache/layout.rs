@@ -14,13 +14,13 @@ const ENDLESS: u64 = 1 << 32;
 
 /// The addresses that an array has to itself.
 #[derive(Clone, Copy)]
-pub struct Room {
+pub(crate) struct Room {
     /// The address of offset zero.
     pub start: u64,
     bytes: u64,
 }
 
-pub struct Layout {
+pub(crate) struct Layout {
     line: u64,
     /// The first address that no array has had.
     end: u64,
@@ -29,12 +29,12 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn new(line: u64) -> Layout {
+    pub(crate) fn new(line: u64) -> Layout {
         Layout { line, end: 0, spare: FxHashMap::default() }
     }
 
     /// Room for an array of so many bytes, or of no known size.
-    pub fn take(&mut self, size: Option<u64>) -> Room {
+    pub(crate) fn take(&mut self, size: Option<u64>) -> Room {
         let bytes = size.unwrap_or(ENDLESS).min(ENDLESS).next_multiple_of(self.line);
         // As on a real stack or heap, an array that is made again and again stays in one place.
         if let Some(start) = self.spare.get_mut(&bytes).and_then(Vec::pop) {
@@ -46,14 +46,14 @@ impl Layout {
         Room { start, bytes }
     }
 
-    pub fn give_back(&mut self, room: Room) {
+    pub(crate) fn give_back(&mut self, room: Room) {
         self.spare.entry(room.bytes).or_default().push(room.start);
     }
 }
 
 /// The bytes of each area that its arrays cover, in order. Arrays that overlap, through EQUIVALENCE or two views of
 /// COMMON, make one stretch, which is laid out as one array.
-pub fn stretches(program: &Program) -> Vec<(AreaId, Range<u64>)> {
+pub(crate) fn stretches(program: &Program) -> Vec<(AreaId, Range<u64>)> {
     let mut arrays = Vec::new();
     for variable in program.routines.values().flat_map(|routine| routine.vars().values()) {
         if let Storage::Area { area, offset } = variable.storage

@@ -4,7 +4,7 @@
 
 use super::CacheShape;
 
-pub struct Lines {
+pub(crate) struct Lines {
     shape: CacheShape,
     /// The numbers of the lines that each set holds, with the most recently used last.
     sets: Vec<Vec<u64>>,
@@ -12,12 +12,12 @@ pub struct Lines {
 
 impl Lines {
     /// It starts empty.
-    pub fn new(shape: CacheShape) -> Lines {
+    pub(crate) fn new(shape: CacheShape) -> Lines {
         Lines { shape, sets: vec![Vec::new(); shape.sets() as usize] }
     }
 
     /// Uses so many bytes at an address, and says whether they were all in the cache.
-    pub fn access(&mut self, address: u64, size: u64) -> bool {
+    pub(crate) fn access(&mut self, address: u64, size: u64) -> bool {
         // An element of eight bytes may lie across two lines.
         let first = address / self.shape.line();
         let last = address.saturating_add(size - 1) / self.shape.line();

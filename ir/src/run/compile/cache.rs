@@ -6,7 +6,7 @@ use crate::run::code::{Op, Reg};
 use crate::{Operand, Routine, SecondaryMap, Storage, VarId};
 
 /// Makes every array exist, so that a pass which removes the last use of one does not move those after it.
-pub fn keep_arrays(routine: &Routine, usage: &mut SecondaryMap<VarId, Usage>) {
+pub(crate) fn keep_arrays(routine: &Routine, usage: &mut SecondaryMap<VarId, Usage>) {
     for var in own_arrays(routine) {
         (usage[var].mentioned, usage[var].address_taken, usage[var].exposed) = (true, true, true);
     }

@@ -11,7 +11,7 @@ use crate::{BinaryOp, Branch, Cfg, Expr, Instr, Operand, Routine, SecondaryMap, 
 const REACH: usize = 8;
 
 /// Rewrites a routine's statements, which are in listing order, and gives the assignments to make on entry instead.
-pub fn fuse(
+pub(crate) fn fuse(
     routine: &Routine,
     cfg: &Cfg,
     usage: &SecondaryMap<VarId, Usage>,

@@ -20,7 +20,7 @@ use crate::{
     SecondaryMap, Shape, StmtId, Storage, Type, VarId, Variable, Way, interface,
 };
 
-pub fn compile(program: &Program, entry: RoutineId, mode: Mode, has_cache: bool) -> Code<'_> {
+pub(crate) fn compile(program: &Program, entry: RoutineId, mode: Mode, has_cache: bool) -> Code<'_> {
     let mut areas = vec![0];
     for area in program.areas.values() {
         areas.push(area.bytes.min(u32::MAX.into()).next_multiple_of(8) + areas[areas.len() - 1]);

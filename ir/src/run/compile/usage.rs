@@ -3,7 +3,7 @@
 use crate::{BlockId, Cfg, Operand, Routine, SecondaryMap, Storage, VarId};
 
 #[derive(Clone, Copy, Default)]
-pub struct Usage {
+pub(crate) struct Usage {
     pub mentioned: bool,
     pub address_taken: bool,
     /// It lives in a register, so only statements that name it can change it.
@@ -16,7 +16,7 @@ pub struct Usage {
     last_assigned_in: Option<BlockId>,
 }
 
-pub fn usage(routine: &Routine, cfg: &Cfg) -> SecondaryMap<VarId, Usage> {
+pub(crate) fn usage(routine: &Routine, cfg: &Cfg) -> SecondaryMap<VarId, Usage> {
     let mut usage: SecondaryMap<VarId, Usage> = SecondaryMap::with_capacity(routine.vars().len());
     let bounds = routine.vars().values().flat_map(|variable| variable.bound_variables());
     for var in [&routine.params, &routine.inputs, &routine.results].into_iter().flatten().copied().chain(bounds) {

@@ -4,7 +4,7 @@ use super::{Descriptor, Kind};
 
 /// A real to write, with the modes that the format has set so far.
 #[derive(Clone, Copy)]
-pub struct Real {
+pub(crate) struct Real {
     pub value: f64,
     pub single: bool,
     pub scale: i32,
@@ -13,7 +13,7 @@ pub struct Real {
 
 impl Real {
     /// As `print *` writes it, without the separating blank.
-    pub fn listed(self) -> String {
+    pub(crate) fn listed(self) -> String {
         let (width, digits, exponent) = if self.single { (16, 9, 2) } else { (25, 17, 3) };
         let general = Descriptor { kind: Kind::G, width, digits: Some(digits), exponent_digits: Some(exponent) };
         match self.value.is_finite() && self.decimals(digits).is_none() {
@@ -23,7 +23,7 @@ impl Real {
         .expect("the scale factor is zero")
     }
 
-    pub fn edited(self, descriptor: Descriptor) -> Result<String, String> {
+    pub(crate) fn edited(self, descriptor: Descriptor) -> Result<String, String> {
         let Descriptor { kind, width, digits, exponent_digits } = descriptor;
         let digits = digits.unwrap_or(if self.single { 9 } else { 17 });
         if !self.value.is_finite() {
@@ -137,7 +137,7 @@ impl Real {
 }
 
 /// A number in its field, or asterisks if it does not fit.
-pub fn right_aligned(text: String, width: usize) -> String {
+pub(crate) fn right_aligned(text: String, width: usize) -> String {
     if width > 0 && text.len() > width { "*".repeat(width) } else { format!("{text:>width$}") }
 }
 

@@ -15,7 +15,7 @@ pub enum Field<'a> {
 
 /// One output statement in progress. Its items may come from several `print`s, as those of an implied DO do.
 #[derive(Default)]
-pub struct Writer {
+pub(crate) struct Writer {
     /// `None` is list-directed.
     format: Option<Format>,
     next: usize,
@@ -36,12 +36,12 @@ pub struct Writer {
 }
 
 impl Writer {
-    pub fn new(format: Option<&Format>) -> Writer {
+    pub(crate) fn new(format: Option<&Format>) -> Writer {
         Writer { format: format.cloned(), room: u64::MAX, ..Writer::default() }
     }
 
     /// Writes an item. Lines that are finished go to `out`.
-    pub fn item(&mut self, field: Field, out: &mut Vec<u8>) -> Result<(), String> {
+    pub(crate) fn item(&mut self, field: Field, out: &mut Vec<u8>) -> Result<(), String> {
         let mut buffer = [0; 4];
         let field = match field {
             Field::Value(Value::Char(c), _) => Field::Text(c.encode_utf8(&mut buffer).as_bytes()),
@@ -57,7 +57,7 @@ impl Writer {
         self.put(&text)
     }
 
-    pub fn finish(&mut self, out: &mut Vec<u8>) -> Result<(), String> {
+    pub(crate) fn finish(&mut self, out: &mut Vec<u8>) -> Result<(), String> {
         if let Some(format) = self.format.clone() {
             self.advance(&format, false, out)?;
         }

@@ -9,13 +9,13 @@ use crate::run::failure::Trap;
 /// object never matches the next tenant. An offset past 32 bits moves its high part into a stand-in object, which
 /// keeps address arithmetic exact in 64 bits while the usual case stays one addition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Address(pub u64);
+pub(crate) struct Address(pub u64);
 
 pub(super) const SLOTS: u32 = 1 << 22;
 
 impl Address {
     /// The start of the `n`th object of a run. Slot 0 is kept for addresses that were never assigned.
-    pub fn of_static(n: usize) -> Address {
+    pub(crate) fn of_static(n: usize) -> Address {
         Address::new(n as u32 + 1, 0)
     }
 
@@ -42,7 +42,7 @@ pub(super) fn slot(name: u32) -> usize {
 
 impl Memory {
     #[inline(always)]
-    pub fn add(&mut self, address: Address, distance: i64) -> Result<Address, Trap> {
+    pub(crate) fn add(&mut self, address: Address, distance: i64) -> Result<Address, Trap> {
         match i32::try_from(address.offset().wrapping_add(distance)) {
             Ok(offset) => Ok(Address::new(address.name(), offset)),
             Err(_) => self.add_far(address, distance),
@@ -66,7 +66,7 @@ impl Memory {
     }
 
     /// The real object's name and the whole offset.
-    pub fn resolve(&self, address: Address, distance: i64) -> (u32, i64) {
+    pub(crate) fn resolve(&self, address: Address, distance: i64) -> (u32, i64) {
         let offset = address.offset().wrapping_add(distance);
         match self.object(address.name()) {
             Some(&Object { role: Role::StandIn { name, high }, .. }) => (name, offset.wrapping_add(high)),

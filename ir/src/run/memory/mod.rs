@@ -10,9 +10,10 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-pub use address::Address;
+pub(crate) use address::Address;
 use address::{SLOTS, slot};
-pub use object::{Array, Object, Owner, Role};
+pub use object::Array;
+pub(crate) use object::{Object, Owner, Role};
 
 use super::Limits;
 use super::failure::{Cause, Trap};
@@ -22,7 +23,7 @@ use crate::Type;
 const SPARSE_WORD: u64 = 64;
 
 #[derive(Default)]
-pub struct Memory {
+pub(crate) struct Memory {
     bytes: Vec<u8>,
     objects: Vec<Object>,
     /// Names for the next objects, each a vacant slot in its next generation.
@@ -48,7 +49,7 @@ pub struct Memory {
 }
 
 /// Why an address gave no access.
-pub enum Miss<'a> {
+pub(crate) enum Miss<'a> {
     Unassigned,
     Gone,
     Outside(&'a Object, i64),
@@ -56,7 +57,7 @@ pub enum Miss<'a> {
 
 impl Memory {
     /// Forgets everything, and sets aside zeroed bytes for the areas.
-    pub fn reset(&mut self, areas: u64, limits: Limits, is_careful: bool) -> Result<(), Trap> {
+    pub(crate) fn reset(&mut self, areas: u64, limits: Limits, is_careful: bool) -> Result<(), Trap> {
         self.bytes.clear();
         self.objects.clear();
         self.objects.push(Object { name: u32::MAX, ..Object::default() });
@@ -74,7 +75,7 @@ impl Memory {
 
     /// The position of an access of 4 or 8 bytes, in the usual case that it is allowed and dense.
     #[inline(always)]
-    pub fn position(&self, address: Address, distance: i64, size: usize) -> Option<u64> {
+    pub(crate) fn position(&self, address: Address, distance: i64, size: usize) -> Option<u64> {
         let object = self.object(address.name())?;
         let offset = address.offset().wrapping_add(distance) as u64;
         let bytes = if object.cells { offset.wrapping_mul(8) } else { offset };
@@ -84,21 +85,21 @@ impl Memory {
     }
 
     #[inline(always)]
-    pub fn peek<const SIZE: usize>(&self, position: u64) -> u64 {
+    pub(crate) fn peek<const SIZE: usize>(&self, position: u64) -> u64 {
         let (mut word, position) = ([0; 8], position as u32 as usize);
         word[..SIZE].copy_from_slice(&self.bytes[position..position + SIZE]);
         u64::from_le_bytes(word)
     }
 
     #[inline(always)]
-    pub fn poke<const SIZE: usize>(&mut self, position: u64, bits: u64) {
+    pub(crate) fn poke<const SIZE: usize>(&mut self, position: u64, bits: u64) {
         let position = position as u32 as usize;
         self.bytes[position..position + SIZE].copy_from_slice(&bits.to_le_bytes()[..SIZE]);
     }
 
     /// The bits at a position, as a register would have them.
     #[inline(always)]
-    pub fn value_at(&self, position: u64, ty: Type) -> u64 {
+    pub(crate) fn value_at(&self, position: u64, ty: Type) -> u64 {
         match ty {
             Type::Integer => self.peek::<4>(position) as i32 as u64,
             _ if ty.size() == 4 => self.peek::<4>(position),
@@ -108,7 +109,7 @@ impl Memory {
 
     /// Gives 4 or 8 bytes their value.
     #[inline(always)]
-    pub fn assign(&mut self, position: u64, size: u64, bits: u64) {
+    pub(crate) fn assign(&mut self, position: u64, size: u64, bits: u64) {
         if size == 4 {
             self.poke::<4>(position, bits)
         } else {
@@ -118,7 +119,7 @@ impl Memory {
     }
 
     /// The object behind an address, and the offset in it, whether or not that is in bounds.
-    pub fn find(&self, address: Address, distance: i64) -> Result<(&Object, i64), Miss<'_>> {
+    pub(crate) fn find(&self, address: Address, distance: i64) -> Result<(&Object, i64), Miss<'_>> {
         match self.resolve(address, distance) {
             (0, _) => Err(Miss::Unassigned),
             (name, offset) => Ok((self.object(name).ok_or(Miss::Gone)?, offset)),
@@ -126,13 +127,13 @@ impl Memory {
     }
 
     /// The same, for an access that must be in bounds.
-    pub fn check(&self, address: Address, distance: i64, size: u64) -> Result<(&Object, i64), Miss<'_>> {
+    pub(crate) fn check(&self, address: Address, distance: i64, size: u64) -> Result<(&Object, i64), Miss<'_>> {
         let (object, offset) = self.find(address, distance)?;
         if object.holds(offset, size) { Ok((object, offset)) } else { Err(Miss::Outside(object, offset)) }
     }
 
     /// Reads at an offset that the object holds, dense or not.
-    pub fn read(&self, object: &Object, offset: i64, size: u64) -> u64 {
+    pub(crate) fn read(&self, object: &Object, offset: i64, size: u64) -> u64 {
         words(object, offset, size).rev().fold(0, |high, at| {
             let word = match u32::try_from(at) {
                 Ok(at) if at < object.dense => self.peek::<4>(u64::from(object.start + at)),
@@ -143,7 +144,7 @@ impl Memory {
     }
 
     /// Writes at an offset that the named object holds, dense or not.
-    pub fn write(&mut self, name: u32, offset: i64, size: u64, bits: u64) -> Result<(), Trap> {
+    pub(crate) fn write(&mut self, name: u32, offset: i64, size: u64, bits: u64) -> Result<(), Trap> {
         self.densify(name, offset)?;
         for (at, word) in words(&self.objects[slot(name)], offset, size).zip([bits as u32, (bits >> 32) as u32]) {
             let Object { start, dense, ref mut array, .. } = self.objects[slot(name)];
@@ -157,7 +158,7 @@ impl Memory {
     }
 
     /// Extends an endless array's dense part over an offset, if it is near or the array is well filled.
-    pub fn densify(&mut self, name: u32, offset: i64) -> Result<(), Trap> {
+    fn densify(&mut self, name: u32, offset: i64) -> Result<(), Trap> {
         let object = &self.objects[slot(name)];
         let Some(array) = object.array.as_ref().filter(|array| !array.lazy && object.extent.is_none()) else {
             return Ok(());
@@ -184,7 +185,7 @@ impl Memory {
     }
 
     /// The offsets and bits of an array's elements that are not zero, and of those that are sparse, in order.
-    pub fn contents(&self, object: &Object, size: u64) -> Vec<(i64, u64)> {
+    pub(crate) fn contents(&self, object: &Object, size: u64) -> Vec<(i64, u64)> {
         let (stride, step) = (object.stride(), if object.cells { 8 } else { size });
         let dense = (0..u64::from(object.dense) / step).map(|n| (n * step / stride) as i64);
         let sparse = object.array.iter().flat_map(|array| array.sparse.keys());
@@ -202,27 +203,27 @@ impl Memory {
     }
 
     /// The bytes of all the areas.
-    pub fn areas(&self) -> &[u8] {
+    pub(crate) fn areas(&self) -> &[u8] {
         &self.bytes[..self.areas as usize]
     }
 
     /// Whether the object lies in an area, where others may share its bytes.
-    pub fn is_in_area(&self, object: &Object) -> bool {
+    pub(crate) fn is_in_area(&self, object: &Object) -> bool {
         object.dense > 0 && object.start < self.areas
     }
 
     /// How many of the objects that `alloc` made have not been freed.
-    pub fn unfreed(&self) -> usize {
+    pub(crate) fn unfreed(&self) -> usize {
         self.objects.iter().filter(|object| object.role == Role::Allocated).count()
     }
 
-    pub fn array_mut(&mut self, name: u32) -> &mut Array {
+    pub(crate) fn array_mut(&mut self, name: u32) -> &mut Array {
         self.objects[slot(name)].array.as_mut().expect("it is an array")
     }
 
     /// Makes an object of zeroed bytes, and gives its address and position.
     #[inline]
-    pub fn allocate(&mut self, mut object: Object) -> Result<(Address, u64), Trap> {
+    pub(crate) fn allocate(&mut self, mut object: Object) -> Result<(Address, u64), Trap> {
         let bytes = object.extent.unwrap_or(0).saturating_mul(object.stride());
         // A lazy array takes no room, but it must be one that an ordinary run could have.
         let is_lazy = object.array.as_ref().is_some_and(|array| array.lazy);
@@ -235,7 +236,7 @@ impl Memory {
 
     /// Makes a scalar of 4 or 8 bytes, and gives its address and position.
     #[inline(always)]
-    pub fn scalar(&mut self, role: Role, size: u64, bits: u64) -> Result<(Address, u64), Trap> {
+    pub(crate) fn scalar(&mut self, role: Role, size: u64, bits: u64) -> Result<(Address, u64), Trap> {
         let name = match self.spare.pop() {
             Some(name) => name,
             None => self.new_scalar()?,
@@ -255,7 +256,7 @@ impl Memory {
 
     /// Adds an object whose bytes, if it has any, are already set aside.
     #[inline]
-    pub fn insert(&mut self, object: Object) -> Result<Address, Trap> {
+    pub(crate) fn insert(&mut self, object: Object) -> Result<Address, Trap> {
         let name = match self.vacant.pop() {
             Some(name) => name,
             None => self.new_slot()?,
@@ -278,7 +279,7 @@ impl Memory {
 
     /// Ends the life of the object that starts at an address.
     #[inline(always)]
-    pub fn release(&mut self, address: Address) {
+    pub(crate) fn release(&mut self, address: Address) {
         let object = &mut self.objects[slot(address.name())];
         match address.name().checked_add(SLOTS) {
             Some(next) if object.array.is_none() && !object.cells => {
@@ -349,7 +350,7 @@ impl Memory {
     }
 
     /// An object is charged the same on every platform.
-    pub fn used(&self) -> u64 {
+    pub(crate) fn used(&self) -> u64 {
         self.bytes.len() as u64
             + 72 * self.objects.len() as u64
             + SPARSE_WORD * (self.sparse_words + self.wide.len() as u64)

@@ -9,16 +9,16 @@ use smallvec::SmallVec;
 use crate::run::Selector;
 use crate::{Program, RoutineId, VarId, Variable};
 
-pub type Bounds = SmallVec<[(i64, Option<i64>); 2]>;
+pub(crate) type Bounds = SmallVec<[(i64, Option<i64>); 2]>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Owner {
+pub(crate) struct Owner {
     pub routine: RoutineId,
     pub var: VarId,
 }
 
 #[derive(Default)]
-pub struct Object {
+pub(crate) struct Object {
     pub name: u32,
     /// The position in memory of the part that is stored densely, and its length in bytes.
     pub start: u32,
@@ -36,7 +36,7 @@ pub struct Object {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Role {
+pub(crate) enum Role {
     #[default]
     Vacant,
     Variable(Owner),
@@ -63,7 +63,7 @@ pub struct Array {
 }
 
 impl Owner {
-    pub fn variable(self, program: &Program) -> &Variable {
+    pub(crate) fn variable(self, program: &Program) -> &Variable {
         &program[self.routine][self.var]
     }
 }
@@ -112,7 +112,7 @@ impl Array {
     }
 
     /// `(1:3,0:*)`
-    pub fn spelt_bounds(&self) -> impl Display {
+    pub(crate) fn spelt_bounds(&self) -> impl Display {
         let dimensions = self.bounds.iter().format_with(",", |(lower, upper), f| match upper {
             Some(upper) => f(&format_args!("{lower}:{upper}")),
             None => f(&format_args!("{lower}:*")),
@@ -124,12 +124,12 @@ impl Array {
 impl Object {
     /// The bytes from one offset to the next.
     #[inline(always)]
-    pub fn stride(&self) -> u64 {
+    pub(crate) fn stride(&self) -> u64 {
         if self.cells { 8 } else { 1 }
     }
 
     #[inline]
-    pub fn set_dense(&mut self, start: u32, bytes: u32) {
+    pub(crate) fn set_dense(&mut self, start: u32, bytes: u32) {
         let reach = if self.cells { [bytes / 8; 2] } else { [bytes.saturating_sub(3), bytes.saturating_sub(7)] };
         (self.start, self.dense, self.reach) = (start, bytes, reach);
         self.alignment = [4, 8].map(|size| self.unit(size) as u8 - 1);
@@ -137,12 +137,12 @@ impl Object {
 
     /// An access must start on an element, or on a half of one if it is half as large.
     #[inline]
-    pub fn unit(&self, size: u64) -> u64 {
+    pub(crate) fn unit(&self, size: u64) -> u64 {
         self.array.as_ref().map_or(4, |array| array.element_size.min(size))
     }
 
     /// Whether so many bytes may be read or written at an offset.
-    pub fn holds(&self, offset: i64, size: u64) -> bool {
+    pub(crate) fn holds(&self, offset: i64, size: u64) -> bool {
         match (self.cells, self.extent) {
             (true, None) => true,
             (true, Some(cells)) => (offset as u64) < cells,
@@ -153,7 +153,7 @@ impl Object {
     }
 
     /// Tells a student why it does not hold that offset.
-    pub fn explain(&self, offset: i64, size: u64, program: &Program) -> String {
+    pub(crate) fn explain(&self, offset: i64, size: u64, program: &Program) -> String {
         let extent = self.extent.unwrap_or(0);
         let Role::Variable(owner) = self.role else {
             return match self.role {

@@ -7,13 +7,13 @@ use crate::run::memory::{Address, Object, Owner, Role};
 impl State<'_> {
     /// `var` belongs to the routine of the operation `op`.
     #[cold]
-    pub fn place_array(&mut self, op: usize, var: VarId, address: Address) {
+    pub(crate) fn place_array(&mut self, op: usize, var: VarId, address: Address) {
         self.place(Owner { routine: self.code.origins[op].routine, var }, address);
     }
 
     /// What a routine allocates for its caller goes by the name of the caller's variable, which is at `holder`.
     #[cold]
-    pub fn place_argument(&mut self, op: usize, var: VarId, holder: Address, address: Address) {
+    pub(crate) fn place_argument(&mut self, op: usize, var: VarId, holder: Address, address: Address) {
         let owner = match self.memory.find(holder, 0) {
             Ok((&Object { role: Role::Variable(owner), .. }, _)) => owner,
             _ => Owner { routine: self.code.origins[op].routine, var },
@@ -30,7 +30,7 @@ impl State<'_> {
     }
 
     #[cold]
-    pub fn forget_array(&mut self, address: Address) {
+    pub(crate) fn forget_array(&mut self, address: Address) {
         if let Some(counter) = &mut self.counter {
             counter.forget(self.memory.resolve(address, 0).0);
         }
@@ -38,7 +38,7 @@ impl State<'_> {
 
     /// Those of the call that is about to return.
     #[cold]
-    pub fn forget_local_arrays(&mut self) {
+    pub(crate) fn forget_local_arrays(&mut self) {
         let Some(call) = self.activations.last() else { return };
         // The last room to be given back is the first to be taken, so the next call gets them in the same order.
         for nth in (call.owned..self.owned.len()).rev() {
@@ -48,7 +48,7 @@ impl State<'_> {
 
     /// An access that is about to fail is not counted.
     #[cold]
-    pub fn count_access(&mut self, address: Address, distance: i64, size: u64) {
+    pub(crate) fn count_access(&mut self, address: Address, distance: i64, size: u64) {
         if let Some(counter) = &mut self.counter
             && let Ok((object, offset)) = self.memory.check(address, distance, size)
         {

@@ -9,7 +9,7 @@ use crate::run::memory::{Address, Object, Owner, Role};
 use crate::{EntityRef, RoutineKind, Storage, Type, VarId};
 
 /// An array in an area whose elements the observer supplies.
-pub struct SharedInput {
+pub(crate) struct SharedInput {
     var: VarId,
     address: Address,
     /// Its position in memory, and that of its end.
@@ -19,7 +19,7 @@ pub struct SharedInput {
 
 impl State<'_> {
     #[inline(never)]
-    pub fn load_carefully(&mut self, op: usize, address: Address, distance: i64, ty: Type) -> Result<u64, Trap> {
+    pub(crate) fn load_carefully(&mut self, op: usize, address: Address, distance: i64, ty: Type) -> Result<u64, Trap> {
         self.supply(address, distance, ty)?;
         let (object, offset) = self.reach(address, distance, ty.size())?;
         let is_assigned = (0..ty.size()).step_by(4).any(|past| self.memory.is_assigned(object, offset, past));
@@ -33,7 +33,7 @@ impl State<'_> {
     }
 
     #[inline(never)]
-    pub fn store_carefully(&mut self, address: Address, distance: i64, ty: Type, bits: u64) -> Result<(), Trap> {
+    pub(crate) fn store_carefully(&mut self, address: Address, distance: i64, ty: Type, bits: u64) -> Result<(), Trap> {
         // Storing what an element already holds is no change, so its first value matters here too.
         self.supply(address, distance, ty)?;
         let (object, offset) = self.reach(address, distance, ty.size())?;

@@ -28,7 +28,7 @@ impl<'a> State<'a> {
     }
 
     #[cold]
-    pub fn fill_arrays(&mut self, registers: &[u64]) -> Result<(), Trap> {
+    pub(crate) fn fill_arrays(&mut self, registers: &[u64]) -> Result<(), Trap> {
         // Bril's `main` may be called again.
         if !self.activations.is_empty() {
             return Ok(());

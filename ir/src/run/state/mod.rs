@@ -20,7 +20,7 @@ use careful::SharedInput;
 
 const CALLERS_SHOWN: usize = 4;
 
-pub struct State<'a> {
+pub(crate) struct State<'a> {
     pub code: &'a Code<'a>,
     pub limits: Limits,
     /// Moved here for the run, which saves the inner loop an indirection.
@@ -44,7 +44,7 @@ pub struct State<'a> {
 }
 
 /// A call in progress.
-pub struct Activation<'a> {
+pub(crate) struct Activation<'a> {
     pub call: &'a Call,
     pub next: slice::Iter<'a, Op>,
     /// How many objects outlast it.
@@ -52,7 +52,7 @@ pub struct Activation<'a> {
 }
 
 impl<'a> State<'a> {
-    pub fn new(
+    pub(crate) fn new(
         code: &'a Code,
         limits: Limits,
         memory: Memory,
@@ -79,7 +79,7 @@ impl<'a> State<'a> {
         }
     }
 
-    pub fn run(&mut self, stack: &mut Vec<u64>) -> Outcome {
+    pub(crate) fn run(&mut self, stack: &mut Vec<u64>) -> Outcome {
         if let Err(trap) = self.set_up_areas() {
             let (cause, message) = *trap;
             let failure = Failure { cause, message, site: None, span: Default::default(), callers: Vec::new() };
@@ -140,7 +140,7 @@ impl<'a> State<'a> {
     }
 
     /// Carries out the operation at `self.at`, which reads, prints or tells the observer of an assignment.
-    pub fn communicate(&mut self, registers: &mut [u64]) -> Result<(), Trap> {
+    pub(crate) fn communicate(&mut self, registers: &mut [u64]) -> Result<(), Trap> {
         let site = self.code.site(self.at).expect("only statements communicate");
         match self.code.ops[self.at] {
             Op::Print(print) => {
@@ -219,7 +219,7 @@ impl<'a> State<'a> {
 
     /// Makes room on the stack for a frame at `top`.
     #[cold]
-    pub fn deepen(&self, stack: &mut Vec<u64>, top: usize, window: usize) -> Result<(), Trap> {
+    pub(crate) fn deepen(&self, stack: &mut Vec<u64>, top: usize, window: usize) -> Result<(), Trap> {
         let depth = self.activations.len();
         if depth >= self.limits.depth || top > self.limits.memory as usize / 8 {
             let message = format!("calls are nested {depth} deep, which is the limit; does the recursion ever stop?");
@@ -230,7 +230,7 @@ impl<'a> State<'a> {
     }
 
     /// Small enough that adding corrections to it cannot wrap.
-    pub fn step_limit(&self) -> i64 {
+    pub(crate) fn step_limit(&self) -> i64 {
         self.limits.steps.min(1 << 62) as i64
     }
 
@@ -238,17 +238,17 @@ impl<'a> State<'a> {
         (self.skipped + i64::from(self.code.origins[self.at].counted)) as u64
     }
 
-    pub fn check_steps(&self) -> Result<(), Trap> {
+    pub(crate) fn check_steps(&self) -> Result<(), Trap> {
         if self.executed() > self.limits.steps { Err(self.out_of_steps()) } else { Ok(()) }
     }
 
     #[cold]
-    pub fn out_of_steps(&self) -> Trap {
+    pub(crate) fn out_of_steps(&self) -> Trap {
         Cause::StepLimit.trap(format!("the program is still running after the limit of {} steps", self.limits.steps))
     }
 
     #[cold]
-    pub fn overflow(&self, op: usize, value: i64) -> Trap {
+    pub(crate) fn overflow(&self, op: usize, value: i64) -> Trap {
         let site = self.code.site(op).expect("only statements overflow");
         let routine = &self.code.program[site.routine];
         let instr = &routine[site.stmt].instr;
@@ -265,13 +265,13 @@ impl<'a> State<'a> {
     }
 
     #[cold]
-    pub fn no_value(&self, op: usize) -> Trap {
+    pub(crate) fn no_value(&self, op: usize) -> Trap {
         let name = &self.code.program[self.code.origins[op].routine].name;
         Cause::Undefined.trap(format!("`{name}` has a return type, but ends without returning a value"))
     }
 
     #[cold]
-    pub fn unrunnable(&self, op: usize) -> Trap {
+    pub(crate) fn unrunnable(&self, op: usize) -> Trap {
         let (program, site) = (self.code.program, self.code.site(op).expect("it is a statement"));
         Cause::Unrunnable.trap(match &program[site.routine][site.stmt].instr {
             Instr::Call(call) => {

@@ -40,7 +40,7 @@ impl State<'_> {
     }
 
     #[inline(never)]
-    pub fn local(&mut self, local: &Local, registers: &mut [u64]) -> Result<(), Trap> {
+    pub(crate) fn local(&mut self, local: &Local, registers: &mut [u64]) -> Result<(), Trap> {
         let address = local.home.address.expect("it lives in memory") as usize;
         if !local.owner.variable(self.code.program).is_scalar() {
             registers[address] = self.array(local, registers)?.0;
@@ -57,7 +57,7 @@ impl State<'_> {
     }
 
     #[inline(never)]
-    pub fn cell(&mut self, ty: Type, bits: u64) -> Result<Address, Trap> {
+    pub(crate) fn cell(&mut self, ty: Type, bits: u64) -> Result<Address, Trap> {
         Ok(self.scalar(Role::Argument, ty, bits)?.0)
     }
 
@@ -95,7 +95,7 @@ impl State<'_> {
 
     /// Frees the objects of a call that is returning.
     #[inline(never)]
-    pub fn release(&mut self, kept: usize) {
+    pub(crate) fn release(&mut self, kept: usize) {
         for &address in &self.owned[kept..] {
             self.memory.release(address);
         }
@@ -103,7 +103,7 @@ impl State<'_> {
     }
 
     #[inline(never)]
-    pub fn alloc(&mut self, cells: i64) -> Result<Address, Trap> {
+    pub(crate) fn alloc(&mut self, cells: i64) -> Result<Address, Trap> {
         if cells < 0 || cells == 0 && self.code.program.dialect == Dialect::Bril {
             return Err(Cause::Address.trap(format!("`alloc` cannot make {cells} cells")));
         }
@@ -117,7 +117,7 @@ impl State<'_> {
     }
 
     #[inline(never)]
-    pub fn allocate(&mut self, bytes: i64, element_size: u8) -> Result<Address, Trap> {
+    pub(crate) fn allocate(&mut self, bytes: i64, element_size: u8) -> Result<Address, Trap> {
         let bytes =
             u64::try_from(bytes).map_err(|_| Cause::Address.trap(format!("`allocate` cannot make {bytes} bytes")))?;
         let array = Some(Box::new(Array { element_size: element_size.into(), ..Array::default() }));
@@ -126,7 +126,7 @@ impl State<'_> {
     }
 
     #[inline(never)]
-    pub fn free(&mut self, address: Address) -> Result<(), Trap> {
+    pub(crate) fn free(&mut self, address: Address) -> Result<(), Trap> {
         let problem = match self.memory.find(address, 0).map_err(|miss| self.explain(miss, 0))? {
             (Object { role: Role::Allocated, .. }, 0) => {
                 self.memory.release(address);
@@ -139,7 +139,7 @@ impl State<'_> {
     }
 
     #[inline(never)]
-    pub fn length(&self, address: Address) -> Result<u64, Trap> {
+    pub(crate) fn length(&self, address: Address) -> Result<u64, Trap> {
         let (object, _) = self.memory.find(address, 0).map_err(|miss| self.explain(miss, 0))?;
         Ok(match (&object.array, object.extent) {
             (Some(array), Some(bytes)) => bytes / array.element_size,
@@ -151,18 +151,18 @@ impl State<'_> {
 
     /// Checks an argument that is not in dense memory, and so has no position.
     #[cold]
-    pub fn bind(&self, address: Address, size: u64) -> Result<u64, Trap> {
+    pub(crate) fn bind(&self, address: Address, size: u64) -> Result<u64, Trap> {
         self.reach(address, 0, size).map(|_| 0)
     }
 
     #[cold]
-    pub fn load(&mut self, address: Address, distance: i64, size: u64) -> Result<u64, Trap> {
+    pub(crate) fn load(&mut self, address: Address, distance: i64, size: u64) -> Result<u64, Trap> {
         let (object, offset) = self.reach(address, distance, size)?;
         Ok(self.memory.read(object, offset, size))
     }
 
     #[cold]
-    pub fn store(&mut self, address: Address, distance: i64, size: u64, bits: u64) -> Result<(), Trap> {
+    pub(crate) fn store(&mut self, address: Address, distance: i64, size: u64, bits: u64) -> Result<(), Trap> {
         let (object, offset) = self.reach(address, distance, size)?;
         self.memory.write(object.name, offset, size, bits)
     }

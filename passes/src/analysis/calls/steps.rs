@@ -14,7 +14,7 @@ impl CallGraph {
     }
 
     /// The groups of those, callees first, each in the file's order.
-    pub fn shown_groups(&self, program: &Program) -> Vec<Vec<RoutineId>> {
+    pub(crate) fn shown_groups(&self, program: &Program) -> Vec<Vec<RoutineId>> {
         let ranks = self.ranks();
         let ordered = self.shown(program).sorted_by_key(|id| ranks[id.index()]).collect_vec();
         ordered.chunk_by(|a, b| ranks[a.index()] == ranks[b.index()]).map(<[_]>::to_vec).collect()

@@ -101,7 +101,7 @@ impl CellUnits {
         self.find(points_to, id, address).0
     }
 
-    pub fn ground(&self, points_to: &PointsTo, id: RoutineId, address: Operand) -> Ground {
+    pub(crate) fn ground(&self, points_to: &PointsTo, id: RoutineId, address: Operand) -> Ground {
         self.find(points_to, id, address).1
     }
 

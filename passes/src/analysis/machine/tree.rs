@@ -20,7 +20,7 @@ use smallvec::SmallVec;
 use super::{Pointee, Residence, Resident};
 
 /// A longer chain of statements is cut into several trees.
-pub const TALLEST: u32 = 32;
+const TALLEST: u32 = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct NodeId(u32);

@@ -99,7 +99,7 @@ impl<'n> Accesses<'n> {
     }
 
     /// A term that keeps a sum from being affine in the DO variables, if it has one.
-    pub fn not_affine<'a>(&self, sum: &'a Linear) -> Option<&'a Expr> {
+    pub(crate) fn not_affine<'a>(&self, sum: &'a Linear) -> Option<&'a Expr> {
         let is_index = |term: &Expr| matches!(term, Expr::Name(name) if self.indices.contains(name));
         sum.terms.iter().map(|(term, _)| term).find(|term| !is_index(term) && !self.is_invariant(term))
     }

@@ -22,13 +22,13 @@ impl Ends {
     }
 
     /// Each is at least zero on every trip.
-    pub fn inequalities(&self, index: &str) -> Vec<Linear> {
+    pub(crate) fn inequalities(&self, index: &str) -> Vec<Linear> {
         let above = self.lows.iter().map(|low| Linear::name(index) - low.clone());
         above.chain(self.highs.iter().map(|high| high.clone() - Linear::name(index))).collect()
     }
 
     /// Gives a loop this range.
-    pub fn apply_to(&self, it: &mut Loop) {
+    pub(crate) fn apply_to(&self, it: &mut Loop) {
         let [low, high] = [self.low(), self.high()];
         (it.first, it.last) = if self.step > 0 { (low, high) } else { (high, low) };
     }
@@ -64,7 +64,7 @@ fn extreme(intrinsic: &str, bounds: &[Linear]) -> Expr {
 }
 
 /// Whether `claim` is at least zero wherever all the `facts` are. Equal terms must have equal values.
-pub fn always_holds<'a>(claim: &Linear, facts: impl IntoIterator<Item = &'a Linear>) -> bool {
+pub(crate) fn always_holds<'a>(claim: &Linear, facts: impl IntoIterator<Item = &'a Linear>) -> bool {
     let (mut system, opposite) = (System::default(), claim.clone().times(-1) - 1);
     for fact in facts {
         let row = system.row(fact, |_| Owner::Both);

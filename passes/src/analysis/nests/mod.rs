@@ -10,7 +10,8 @@ mod steps;
 mod system;
 
 pub use accesses::{Access, Accesses, Path, around, loop_at, node_at};
-pub use bounds::{Ends, always_holds};
+pub use bounds::Ends;
+pub(crate) use bounds::always_holds;
 pub use dependence::{Dependence, Direction, Kind, Pair, Test, Vector, Witness, spelt};
 pub use private::{Names, Privacy, privacy};
 pub use quick::{Attempt, Finding};

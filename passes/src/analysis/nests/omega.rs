@@ -10,10 +10,10 @@ const MOST_SYSTEMS: usize = 2_000;
 const MOST_ROWS: usize = 400;
 
 /// A constant, and then a coefficient for each unknown.
-pub type Row = SmallVec<[i64; 12]>;
+pub(super) type Row = SmallVec<[i64; 12]>;
 
 #[derive(Clone, Debug, Default)]
-pub struct Constraints {
+pub(super) struct Constraints {
     /// Each row is 0.
     pub equations: Vec<Row>,
     /// Each row is at least 0.
@@ -22,13 +22,13 @@ pub struct Constraints {
 
 /// The search reached its limit, or its numbers grew too large.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct TooHard;
+pub(super) struct TooHard;
 
 /// A solution starts with a 1, so that it can be multiplied by a row.
-pub type Answer = Result<Option<Row>, TooHard>;
+pub(super) type Answer = Result<Option<Row>, TooHard>;
 
 /// All rows must have this width.
-pub fn solve(constraints: Constraints, width: usize) -> Answer {
+pub(super) fn solve(constraints: Constraints, width: usize) -> Answer {
     Search { width, systems: 0 }.solve(constraints)
 }
 
@@ -159,7 +159,7 @@ fn combined(a: i64, one: &Row, b: i64, other: &Row) -> Result<Row, TooHard> {
     one.iter().zip(other).map(each).collect()
 }
 
-pub fn value_of(row: &Row, solution: &Row) -> Result<i64, TooHard> {
+pub(super) fn value_of(row: &Row, solution: &Row) -> Result<i64, TooHard> {
     narrowed(row.iter().zip(solution).map(|(&a, &x)| i128::from(a) * i128::from(x)).sum())
 }
 
@@ -168,7 +168,7 @@ fn narrowed(n: i128) -> Result<i64, TooHard> {
     if n.abs() < 1 << 56 { Ok(n as i64) } else { Err(TooHard) }
 }
 
-pub fn gcd(mut a: i64, mut b: i64) -> i64 {
+pub(super) fn gcd(mut a: i64, mut b: i64) -> i64 {
     while b != 0 {
         (a, b) = (b, a % b);
     }

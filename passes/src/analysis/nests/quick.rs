@@ -44,7 +44,7 @@ pub enum Finding {
 }
 
 impl Attempt {
-    pub fn refuted_by(&self) -> Option<Test> {
+    pub(crate) fn refuted_by(&self) -> Option<Test> {
         let (test, is_refuted) = match self.finding {
             Finding::NotAffine(_) | Finding::Symbolic(_) => return None,
             Finding::Ziv { gap } => (Test::Ziv, gap != 0),
@@ -59,7 +59,7 @@ impl Attempt {
 }
 
 /// Up to the first that shows the two never to meet.
-pub fn attempts(accesses: &Accesses, sides: [&Access; 2]) -> Vec<Attempt> {
+pub(super) fn attempts(accesses: &Accesses, sides: [&Access; 2]) -> Vec<Attempt> {
     let mut attempts = Vec::new();
     for position in 0..sides[0].subscripts.len() {
         for finding in findings(accesses, sides, position) {
@@ -73,7 +73,7 @@ pub fn attempts(accesses: &Accesses, sides: [&Access; 2]) -> Vec<Attempt> {
 }
 
 /// The quick test that found just as many direction vectors as there are. Each index that SIV does not fix has three.
-pub fn sufficient(attempts: &[Attempt], loops: usize, vectors: usize) -> Option<Test> {
+pub(super) fn sufficient(attempts: &[Attempt], loops: usize, vectors: usize) -> Option<Test> {
     let mut fixed = Vec::new();
     for attempt in attempts {
         match &attempt.finding {

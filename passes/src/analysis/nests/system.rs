@@ -6,7 +6,7 @@ use super::omega::{self, Answer, Constraints, Row};
 
 /// Whose an unknown is. An index has one value at each of two accesses, while `n` is the same at both.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Owner {
+pub(super) enum Owner {
     Both,
     /// The first access or the second.
     Side(usize),
@@ -15,14 +15,14 @@ pub enum Owner {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct System {
+pub(super) struct System {
     pub unknowns: Vec<(Expr, Owner)>,
     constraints: Constraints,
 }
 
 impl System {
     /// Where an unknown is in a row.
-    pub fn column(&mut self, term: &Expr, owner: Owner) -> usize {
+    pub(super) fn column(&mut self, term: &Expr, owner: Owner) -> usize {
         let known = self.unknowns.iter().position(|known| known.1 == owner && known.0 == *term);
         1 + known.unwrap_or_else(|| {
             self.unknowns.push((term.clone(), owner));
@@ -30,7 +30,7 @@ impl System {
         })
     }
 
-    pub fn row(&mut self, sum: &Linear, owner_of: impl Fn(&Expr) -> Owner) -> Row {
+    pub(super) fn row(&mut self, sum: &Linear, owner_of: impl Fn(&Expr) -> Owner) -> Row {
         let sum = sum.clone().resolved();
         let mut row = Row::from_slice(&[sum.constant]);
         for (term, count) in &sum.terms {
@@ -39,16 +39,16 @@ impl System {
         row
     }
 
-    pub fn require_zero(&mut self, row: Row) {
+    pub(super) fn require_zero(&mut self, row: Row) {
         self.constraints.equations.push(row);
     }
 
-    pub fn require_at_least_zero(&mut self, row: Row) {
+    pub(super) fn require_at_least_zero(&mut self, row: Row) {
         self.constraints.inequalities.push(row);
     }
 
     /// With some more constraints, which it does not keep.
-    pub fn solve_with(&self, more: &Constraints) -> Answer {
+    pub(super) fn solve_with(&self, more: &Constraints) -> Answer {
         let width = 1 + self.unknowns.len();
         let widened = |own: &[Row], more: &[Row]| {
             let mut rows = [own, more].concat();
@@ -61,12 +61,12 @@ impl System {
     }
 }
 
-pub fn add(row: &mut Row, column: usize, count: i64) {
+pub(super) fn add(row: &mut Row, column: usize, count: i64) {
     row.resize(row.len().max(column + 1), 0);
     row[column] += count;
 }
 
-pub fn difference(mut one: Row, other: &Row) -> Row {
+pub(super) fn difference(mut one: Row, other: &Row) -> Row {
     other.iter().enumerate().for_each(|(column, count)| add(&mut one, column, -count));
     one
 }

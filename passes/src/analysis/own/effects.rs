@@ -17,7 +17,7 @@ pub(super) struct Effects {
 
 impl Effects {
     /// A phi only assigns. Its arguments are read on the edges that they come along.
-    pub fn of_statement(routine: &Routine, aliases: &Aliases, id: StmtId) -> Effects {
+    pub(super) fn of_statement(routine: &Routine, aliases: &Aliases, id: StmtId) -> Effects {
         let instr = &routine[id].instr;
         let (mut used, mut changed) = (BitSet::new(), BitSet::new());
         if !instr.is_phi() {
@@ -29,11 +29,11 @@ impl Effects {
     }
 
     /// What an edge teaches. It reads and writes nothing.
-    pub fn of_assumption(shape: Shape) -> Effects {
+    pub(super) fn of_assumption(shape: Shape) -> Effects {
         Effects { shape, ..Effects::reading(BitSet::new()) }
     }
 
-    pub fn reading(used: BitSet) -> Effects {
+    pub(super) fn reading(used: BitSet) -> Effects {
         let shape = Shape { kind: Kind::Other, dest: None, operands: Vec::new() };
         Effects { stmt: None, shape, used, defined: BitSet::new(), changed: BitSet::new() }
     }

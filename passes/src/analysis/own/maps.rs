@@ -41,7 +41,7 @@ impl<'a> OwnMap<'a> {
     }
 
     /// Whether it is an integer that the routine mentions.
-    pub fn tracks(&self, var: VarId) -> bool {
+    pub(crate) fn tracks(&self, var: VarId) -> bool {
         let is_mentioned = self.aliases.variable(self.aliases.place(var)) == Some(var);
         is_mentioned && self.routine[var].is_scalar() && self.routine[var].ty.is_integer()
     }

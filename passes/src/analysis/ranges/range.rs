@@ -28,7 +28,7 @@ impl Range {
         Range { low: n, high: n }
     }
 
-    pub fn of_type(ty: Type) -> Range {
+    pub(crate) fn of_type(ty: Type) -> Range {
         if ty == Type::Integer { Range::INTEGER } else { Range::ANY }
     }
 

@@ -12,7 +12,7 @@ const MERGED: &str = "with ";
 
 /// A solid edge is an interference, a dashed one a move, and a thick one joins nodes that have been coalesced. A node
 /// that is off the graph is faint, and has no edges. Each of the `registers` has a colour, if there are enough.
-pub fn drawn(table: &Table, registers: &[String]) -> Graph {
+pub(super) fn drawn(table: &Table, registers: &[String]) -> Graph {
     let words =
         |key| table.column(key).map(|cell| cell.text().to_string()).pad_using(table.rows.len(), |_| String::new());
     let (names, states) = (words("at").collect_vec(), words("state").collect_vec());
@@ -54,7 +54,7 @@ pub fn drawn(table: &Table, registers: &[String]) -> Graph {
 }
 
 /// The graph as the steps leave it, with the nodes that they are at lit.
-pub fn sketch(registers: Vec<String>) -> Sketch {
+pub(super) fn sketch(registers: Vec<String>) -> Sketch {
     Sketch::new(move |board, steps| {
         let mut graph = drawn(&board.table, &registers);
         for node in &mut graph.nodes {

@@ -8,7 +8,7 @@ use crate::{Cell, Edge, Graph, Line, Node};
 
 /// Each edge has its delay, and its distance too if it leads into a later trip. Only a flow of values is solid, and the
 /// `critical` edges are thick.
-pub fn drawn(cx: &Context, dependences: &Dependences, critical: &[Dependence]) -> Graph {
+pub(super) fn drawn(cx: &Context, dependences: &Dependences, critical: &[Dependence]) -> Graph {
     let mut graph = Graph { name: cx.routine.name.to_string(), ..Graph::default() };
     for &id in &dependences.stmts {
         let code = cx.speller.stmt(id).to_string();
@@ -64,7 +64,7 @@ fn is_implied(graph: &Dependences, longest: &[Vec<Option<u32>>], edge: &Dependen
 }
 
 /// Every edge into an instruction, such as `9 (flow 3)`.
-pub fn waits(cx: &Context, graph: &Dependences, nth: usize) -> Cell {
+pub(super) fn waits(cx: &Context, graph: &Dependences, nth: usize) -> Cell {
     let edges = graph.edges.iter().filter(|edge| edge.to == nth).sorted_by_key(|edge| (edge.distance, edge.from));
     Cell::list(cx.members(edges).map(|edge| {
         let kind = match edge.kind {

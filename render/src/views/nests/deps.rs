@@ -37,7 +37,7 @@ pub(crate) struct Found {
     graph: Graph,
 }
 
-pub fn deps(cx: &Context) -> Sheet {
+pub(crate) fn deps(cx: &Context) -> Sheet {
     let ((nests, notes), trace) = (super::nests(cx), cx.trace());
     let (mut all, mut parts, mut plates) = (Table::new(COLUMNS), Vec::new(), Vec::new());
     for nest in nests {
@@ -84,7 +84,7 @@ impl Found {
     }
 
     /// The table and its witnesses, or a sentence if there are none.
-    pub fn answer(&self) -> Vec<Part> {
+    pub(crate) fn answer(&self) -> Vec<Part> {
         if self.table.rows.is_empty() { vec![Part::prose("It has no dependences.")] } else { shown(&self.table) }
     }
 }

@@ -47,7 +47,7 @@ impl Dependences {
     }
 
     /// With the edges that lead into later trips. The block must end in a branch to itself.
-    pub fn of_loop(routine: &Routine, stmts: &[StmtId]) -> Dependences {
+    pub(crate) fn of_loop(routine: &Routine, stmts: &[StmtId]) -> Dependences {
         Dependences::new(routine, stmts, true)
     }
 
@@ -123,7 +123,7 @@ impl Dependences {
     }
 
     /// If an access goes through a pointer that the loop changes only by `addi p, p, k`, that instruction.
-    pub fn stepping_base(&self, nth: usize) -> Option<usize> {
+    pub(crate) fn stepping_base(&self, nth: usize) -> Option<usize> {
         let access =
             Some(&self.code[nth]).filter(|it| it.width().is_some() && it.symbol.is_none() && it.rs1 != Reg::ZERO)?;
         let mut assignments = (0..self.code.len()).filter(|&other| self.assigns(other) == Some(access.rs1));

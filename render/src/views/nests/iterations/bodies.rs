@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 /// An innermost loop, with any others that hold copies of the same statements, as the left-over loop of a jam does.
-pub struct Body<'n> {
+pub(super) struct Body<'n> {
     pub nest: &'n Nest,
     paths: Vec<Path>,
     /// Of the statements of the source that it holds.
@@ -18,9 +18,9 @@ pub struct Body<'n> {
 }
 
 /// For a statement, by its address, how far ahead of each unrolled loop's DO variable it works.
-pub type Offsets = FxHashMap<*const Node, Vec<(SmolStr, i64)>>;
+pub(super) type Offsets = FxHashMap<*const Node, Vec<(SmolStr, i64)>>;
 
-pub fn bodies(nest: &Nest) -> Vec<Body<'_>> {
+pub(super) fn bodies(nest: &Nest) -> Vec<Body<'_>> {
     let mut found: Vec<Body> = Vec::new();
     let mut waiting: Vec<Path> = (0..nest.body.len()).rev().map(|nth| vec![nth]).collect();
     while let Some(path) = waiting.pop() {
@@ -44,26 +44,26 @@ fn statements<'n>(nest: &'n Nest, path: &[usize]) -> Vec<&'n Node> {
 }
 
 impl<'n> Body<'n> {
-    pub fn line(&self) -> usize {
+    pub(super) fn line(&self) -> usize {
         node_at(self.nest, &self.paths[0]).line
     }
 
     /// The line of its first statement.
-    pub fn first_line(&self) -> usize {
+    pub(super) fn first_line(&self) -> usize {
         statements(self.nest, &self.paths[0])[0].line
     }
 
-    pub fn shares_statements_with(&self, other: &Body) -> bool {
+    pub(super) fn shares_statements_with(&self, other: &Body) -> bool {
         !self.spans.is_disjoint(&other.spans)
     }
 
     /// The outermost statements of the nest that it lies in.
-    pub fn tops(&self) -> Vec<usize> {
+    pub(super) fn tops(&self) -> Vec<usize> {
         self.paths.iter().map(|path| path[0]).dedup().collect()
     }
 
     /// Outermost first, and ending in its own.
-    pub fn loops(&self) -> Vec<&'n Loop> {
+    pub(super) fn loops(&self) -> Vec<&'n Loop> {
         self.loops_at(&self.paths[0])
     }
 
@@ -72,31 +72,31 @@ impl<'n> Body<'n> {
     }
 
     /// Whether a pass made this DO variable, to count tiles.
-    pub fn is_new(&self, index: &str) -> bool {
+    pub(super) fn is_new(&self, index: &str) -> bool {
         self.nest.variables.get(index).is_some_and(|it| it.is_new)
     }
 
     /// The scalars that every trip assigns before it reads them.
-    pub fn own_scalars(&self) -> BTreeSet<SmolStr> {
+    pub(super) fn own_scalars(&self) -> BTreeSet<SmolStr> {
         let found = self.paths.iter().map(|path| privacy(self.nest, path));
         found.flat_map(|it| &it.private | &it.kept).collect()
     }
 
     /// The lines of the other assignments in its outermost loop.
-    pub fn other_lines(&self) -> Vec<usize> {
+    pub(super) fn other_lines(&self) -> Vec<usize> {
         let all = self.nest.body[self.paths[0][0]].all().into_iter();
         let others = all.filter(|it| matches!(it.kind, do10_ir::nests::Kind::Assign(..)));
         others.filter(|it| !self.spans.contains(&it.span)).map(|it| it.line).dedup().collect()
     }
 
     /// Each of its statements, as if none were a copy.
-    pub fn no_offsets(&self) -> Offsets {
+    pub(super) fn no_offsets(&self) -> Offsets {
         let all = self.paths.iter().flat_map(|path| statements(self.nest, path));
         all.map(|node| (std::ptr::from_ref(node), Vec::new())).collect()
     }
 
     /// Which trip of the source each copy of a statement stands for, unless later passes have hidden that.
-    pub fn offsets(&self, source: &Body) -> Option<Offsets> {
+    pub(super) fn offsets(&self, source: &Body) -> Option<Offsets> {
         let mut offsets = self.no_offsets();
         for path in &self.paths {
             let choices = self.loops_at(path).into_iter().filter_map(|it| unrolled(it, source)).collect_vec();

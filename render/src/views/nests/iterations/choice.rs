@@ -23,13 +23,13 @@ const MOST_COLUMNS: usize = 16;
 const MOST_ARROWS_FOR_A_DOT: usize = 3;
 
 /// A caption, and the nest at some point in the pipeline.
-pub type Version<'a> = (&'a str, &'a Nest);
+pub(super) type Version<'a> = (&'a str, &'a Nest);
 
 /// A body of one of those, under its caption.
 type Side<'n> = (String, Body<'n>);
 
 /// The spaces of each innermost loop of the source, or a sentence on why it has none.
-pub fn spaces(source: &Nest, versions: &[Version]) -> Vec<Result<Spaces, Text>> {
+pub(crate) fn spaces(source: &Nest, versions: &[Version]) -> Vec<Result<Spaces, Text>> {
     let of_body = |body: Body| {
         of_body(&body, versions)
             .map_err(|why| Text::markup(&format!("The loop on line {} is not drawn, because {why}.", body.line())))

@@ -7,10 +7,10 @@ use do10_ir::nests::{Expr, Kind, Nest, Node};
 /// A named constant in a bound is made small too, if it is larger than this.
 const LARGEST_KEPT: i64 = 12;
 
-pub type Inputs = BTreeMap<Expr, i64>;
+pub(super) type Inputs = BTreeMap<Expr, i64>;
 
 /// Whatever says how far a loop goes, or how long a row is, gets `size`. An offset, a start or a step gets 1.
-pub fn inputs(nest: &Nest, size: i64, shrinks_constants: bool) -> Inputs {
+pub(super) fn inputs(nest: &Nest, size: i64, shrinks_constants: bool) -> Inputs {
     let nodes: Vec<&Node> = nest.body.iter().flat_map(Node::all).collect();
     let (mut needed, mut sizes) = (BTreeSet::new(), BTreeSet::new());
     for node in &nodes {

@@ -32,7 +32,7 @@ const COLUMNS: &[(&str, &str)] = &[
     ("output", "output"),
 ];
 
-pub fn iterations(cx: &Context) -> Sheet {
+pub(crate) fn iterations(cx: &Context) -> Sheet {
     let (nests, mut notes) = super::nests(cx);
     let is_changed = nests.iter().any(|nest| nest.is_changed);
     let sources = cx.program.origin.as_ref().filter(|_| is_changed).map(|it| it.nests().nests).unwrap_or_default();

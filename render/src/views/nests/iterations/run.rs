@@ -14,10 +14,10 @@ const MOST_WORK: usize = 100_000;
 const LARGEST_INDEX: u64 = 1 << 40;
 
 /// What went wrong, as a clause in which `backticks` mark code.
-pub type Outcome<T = ()> = Result<T, String>;
+pub(super) type Outcome<T = ()> = Result<T, String>;
 
 #[derive(Default)]
-pub struct Run<'n> {
+pub(super) struct Run<'n> {
     pub events: Vec<Event<'n>>,
     pub links: Vec<Link<'n>>,
     /// The inputs that it read.
@@ -27,14 +27,14 @@ pub struct Run<'n> {
 }
 
 /// One run of one statement.
-pub struct Event<'n> {
+pub(super) struct Event<'n> {
     pub node: &'n Node,
     /// The DO variables round it, outermost first.
     pub indices: Vec<(&'n SmolStr, i64)>,
 }
 
 /// A dependence between two events.
-pub struct Link<'n> {
+pub(super) struct Link<'n> {
     pub from: usize,
     pub to: usize,
     pub kind: Dependence,
@@ -58,7 +58,7 @@ struct Runner<'n, 'i> {
 }
 
 /// Runs some of the nest's outermost statements.
-pub fn run<'n>(nest: &'n Nest, tops: &[usize], inputs: &Inputs) -> Outcome<Run<'n>> {
+pub(super) fn run<'n>(nest: &'n Nest, tops: &[usize], inputs: &Inputs) -> Outcome<Run<'n>> {
     let (indices, memory, work, run) = Default::default();
     let mut runner = Runner { nest, values: Values::new(inputs), indices, memory, work, run };
     for &top in tops {

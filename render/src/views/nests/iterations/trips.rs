@@ -11,7 +11,7 @@ use super::inputs::Inputs;
 use super::run::{Event, Outcome, run};
 use crate::space::{Arrow, Dot, Space};
 
-pub struct Trips {
+pub(super) struct Trips {
     /// The DO variables, in the order that the source has them in.
     pub indices: Vec<SmolStr>,
     /// In the order in which they start.
@@ -26,7 +26,7 @@ pub struct Trips {
     pub ignored: BTreeSet<SmolStr>,
 }
 
-pub struct Trip {
+pub(super) struct Trip {
     /// A value for each DO variable.
     pub at: Vec<i64>,
     /// The values of the loops over tiles.
@@ -36,14 +36,14 @@ pub struct Trip {
 }
 
 /// Which loops are drawn, by their depth in the source, and the value at which each other one is held.
-pub struct Plane {
+pub(super) struct Plane {
     pub axes: Vec<usize>,
     pub held: Vec<(usize, i64)>,
 }
 
 impl Trips {
     /// Those of a body that is, or was made from, that of the source.
-    pub fn of(body: &Body, source: &Body, inputs: &Inputs) -> Outcome<Trips> {
+    pub(super) fn of(body: &Body, source: &Body, inputs: &Inputs) -> Outcome<Trips> {
         let run = run(body.nest, &body.tops(), inputs)?;
         let indices = indices(body, source).ok_or("its loops are not those of the source")?;
         let offsets = body.offsets(source);
@@ -83,12 +83,12 @@ impl Trips {
     }
 
     /// How many values the DO variable at this depth takes.
-    pub fn extent(&self, depth: usize) -> usize {
+    pub(super) fn extent(&self, depth: usize) -> usize {
         self.all.iter().map(|trip| trip.at[depth]).unique().count()
     }
 
     /// For each way to choose the axes, outermost first, the first plane that has the most trips.
-    pub fn planes(&self) -> Vec<Plane> {
+    pub(super) fn planes(&self) -> Vec<Plane> {
         let depths = 0..self.indices.len();
         let fullest = |axes: Vec<usize>| {
             let held = |trip: &Trip| {
@@ -102,7 +102,7 @@ impl Trips {
     }
 
     /// The trips in a plane that are wanted, and the dependences among them.
-    pub fn cut(&self, plane: &Plane, is_wanted: impl Fn(&[i64]) -> bool) -> Space {
+    pub(super) fn cut(&self, plane: &Plane, is_wanted: impl Fn(&[i64]) -> bool) -> Space {
         let along_axes = |values: &[i64]| plane.axes.iter().map(|&depth| values[depth]).collect_vec();
         let (mut dots, mut dot_of, mut groups) = (Vec::new(), vec![None; self.all.len()], Vec::new());
         for (nth, trip) in self.all.iter().enumerate() {

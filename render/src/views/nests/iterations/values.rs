@@ -6,7 +6,7 @@ use smol_str::SmolStr;
 
 use super::inputs::Inputs;
 
-pub struct Values<'a> {
+pub(super) struct Values<'a> {
     inputs: &'a Inputs,
     /// The scalars that the nest has assigned. One that came from data has no value.
     assigned: FxHashMap<SmolStr, Option<i64>>,
@@ -15,16 +15,16 @@ pub struct Values<'a> {
 }
 
 impl<'a> Values<'a> {
-    pub fn new(inputs: &'a Inputs) -> Values<'a> {
+    pub(super) fn new(inputs: &'a Inputs) -> Values<'a> {
         Values { inputs, assigned: FxHashMap::default(), used: Inputs::new() }
     }
 
-    pub fn assign(&mut self, name: &SmolStr, value: Option<i64>) {
+    pub(super) fn assign(&mut self, name: &SmolStr, value: Option<i64>) {
         self.assigned.insert(name.clone(), value);
     }
 
     /// An integer, or a condition as 1 or 0.
-    pub fn of(&mut self, expr: &Expr) -> Option<i64> {
+    pub(super) fn of(&mut self, expr: &Expr) -> Option<i64> {
         match expr {
             Expr::Integer(value) => Some(*value),
             Expr::Name(name) if let Some(&value) = self.assigned.get(name) => value,
