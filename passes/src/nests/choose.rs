@@ -8,7 +8,7 @@
 use do10_ir::nests::{Loop, Nest};
 use itertools::Itertools;
 
-use super::cost::{has_recurrence, likely_trips, lines, misses, streams, traffic, will_be_written_out};
+use super::cost::{Traffic, has_recurrence, likely_trips, lines, misses, streams, traffic, will_be_written_out};
 use super::editor::{Editor, Outcome, Why, why};
 use super::legality::{child, child_count, has_loop, only_loop};
 use super::{distribute, interchange, jam, reverse, scalars, tile};
@@ -254,11 +254,11 @@ fn best_jam(nest: &Nest, path: &[usize]) -> Option<Jam> {
     let index = &outer.index;
     let trips = likely_trips(outer);
     let is_directly_inside = inner_path.len() == path.len() + 1;
-    let (before, _) = traffic(&accesses, outer, 1);
+    let before = traffic(&accesses, outer, 1).loads_and_stores;
     // A short loop is jammed whole or not at all.
     let choices = if trips < FEWEST_TRIPS { vec![trips as i64] } else { vec![4, 2] };
     for copies in choices.into_iter().filter(|&copies| copies > 1) {
-        let (after, in_registers) = traffic(&accesses, outer, copies);
+        let Traffic { loads_and_stores: after, in_registers } = traffic(&accesses, outer, copies);
         if inner.body.len() * copies as usize > MOST_STATEMENTS || in_registers > MOST_IN_REGISTERS {
             continue;
         }

@@ -61,17 +61,23 @@ pub(super) fn misses(nest: &Nest, path: &[usize]) -> f64 {
     let each = |access: &&Access| {
         let loops = &access.loops[accesses.depth..];
         let trips: f64 = loops.iter().map(|it| likely_trips(it)).product();
-        trips
-            * lines(nest, access, loops[loops.len() - 1])
-            * if accesses.assigned.contains(access.name) { 2.0 } else { 1.0 }
+        let moves = if accesses.assigned.contains(access.name) { 2.0 } else { 1.0 };
+        trips * lines(nest, access, loops[loops.len() - 1]) * moves
     };
     streams(&accesses).iter().map(each).sum()
 }
 
-/// The loads and stores for each trip of an innermost loop, if so many copies along an outer one were jammed into it,
-/// and no element were loaded or stored twice. Elements that stay put are taken to be in registers; this counts them
-/// too.
-pub(super) fn traffic(inner: &Accesses, outer: &Loop, copies: i64) -> (f64, usize) {
+/// What an innermost loop asks of memory and of the registers.
+pub(super) struct Traffic {
+    /// For each trip of the original loops.
+    pub(super) loads_and_stores: f64,
+    /// The accesses to elements that stay put, which are taken to be in registers.
+    pub(super) in_registers: usize,
+}
+
+/// That of an innermost loop, if so many copies along an outer one were jammed into it, and no element were loaded or
+/// stored twice.
+pub(super) fn traffic(inner: &Accesses, outer: &Loop, copies: i64) -> Traffic {
     let mut all = Vec::new();
     for nth in 0..copies {
         let value = (Linear::name(&outer.index) + nth * outer.step.integer().unwrap_or(1)).expr();
@@ -82,7 +88,7 @@ pub(super) fn traffic(inner: &Accesses, outer: &Loop, copies: i64) -> (f64, usiz
     }
     let moves = |subscripts: &[Expr]| subscripts.iter().any(|it| !inner.is_invariant(it));
     let (moving, still): (Vec<_>, Vec<_>) = all.into_iter().unique().partition(|(_, subscripts, _)| moves(subscripts));
-    (moving.len() as f64 / copies as f64, still.len())
+    Traffic { loads_and_stores: moving.len() as f64 / copies as f64, in_registers: still.len() }
 }
 
 /// Whether a trip of the loop is sure to need what an earlier one worked out.

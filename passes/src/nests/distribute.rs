@@ -9,7 +9,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::editor::{Editor, Outcome, SHAPE, replace, why, with_body};
 use super::expand;
-use super::legality::{child, only_loop, provisos, sibling, steady_bounds};
+use super::legality::{child, no_inner_loop, only_loop, provisos, sibling, steady_bounds};
 use crate::analysis::nests::{Accesses, Names, loop_at, node_at, privacy, spelt};
 use crate::pass::{Needs, Pass};
 
@@ -23,6 +23,9 @@ pub(crate) const PASS: Pass = Pass {
     ..Pass::PLAIN
 };
 
+/// Some statements of a loop, by their places in its body, in order.
+type Group = Vec<usize>;
+
 /// Gives how many loops it made. Neighbours stay together unless one of them `stands_alone`.
 pub(super) fn split(editor: &mut Editor, path: &[usize], stands_alone: fn(&Node) -> bool) -> Outcome<usize> {
     let mut count = 0;
@@ -32,16 +35,11 @@ pub(super) fn split(editor: &mut Editor, path: &[usize], stands_alone: fn(&Node)
             return Err(why(SHAPE, format!("The `{}` loop has only one statement.", it.index)));
         }
         steady_bounds(&accesses, &[it])?;
-        let is_sociable = |group: &Vec<usize>| !group.iter().any(|&nth| stands_alone(&it.body[nth]));
-        let groups = components(nest, path, &accesses)?.into_iter().coalesce(|one, next| {
-            if is_sociable(&one) && is_sociable(&next) {
-                Ok([one, next].concat().into_iter().sorted().collect())
-            } else {
-                Err((one, next))
-            }
-        });
-        let statements = |group: Vec<usize>| group.into_iter().map(|nth| it.body[nth].clone()).collect();
-        let loops = groups.map(|group| node.with(Kind::Loop(with_body(it, statements(group))))).collect_vec();
+        let mut loops = Vec::new();
+        for group in join_neighbours(components(nest, path, &accesses)?, |nth| stands_alone(&it.body[nth])) {
+            let statements = group.into_iter().map(|nth| it.body[nth].clone()).collect();
+            loops.push(node.with(Kind::Loop(with_body(it, statements))));
+        }
         count = loops.len();
         replace(changed, path, loops);
         let end = provisos(&accesses, &local_scalars(nest, path));
@@ -54,10 +52,30 @@ pub(super) fn split(editor: &mut Editor, path: &[usize], stands_alone: fn(&Node)
     Ok(count)
 }
 
-/// In an order that the dependences allow, and otherwise in that of the text.
-fn components(nest: &Nest, path: &[usize], accesses: &Accesses) -> Outcome<Vec<Vec<usize>>> {
-    let (it, mut graph, mut backward) = (loop_at(nest, path), DiGraph::<(), ()>::new(), None);
-    it.body.iter().for_each(|_| _ = graph.add_node(()));
+/// Joins each group to the one before it, unless either has a statement that stands alone.
+fn join_neighbours(groups: Vec<Group>, stands_alone: impl Fn(usize) -> bool) -> Vec<Group> {
+    let may_join = |group: &Group| !group.iter().any(|&nth| stands_alone(nth));
+    let mut joined: Vec<Group> = Vec::new();
+    for group in groups {
+        match joined.last_mut() {
+            Some(last) if may_join(last) && may_join(&group) => {
+                last.extend(group);
+                last.sort_unstable();
+            }
+            _ => joined.push(group),
+        }
+    }
+    joined
+}
+
+/// The strongly connected components of the loop's statements, unless there is only one.
+fn components(nest: &Nest, path: &[usize], accesses: &Accesses) -> Outcome<Vec<Group>> {
+    let it = loop_at(nest, path);
+    let mut graph = DiGraph::<(), ()>::new();
+    for _ in &it.body {
+        graph.add_node(());
+    }
+    let mut backward = None;
     let local = local_scalars(nest, path);
     for dependence in accesses.dependences() {
         let [from, to] = [dependence.source, dependence.sink].map(|end| end.path[path.len()]);
@@ -66,12 +84,12 @@ fn components(nest: &Nest, path: &[usize], accesses: &Accesses) -> Outcome<Vec<V
             backward = backward.or((to < from).then_some(dependence));
         }
     }
-    let mut waiting = petgraph::algo::kosaraju_scc(&graph)
+    let groups = petgraph::algo::kosaraju_scc(&graph)
         .into_iter()
         .map(|it| it.into_iter().map(NodeIndex::index).sorted().collect_vec())
         .sorted()
         .collect_vec();
-    if let ([_], Some(dependence)) = (&waiting[..], backward) {
+    if let ([_], Some(dependence)) = (&groups[..], backward) {
         let (index, vector) = (&it.index, spelt(&dependence.vectors[0].directions));
         let text = format!(
             "The statements of the `{index}` loop all lie on cycles with one another. One that leads back is \
@@ -80,17 +98,19 @@ fn components(nest: &Nest, path: &[usize], accesses: &Accesses) -> Outcome<Vec<V
         );
         return Err(why("cycle", text));
     }
+    Ok(in_topological_order(groups, &graph))
+}
+
+/// In an order that the dependences allow, and otherwise in that of the text.
+fn in_topological_order(mut waiting: Vec<Group>, graph: &DiGraph<(), ()>) -> Vec<Group> {
+    let has_edge = |(&from, &to): (&usize, &usize)| graph.contains_edge(NodeIndex::new(from), NodeIndex::new(to));
+    let leads_to = |from: &Group, to: &Group| from != to && itertools::iproduct!(from, to).any(has_edge);
     let mut ordered = Vec::new();
     while !waiting.is_empty() {
-        let leads_to = |from: &Vec<usize>, to: &Vec<usize>| {
-            from != to
-                && itertools::iproduct!(from, to)
-                    .any(|(&a, &b)| graph.contains_edge(NodeIndex::new(a), NodeIndex::new(b)))
-        };
         let ready = waiting.iter().position(|group| !waiting.iter().any(|other| leads_to(other, group)));
         ordered.push(waiting.remove(ready.expect("components have no cycles among them")));
     }
-    Ok(ordered)
+    ordered
 }
 
 /// The scalars that pass no value from one statement of a loop to another: each that names one is a loop that has it to
@@ -126,7 +146,7 @@ pub(super) fn each_perfect(
     let it = loop_at(editor, path);
     let index = it.index.clone();
     if it.body.iter().all(|node| node.as_loop().is_none()) {
-        return Err(why(SHAPE, format!("The `{index}` loop has no loop directly inside it.")));
+        return Err(no_inner_loop(it));
     } else if only_loop(it).is_some() {
         return work(editor, path);
     }

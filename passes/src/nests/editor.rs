@@ -58,18 +58,14 @@ impl<'a> Editor<'a> {
     ) -> Outcome {
         let mut after = Nest::clone(&self.nest);
         let mut why = edit(&self.nest, &mut after)?;
-        if !std::mem::replace(&mut after.is_changed, true) {
+        if !after.is_changed {
+            after.is_changed = true;
             why.text += &endings::keep_last_values(&self.nest, &mut after)?;
         }
         if pass != super::parallel::PASS.name && unmark(&mut after) {
             why.text += " Loops that were marked as parallel no longer are.";
         }
-        let nodes = after.body.iter().chain(&after.endings).flat_map(Node::all);
-        let exprs =
-            nodes.flat_map(Node::exprs).chain(after.variables.values().flat_map(|it| it.bounds.iter().flatten()));
-        let calls =
-            |name: &str| exprs.clone().any(|expr| expr.has(&|it| matches!(it, Expr::Call(own, _) if own == name)));
-        if let Some(name) = after.hidden.iter().find(|name| calls(name)) {
+        if let Some(name) = after.hidden.iter().find(|name| calls(&after, name)) {
             let text =
                 format!("The new loops would need the intrinsic `{name}`, but here that name means something else.");
             return Err(Why { rule: "hidden", text });
@@ -113,7 +109,15 @@ impl Deref for Editor<'_> {
     }
 }
 
-/// Whether any loop was marked.
+/// Whether a nest calls an intrinsic, in a statement or in the bounds of an array.
+fn calls(nest: &Nest, intrinsic: &str) -> bool {
+    let in_statements = nest.body.iter().chain(&nest.endings).flat_map(Node::all).flat_map(Node::exprs);
+    let in_bounds = nest.variables.values().flat_map(|it| it.bounds.iter().flatten());
+    let is_call = |part: &Expr| matches!(part, Expr::Call(name, _) if name == intrinsic);
+    in_statements.chain(in_bounds).any(|expr| expr.has(&is_call))
+}
+
+/// Takes away the marks of parallel loops, and says whether there were any.
 fn unmark(nest: &mut Nest) -> bool {
     let mut found = false;
     for top in &mut nest.body {

@@ -30,8 +30,8 @@ pub(super) fn keep_last_values(before: &Nest, after: &mut Nest) -> Outcome<Strin
 fn skeleton(nest: &Nest, nodes: &[Node]) -> Outcome<Vec<Node>> {
     let mut kept = Vec::new();
     for node in nodes {
-        let loops = node.all().into_iter().filter_map(Node::as_loop);
-        let Some(live) = { loops }.find(|it| nest.variables[&it.index].is_live) else { continue };
+        let mut loops = node.all().into_iter().filter_map(Node::as_loop);
+        let Some(live) = loops.find(|it| nest.variables[&it.index].is_live) else { continue };
         let varies =
             nest.body.iter().flat_map(Node::assigned).any(|name| node.exprs().iter().any(|it| it.mentions(name)));
         let Some(it) = node.as_loop().filter(|_| !varies) else {
@@ -62,7 +62,12 @@ fn last_value(it: &Loop) -> Expr {
     value.integer().map_or(value, Expr::Integer)
 }
 
-/// It is zero or less if there are none.
+/// The value of the DO variable on the last trip, for a loop with this constant step.
+pub(super) fn on_last_trip(it: &Loop, step: i64) -> Expr {
+    (Linear::of(&it.first) + (Linear::of(&trips(it)) - 1).times(step)).expr()
+}
+
+/// How many trips a loop makes. It is zero or less if there are none.
 pub(super) fn trips(it: &Loop) -> Expr {
     let reach = Linear::of(&it.last) - Linear::of(&it.first) + Linear::of(&it.step);
     match it.step.integer() {

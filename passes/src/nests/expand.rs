@@ -3,11 +3,11 @@
 //! A scalar that each trip assigns before it reads becomes an array, with an element for each trip. The dependences
 //! that it had between trips are gone, at the price of memory.
 
-use do10_ir::nests::{Expr, Kind, Linear, Nest, Node};
+use do10_ir::nests::{Expr, Kind, Linear, Loop, Nest, Node};
 
 use super::distribute::local_scalars;
 use super::editor::{Editor, Outcome, SHAPE, replace, why};
-use super::endings::trips;
+use super::endings::on_last_trip;
 use super::legality::{constant_step, if_entered, listed, may_fail, steady_bounds};
 use crate::analysis::nests::{Accesses, Ends, around, loop_at, node_at, privacy};
 use crate::pass::{Needs, Pass};
@@ -37,28 +37,29 @@ pub(super) fn expand(editor: &mut Editor, path: &[usize], only_shared: bool) -> 
         }
         let ends = constant_step(it)?;
         steady_bounds(&Accesses::of(nest, path), &[it])?;
-        let bounds = room(nest, path, &ends).ok_or_else(|| {
-            why(
-                "bounds-limit",
-                format!(
-                    "do10 cannot tell, above the nest, how far `{}` will range, so it cannot make the array.",
-                    it.index
-                ),
-            )
-        })?;
+        let Some(bounds) = room(nest, path, &ends) else {
+            let text = format!(
+                "do10 cannot tell, above the nest, how far `{}` will range, so it cannot make the array.",
+                it.index
+            );
+            return Err(why("bounds-limit", text));
+        };
 
         let (mut expanded, mut last_values) = (Node { comments: Vec::new(), ..node.clone() }, Vec::new());
-        let last_trip = Linear::of(&it.first) + (Linear::of(&trips(it)) - 1).times(ends.step);
+        let last_trip = on_last_trip(it, ends.step);
         for scalar in &scalars {
             let array = changed.declare_like(scalar, &[&format!("{scalar}_each")], Some(bounds.clone()));
             let element = |at: Expr| Expr::Element(array.clone(), vec![at]);
             expanded.replace(&|expr| expr.is_name(scalar).then(|| element(Expr::Name(it.index.clone()))));
             if own.kept.contains(scalar) {
-                last_values.push(node.with(Kind::Assign(Expr::Name(scalar.clone()), element(last_trip.expr()))));
+                last_values.push(node.with(Kind::Assign(Expr::Name(scalar.clone()), element(last_trip.clone()))));
             }
         }
-        let afterwards = if last_values.is_empty() { last_values } else { if_entered(nest, path, last_values) };
-        replace(changed, path, [vec![expanded], afterwards].concat());
+        let mut nodes = vec![expanded];
+        if !last_values.is_empty() {
+            nodes.extend(if_entered(nest, path, last_values));
+        }
+        replace(changed, path, nodes);
         Ok(why(
             "private",
             format!("Expanded {} along `{}`: no trip reads a value that another gave.", listed(&scalars), it.index),
@@ -66,22 +67,40 @@ pub(super) fn expand(editor: &mut Editor, path: &[usize], only_shared: bool) -> 
     })
 }
 
-/// Bounds that hold wherever the loop runs, and that can be worked out above its nest.
+/// The bounds of the new array. They hold wherever the loop runs, and can be worked out above its nest.
 fn room(nest: &Nest, path: &[usize], ends: &Ends) -> Option<[Expr; 2]> {
-    let wholes: Vec<Accesses> = (0..nest.body.len())
-        .filter(|&nth| nest.body[nth].as_loop().is_some())
-        .map(|nth| Accesses::of(nest, &[nth]))
-        .collect();
-    let outermost = |bound: &Linear, sign: i64| {
-        let mut bound = bound.clone();
-        for it in around(nest, path).into_iter().rev().filter(|it| Ends::of(it).is_some()) {
-            let ends = Ends::of(it)?;
-            bound = bound.at(
-                &it.index,
-                if bound.coefficient(&it.index) * sign > 0 { ends.highs.last()? } else { ends.lows.last()? },
-            );
+    let mut top_loops = Vec::new();
+    for (nth, node) in nest.body.iter().enumerate() {
+        if node.as_loop().is_some() {
+            top_loops.push(Accesses::of(nest, &[nth]));
         }
-        Some(bound.expr()).filter(|bound| !may_fail(bound) && wholes.iter().all(|whole| whole.is_invariant(bound)))
-    };
-    Some([ends.lows.iter().find_map(|low| outermost(low, -1))?, ends.highs.iter().find_map(|high| outermost(high, 1))?])
+    }
+    let is_known_above = |bound: &Expr| !may_fail(bound) && top_loops.iter().all(|top| top.is_invariant(bound));
+
+    // The index keeps within each of its bounds, so any one on each side will do.
+    let outer = around(nest, path);
+    let low = ends.lows.iter().filter_map(|low| extreme(low, Extreme::Least, &outer)).find(is_known_above)?;
+    let high = ends.highs.iter().filter_map(|high| extreme(high, Extreme::Greatest, &outer)).find(is_known_above)?;
+    Some([low, high])
+}
+
+#[derive(Clone, Copy)]
+enum Extreme {
+    Least,
+    Greatest,
+}
+
+/// How far a bound can go as the outer loops run. From the inside out, each index gives way to one end of its range.
+fn extreme(bound: &Linear, wanted: Extreme, outer: &[&Loop]) -> Option<Expr> {
+    let mut bound = bound.clone();
+    for it in outer.iter().rev() {
+        let Some(ends) = Ends::of(it) else { continue };
+        let is_at_high_end = match wanted {
+            Extreme::Least => bound.coefficient(&it.index) < 0,
+            Extreme::Greatest => bound.coefficient(&it.index) > 0,
+        };
+        let end = if is_at_high_end { ends.highs.last()? } else { ends.lows.last()? };
+        bound = bound.at(&it.index, end);
+    }
+    Some(bound.expr())
 }

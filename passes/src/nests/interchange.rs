@@ -1,7 +1,7 @@
 //! Loop interchange (Allen and Kennedy, section 5.2).
 //!
-//! Swapping two loops swaps two entries of each direction vector. It is wrong just where `(<, >)` would become `(>,
-//! <)`, since the sink would then come before the source.
+//! Swapping two loops swaps two entries of each direction vector. It is wrong just where `(<, >)` would become
+//! `(>, <)`, since the sink would then come before the source.
 
 use do10_ir::nests::{Kind, Linear, Loop, Node};
 

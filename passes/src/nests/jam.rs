@@ -5,9 +5,9 @@
 
 use do10_ir::nests::{Expr, Kind, Linear, Loop, Node};
 
-use super::editor::{Editor, Outcome, SHAPE, replace, why, with_body};
+use super::editor::{Editor, Outcome, replace, why, with_body};
 use super::endings::trips;
-use super::legality::{bounds_mention, constant_step, obstacle, own_scalars, provisos, steady_bounds};
+use super::legality::{bounds_mention, constant_step, no_inner_loop, obstacle, own_scalars, provisos, steady_bounds};
 use crate::Options;
 use crate::analysis::nests::{Accesses, Dependence, Direction, loop_at, node_at, spelt};
 use crate::pass::{Needs, Pass};
@@ -28,7 +28,7 @@ pub(super) fn jam(editor: &mut Editor, path: &[usize], copies: i64) -> Outcome {
         let (node, it, accesses) = (node_at(nest, path), loop_at(nest, path), Accesses::of(nest, path));
         let (index, inner) = (&it.index, fused_loops(&it.body));
         if inner.is_empty() {
-            return Err(why(SHAPE, format!("The `{index}` loop has no loop directly inside it.")));
+            return Err(no_inner_loop(it));
         }
         let step = constant_step(it)?.step;
         steady_bounds(&accesses, &[&[it], &inner[..]].concat())?;
@@ -53,13 +53,22 @@ pub(super) fn jam(editor: &mut Editor, path: &[usize], copies: i64) -> Outcome {
         // Each copy has scalars of its own. The last keeps their names, and so leaves the right values in them.
         let mut bodies = Vec::new();
         for nth in 0..copies {
-            let (mut body, value) = (it.body.clone(), (Linear::name(index) + nth * step).expr());
-            body.iter_mut().for_each(|node| node.replace(&|expr| expr.is_name(index).then(|| value.clone())));
-            for scalar in scalars.iter().filter(|_| nth < copies - 1) {
-                let name = changed.declare_like(scalar, &[scalar], None);
-                body.iter_mut().for_each(|node| node.rename(scalar, &name));
+            let mut body = it.body.clone();
+            let value = (Linear::name(index) + nth * step).expr();
+            for node in &mut body {
+                node.replace(&|expr| expr.is_name(index).then(|| value.clone()));
             }
-            body.iter_mut().filter(|_| nth > 0).for_each(|node| node.each_mut(&mut |node| node.comments.clear()));
+            if nth < copies - 1 {
+                for scalar in &scalars {
+                    let name = changed.declare_like(scalar, &[scalar], None);
+                    for node in &mut body {
+                        node.rename(scalar, &name);
+                    }
+                }
+            }
+            if nth > 0 {
+                clear_comments(&mut body);
+            }
             bodies.push(body);
         }
         let last = (Linear::of(&it.last) - (copies - 1) * step).expr();
@@ -86,6 +95,7 @@ fn is_overtaken(dependence: &Dependence, directions: &[Direction]) -> bool {
         && inner.map_or(dependence.source.path > dependence.sink.path, |&it| it == Direction::Earlier)
 }
 
+/// One body from several copies. The copies of a loop become one loop, and those of any other statement stand together.
 fn jammed(mut bodies: Vec<Vec<Node>>) -> Vec<Node> {
     let mut nodes = Vec::new();
     while !bodies[0].is_empty() {
@@ -106,6 +116,13 @@ fn left_over(it: &Loop, copies: i64, step: i64) -> Option<Loop> {
     let count = Linear::of(&Expr::Call("mod".into(), vec![trips(it), Expr::Integer(copies)]));
     let end = Linear::of(&it.first) + Linear::of(&trips(it)).times(step);
     let mut rest = Loop { first: (end - count.clone().times(step)).expr(), ..it.clone() };
-    rest.body.iter_mut().for_each(|node| node.each_mut(&mut |node| node.comments.clear()));
+    clear_comments(&mut rest.body);
     count.value().is_none_or(|count| count > 0).then_some(rest)
+}
+
+/// Only the first copy of a statement keeps its comments.
+fn clear_comments(body: &mut [Node]) {
+    for node in body {
+        node.each_mut(&mut |node| node.comments.clear());
+    }
 }

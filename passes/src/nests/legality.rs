@@ -2,7 +2,7 @@
 
 use do10_ir::nests::{Expr, Kind, Linear, Loop, Nest, Node};
 
-use super::editor::{Outcome, why};
+use super::editor::{Outcome, SHAPE, Why, why};
 use crate::analysis::nests::{
     Accesses, Dependence, Direction, Ends, Names, Privacy, always_holds, around, node_at, privacy,
 };
@@ -63,17 +63,14 @@ pub(super) fn movable_ends(it: &Loop, outer: &[&Loop]) -> Outcome<Ends> {
     }
     for other in outer.iter().filter(|other| it.first.mentions(&other.index) || it.last.mentions(&other.index)) {
         let is_simple = |bound: &Linear| bound.is_affine_in(&other.index) && bound.coefficient(&other.index).abs() <= 1;
-        if !ends.all().all(is_simple) || ends.step.abs() != 1 || other.step.integer().is_none_or(|step| step.abs() != 1)
-        {
+        let has_unit_steps = ends.step.abs() == 1 && other.step.integer().is_some_and(|step| step.abs() == 1);
+        if !ends.all().all(is_simple) || !has_unit_steps {
             let (inner, outer) = (&it.index, &other.index);
-            return Err(why(
-                "bounds-limit",
-                format!(
-                    "The bounds of the `{inner}` loop depend on `{outer}`. do10 can turn such bounds round only if \
-                     both steps \
-                 are 1 or -1, and `{outer}` is merely added or subtracted."
-                ),
-            ));
+            let text = format!(
+                "The bounds of the `{inner}` loop depend on `{outer}`. do10 can turn such bounds round only if both \
+                 steps are 1 or -1, and `{outer}` is merely added or subtracted."
+            );
+            return Err(why("bounds-limit", text));
         }
     }
     Ok(ends)
@@ -104,9 +101,19 @@ pub(super) fn if_entered(nest: &Nest, path: &[usize], nodes: Vec<Node>) -> Vec<N
     vec![node.with(Kind::If(condition, nodes, Vec::new()))]
 }
 
+/// The refusal of a pass that works on a loop and one inside it.
+pub(super) fn no_inner_loop(it: &Loop) -> Why {
+    why(SHAPE, format!("The `{}` loop has no loop directly inside it.", it.index))
+}
+
 /// The loop that is all of another's body.
 pub(super) fn only_loop(it: &Loop) -> Option<&Loop> {
     if let [only] = &it.body[..] { only.as_loop() } else { None }
+}
+
+/// A loop, the one that is all of its body, and so on inwards.
+pub(super) fn perfect_nest(outermost: &Loop) -> Vec<&Loop> {
+    std::iter::successors(Some(outermost), |it| only_loop(it)).collect()
 }
 
 pub(super) fn has_loop(it: &Loop) -> bool {

@@ -28,7 +28,7 @@ pub(crate) use editor::{Editor, Outcome};
 use legality::child_count;
 
 use crate::analysis::nests::{Path, node_at};
-use crate::analysis::{Analyses, Facts, Precision};
+use crate::analysis::{Aliases, Analyses, Facts, Precision};
 use crate::pipeline::Invocation;
 
 /// Every two accesses are compared, in three directions for each loop. A nest that could take more is left alone.
@@ -117,17 +117,23 @@ fn visit(editor: &mut Editor, invocation: &Invocation, path: &mut Path) {
 /// Why the dependences of a nest cannot be found, if they cannot: a clause in which `backticks` mark code.
 pub fn objection(nest: &Nest, routine: &Routine, facts: Facts) -> Option<String> {
     let aliases = facts.aliases(routine);
-    let places = || nest.variables.keys().filter_map(|name| Some((name, aliases.place(routine.lookup(name)?))));
+    too_large(nest).or_else(|| shared_storage(nest, routine, aliases))
+}
+
+/// Dependences are found by name, so nothing that the nest assigns may have a second name in it.
+fn shared_storage(nest: &Nest, routine: &Routine, aliases: &Aliases) -> Option<String> {
+    let places: Vec<_> =
+        nest.variables.keys().filter_map(|name| Some((name, aliases.place(routine.lookup(name)?)))).collect();
     let assigned: BTreeSet<_> =
         nest.body.iter().flat_map(|top| top.assigned().into_iter().chain(top.indices())).collect();
-    too_large(nest).or_else(|| {
-        let mut pairs = places()
-            .filter(|(name, _)| assigned.contains(name))
-            .flat_map(|one| places().map(move |other| (one, other)));
-        let ((one, _), (other, _)) =
-            pairs.find(|&((one, ours), (other, theirs))| one != other && aliases.may_alias(ours, theirs))?;
-        Some(format!("`{one}` and `{other}` may be the same storage"))
-    })
+    for &(one, ours) in places.iter().filter(|(name, _)| assigned.contains(name)) {
+        for &(other, theirs) in &places {
+            if one != other && aliases.may_alias(ours, theirs) {
+                return Some(format!("`{one}` and `{other}` may be the same storage"));
+            }
+        }
+    }
+    None
 }
 
 fn too_large(nest: &Nest) -> Option<String> {

@@ -3,7 +3,7 @@
 use do10_ir::nests::{Linear, Nest};
 
 use super::editor::{Editor, Outcome, loop_mut, why};
-use super::endings::trips;
+use super::endings::on_last_trip;
 use super::legality::{constant_step, obstacle};
 use crate::analysis::nests::{Accesses, Direction, Privacy, loop_at, privacy, spelt};
 use crate::pass::{Needs, Pass};
@@ -26,11 +26,12 @@ pub(super) fn reverse(editor: &mut Editor, path: &[usize]) -> Outcome {
         // With a longer step, the last trip may fall short of the bound.
         let start = match step {
             1 | -1 => it.last.clone(),
-            _ => (Linear::of(&it.first) + (Linear::of(&trips(it)) - 1).times(step)).expr(),
+            _ => on_last_trip(it, step),
         };
         let reversed = loop_mut(changed, path);
-        (reversed.first, reversed.last, reversed.step) =
-            (start, it.first.clone(), Linear::of(&it.step).times(-1).expr());
+        reversed.first = start;
+        reversed.last = it.first.clone();
+        reversed.step = Linear::of(&it.step).times(-1).expr();
         Ok(why("carries-nothing", format!("Reversed the `{}` loop: no trip needs another to be done first.", it.index)))
     })
 }

@@ -21,6 +21,9 @@ pub(crate) const PASS: Pass = Pass {
     ..Pass::PLAIN
 };
 
+/// A reason lists this many elements, and counts the rest.
+const MOST_NAMED: usize = 4;
+
 /// All the accesses of the loop that name one element alike.
 struct Group<'a, 'n> {
     members: Vec<&'a Access<'n>>,
@@ -63,7 +66,6 @@ pub(super) fn replace_elements(editor: &mut Editor, path: &[usize]) -> Outcome {
         let nodes: Vec<Node> = [above, vec![new_loop], below].concat();
         replace(changed, path, if nodes.len() > 1 { if_entered(nest, path, nodes) } else { nodes });
 
-        const MOST_NAMED: usize = 4;
         let named = listed(groups.iter().take(MOST_NAMED).map(|group| group.members[0].reference));
         let more = if groups.len() > MOST_NAMED {
             format!(", and {} more,", groups.len() - MOST_NAMED)

@@ -5,8 +5,8 @@
 
 use do10_ir::nests::{Kind, Linear};
 
-use super::editor::{Editor, Outcome, SHAPE, loop_mut, why};
-use super::legality::constant_step;
+use super::editor::{Editor, Outcome, loop_mut, why};
+use super::legality::{constant_step, no_inner_loop};
 use crate::Options;
 use crate::analysis::nests::loop_at;
 use crate::pass::{Needs, Pass};
@@ -29,14 +29,18 @@ fn skew(editor: &mut Editor, path: &[usize], factor: i64) -> Outcome {
             let Kind::Loop(inner) = &mut node.kind else { continue };
             let mut ends = constant_step(inner)?;
             let shift = Linear::name(&outer.index).times(factor * constant_step(outer)?.step.signum() * ends.step);
-            ends.lows.iter_mut().chain(&mut ends.highs).for_each(|bound| *bound = bound.clone() + shift.clone());
+            for bound in ends.lows.iter_mut().chain(&mut ends.highs) {
+                *bound = bound.clone() + shift.clone();
+            }
             ends.apply_to(inner);
             let (index, old) = (&inner.index, (Linear::name(&inner.index) - shift).expr());
-            inner.body.iter_mut().for_each(|node| node.replace(&|expr| expr.is_name(index).then(|| old.clone())));
+            for node in &mut inner.body {
+                node.replace(&|expr| expr.is_name(index).then(|| old.clone()));
+            }
             skewed.push(format!("`{old}` stands for the old `{index}`"));
         }
         if skewed.is_empty() {
-            return Err(why(SHAPE, format!("The `{}` loop has no loop directly inside it.", outer.index)));
+            return Err(no_inner_loop(outer));
         }
         skewed.dedup();
         Ok(why(

@@ -7,7 +7,7 @@ use do10_ir::nests::{Expr, Kind, Linear, Loop, Nest, Node};
 
 use super::distribute;
 use super::editor::{Editor, Outcome, replace, why, with_body};
-use super::legality::{listed, movable_ends, obstacle, only_loop, own_scalars, provisos, steady_bounds};
+use super::legality::{listed, movable_ends, obstacle, own_scalars, perfect_nest, provisos, steady_bounds};
 use crate::Options;
 use crate::analysis::nests::{Accesses, Direction, Ends, Names, loop_at, node_at, spelt};
 use crate::pass::{Needs, Pass};
@@ -26,7 +26,7 @@ pub(crate) const PASS: Pass = Pass {
 /// Tiles as many loops as it can, from the one at the path inwards.
 pub(super) fn tile(editor: &mut Editor, path: &[usize], size: i64) -> Outcome {
     editor.change(PASS.name, path, |nest, changed| {
-        let mut band: Vec<&Loop> = std::iter::successors(Some(loop_at(nest, path)), |it| only_loop(it)).collect();
+        let mut band = perfect_nest(loop_at(nest, path));
         let (accesses, mut stopped_by) = (Accesses::of(nest, path), String::new());
         while let Err(refusal) = check(nest, path, &accesses, &band) {
             stopped_by =
@@ -47,7 +47,8 @@ pub(super) fn tile(editor: &mut Editor, path: &[usize], size: i64) -> Outcome {
         let nodes: Vec<&Node> =
             std::iter::successors(Some(node_at(nest, path)), |node| node.children().next()).take(band.len()).collect();
         let mut body = band[band.len() - 1].body.clone();
-        for (nth, it) in tiles.into_iter().chain(points).enumerate().collect::<Vec<_>>().into_iter().rev() {
+        let new_loops = [tiles, points].concat();
+        for (nth, it) in new_loops.into_iter().enumerate().rev() {
             let node = nodes[nth % band.len()];
             let comments = if nth > band.len() { node.comments.clone() } else { Vec::new() };
             body = vec![Node { comments, ..node.with(Kind::Loop(Loop { body, ..it })) }];
@@ -60,6 +61,7 @@ pub(super) fn tile(editor: &mut Editor, path: &[usize], size: i64) -> Outcome {
     })
 }
 
+/// Whether a band of loops may be tiled.
 fn check(nest: &Nest, path: &[usize], accesses: &Accesses, band: &[&Loop]) -> Outcome {
     steady_bounds(accesses, band)?;
     for (nth, it) in band.iter().enumerate() {
@@ -109,7 +111,8 @@ fn cut(it: &Loop, index: smol_str::SmolStr, size: i64, band: &[&Loop], outer: &[
         Ends { lows, highs, ..ends }.apply_to(&mut over_tiles);
     } else {
         // A strip then never starts before the loop does.
-        if ends.step > 0 { &mut point.lows } else { &mut point.highs }.truncate(1);
+        let starts = if ends.step > 0 { &mut point.lows } else { &mut point.highs };
+        starts.truncate(1);
     }
     point.apply_to(&mut within);
     [over_tiles, within]

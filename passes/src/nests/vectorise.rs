@@ -8,7 +8,7 @@ use do10_ir::nests::{Expr, Kind, Linear, Loop, Node};
 use super::distribute::split_by_any_means;
 use super::editor::{Editor, Outcome, Why, replace, why};
 use super::legality::{
-    child, child_count, constant_step, if_entered, listed, may_fail, obstacle, only_loop, sibling, steady_bounds,
+    child, child_count, constant_step, if_entered, listed, may_fail, obstacle, perfect_nest, sibling, steady_bounds,
 };
 use crate::analysis::nests::{self, Accesses, Direction, loop_at, node_at, spelt};
 use crate::pass::{Needs, Pass};
@@ -31,7 +31,9 @@ fn vectorise(editor: &mut Editor, path: &[usize], _: i64) -> Outcome {
         is_done |= make_array_statements(editor, &sibling(path, nth), &mut refusals);
     }
     if is_done {
-        refusals.into_iter().for_each(|refusal| editor.decline(PASS.name, path, refusal));
+        for refusal in refusals {
+            editor.decline(PASS.name, path, refusal);
+        }
         return Ok(());
     }
     let has_if = node_at(editor, path).all().iter().any(|node| matches!(node.kind, Kind::If(..)));
@@ -59,21 +61,25 @@ fn distribute_fully(editor: &mut Editor, path: &[usize], refusals: &mut Vec<Why>
 /// Whether any was made.
 fn make_array_statements(editor: &mut Editor, path: &[usize], refusals: &mut Vec<Why>) -> bool {
     let Some(it) = node_at(editor, path).as_loop() else { return false };
-    let (count, innermost) =
-        (it.body.len(), std::iter::successors(Some(it), |it| only_loop(it)).last().expect("there is one"));
+    let count = it.body.len();
+    let innermost = perfect_nest(it).pop().expect("there is one");
     if let [Node { kind: Kind::Assign(..), .. }] = innermost.body[..] {
         match array_statement(editor, path) {
             Ok(()) => return true,
             Err(refusal) => refusals.push(refusal),
         }
     }
-    (0..count).rev().fold(false, |is_done, nth| make_array_statements(editor, &child(path, nth), refusals) | is_done)
+    let mut is_done = false;
+    for nth in (0..count).rev() {
+        is_done |= make_array_statements(editor, &child(path, nth), refusals);
+    }
+    is_done
 }
 
 /// The loop at the path holds only loops, one within another, and in the last of them one assignment.
 fn array_statement(editor: &mut Editor, path: &[usize]) -> Outcome {
     editor.change(PASS.name, path, |nest, changed| {
-        let loops: Vec<&Loop> = std::iter::successors(Some(loop_at(nest, path)), |it| only_loop(it)).collect();
+        let loops = perfect_nest(loop_at(nest, path));
         let (statement, accesses) = (&loops[loops.len() - 1].body[0], Accesses::of(nest, path));
         let Kind::Assign(target, value) = &statement.kind else { unreachable!("it is an assignment") };
         // An array statement reads all before it stores anything, which is just what an anti dependence asks for.
@@ -87,31 +93,34 @@ fn array_statement(editor: &mut Editor, path: &[usize]) -> Outcome {
             ));
         }
         steady_bounds(&accesses, &loops)?;
-        loops.iter().try_for_each(|it| constant_step(it).map(drop))?;
+        for it in &loops {
+            constant_step(it)?;
+        }
         let indices = listed(loops.iter().map(|it| &it.index));
-        let (target, value) = sections(target, value, &loops).ok_or_else(|| {
-            why(
-                "no-sections",
-                format!("The statement on line {} could be done at once along {indices}, but sections cannot say so.", statement.line),
-            )
-        })?;
+        let line = statement.line;
+        let Some((target, value)) = sections(target, value, &loops) else {
+            let text = format!(
+                "The statement on line {line} could be done at once along {indices}, but sections cannot say so."
+            );
+            return Err(why("no-sections", text));
+        };
 
         // A scalar part is worked out even if the sections are empty.
         let is_risky = |part: &Expr| !part.has(&|it| matches!(it, Expr::Section(_))) && may_fail(part);
         let needs_guard = [&target, &value].iter().any(|side| side.has(&is_risky));
         let comments = node_at(nest, path).all().into_iter().skip(1).flat_map(|node| node.comments.clone()).collect();
         let mut nodes = vec![Node { kind: Kind::Assign(target, value), comments, ..statement.clone() }];
-        for depth in (0..loops.len()).rev().filter(|_| needs_guard) {
-            nodes = if_entered(nest, &[path, &vec![0; depth]].concat(), nodes);
+        if needs_guard {
+            for depth in (0..loops.len()).rev() {
+                nodes = if_entered(nest, &[path, &vec![0; depth]].concat(), nodes);
+            }
         }
         replace(changed, path, nodes);
-        Ok(why(
-            "no-recurrence",
-            format!(
-                "Made an array statement of line {} along {indices}: no trip reads or assigns what an earlier one assigned.",
-                statement.line
-            ),
-        ))
+        let text = format!(
+            "Made an array statement of line {line} along {indices}: no trip reads or assigns what an earlier one \
+             assigned."
+        );
+        Ok(why("no-recurrence", text))
     })
 }
 
