@@ -38,6 +38,27 @@ pub struct Access<'n> {
     pub may_be_skipped: bool,
 }
 
+impl<'n> Access<'n> {
+    /// A read of a reference in a statement. The DO variables of the loops round it do not count.
+    fn read(reference: &'n Expr, node: &Node, path: &[usize], loops: &[&'n Loop], is_guarded: bool) -> Option<Self> {
+        let (name, subscripts) = reference.reference().expect("it is a variable or an element");
+        if loops.iter().any(|it| it.index == *name) {
+            return None;
+        }
+        Some(Access {
+            reference,
+            name,
+            subscripts: subscripts.iter().map(Linear::of).collect(),
+            writes: false,
+            path: path.to_vec(),
+            line: node.line,
+            loops: loops.to_vec(),
+            is_guarded,
+            may_be_skipped: may_skip(node),
+        })
+    }
+}
+
 /// Those of one run of a loop, during which the loops round that stand still.
 pub struct Accesses<'n> {
     /// In the order in which one trip makes them.
@@ -65,29 +86,20 @@ impl<'n> Accesses<'n> {
     fn gather_within(&mut self, parent: &'n Node, path: &mut Path, loops: &mut Vec<&'n Loop>, is_guarded: bool) {
         for (nth, node) in parent.children().enumerate() {
             path.push(nth);
-            let mut references: Vec<&Expr> = node.exprs().into_iter().rev().flat_map(Expr::references).collect();
-            let target = references.pop_if(|_| matches!(node.kind, Kind::Assign(..)));
-            for (reference, writes) in references.into_iter().map(|it| (it, false)).chain(target.map(|it| (it, true))) {
-                let (name, subscripts) = reference.reference().expect("it is one");
-                if loops.iter().all(|it| it.index != *name) {
-                    let (subscripts, line) = (subscripts.iter().map(Linear::of).collect(), node.line);
-                    let (path, loops, may_be_skipped) = (path.clone(), loops.clone(), may_skip(node));
-                    self.all.push(Access {
-                        reference,
-                        name,
-                        subscripts,
-                        writes,
-                        path,
-                        line,
-                        loops,
-                        is_guarded,
-                        may_be_skipped,
-                    });
-                }
+            // An assignment works out its value, then the subscripts of its target, and writes last.
+            let mut reads: Vec<&Expr> = node.exprs().into_iter().rev().flat_map(Expr::references).collect();
+            let target = if matches!(node.kind, Kind::Assign(..)) { reads.pop() } else { None };
+            for reference in reads {
+                self.all.extend(Access::read(reference, node, path, loops, is_guarded));
             }
+            if let Some(access) = target.and_then(|target| Access::read(target, node, path, loops, is_guarded)) {
+                self.all.push(Access { writes: true, ..access });
+            }
+
+            let depth = loops.len();
             loops.extend(node.as_loop());
             self.gather_within(node, path, loops, is_guarded || matches!(node.kind, Kind::If(..)));
-            loops.pop_if(|_| node.as_loop().is_some());
+            loops.truncate(depth);
             path.pop();
         }
     }

@@ -3,6 +3,7 @@
 //! Equations are solved by Euclid's algorithm. Inequalities lose one unknown at a time, as in Fourier–Motzkin
 //! elimination. That is exact for integers if a coefficient is 1; otherwise the *dark shadow* and *splinters* decide.
 
+use do10_ir::arith::gcd;
 use smallvec::SmallVec;
 
 /// No subscripts that people write come near this many systems for one question.
@@ -135,7 +136,7 @@ impl Constraints {
         let mut holds = true;
         for (rows, is_equation) in [(&mut self.equations, true), (&mut self.inequalities, false)] {
             rows.retain_mut(|row| {
-                let divisor = row[1..].iter().fold(0, |divisor, &coefficient| gcd(divisor, coefficient));
+                let divisor = common_divisor(row[1..].iter().copied());
                 holds &= match divisor {
                     0 => row[0] == 0 || row[0] > 0 && !is_equation,
                     _ => row[0] % divisor == 0 || !is_equation,
@@ -168,11 +169,9 @@ fn narrowed(n: i128) -> Result<i64, TooHard> {
     if n.abs() < 1 << 56 { Ok(n as i64) } else { Err(TooHard) }
 }
 
-pub(super) fn gcd(mut a: i64, mut b: i64) -> i64 {
-    while b != 0 {
-        (a, b) = (b, a % b);
-    }
-    a.abs()
+/// The greatest common divisor of some coefficients, which is 0 if they all are.
+pub(super) fn common_divisor(coefficients: impl Iterator<Item = i64>) -> i64 {
+    coefficients.map(i64::unsigned_abs).fold(0, gcd) as i64
 }
 
 #[cfg(test)]

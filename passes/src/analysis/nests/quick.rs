@@ -6,7 +6,7 @@ use smol_str::SmolStr;
 use super::accesses::{Access, Accesses};
 use super::bounds::Ends;
 use super::dependence::Test;
-use super::omega::gcd;
+use super::omega::common_divisor;
 
 /// What one test made of the subscripts at one position.
 #[derive(Clone, Debug, PartialEq)]
@@ -109,7 +109,7 @@ fn findings(accesses: &Accesses, sides: [&Access; 2], position: usize) -> Vec<Fi
             vec![Finding::Siv { index: ours.index.clone(), coefficient, gap, span }]
         }
         _ => {
-            let divisor = terms.iter().fold(0, |divisor, &(_, count)| gcd(divisor, count));
+            let divisor = common_divisor(terms.iter().map(|&(_, count)| count));
             [Finding::Gcd { divisor, gap }].into_iter().chain(banerjee(&terms, gap)).collect()
         }
     }
