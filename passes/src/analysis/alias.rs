@@ -51,7 +51,9 @@ pub enum Precision {
 pub struct Aliases {
     /// The places in memory are numbered first.
     memory: Vec<Memory>,
+    /// For each variable, its place.
     places: Vec<Place>,
+    /// For each place, the one variable that it is, if it is one.
     variables: Vec<Option<VarId>>,
     /// For each address variable, the place that a load or store through it goes to.
     homes: Vec<Place>,
@@ -96,12 +98,12 @@ impl Aliases {
         if !tangle.is_due(routine, facts, &aliases) {
             return aliases;
         }
-        match facts.supposing(aliases, |facts| tangle.count(routine, facts)) {
-            (true, _) => Aliases::given(routine, facts, tangle),
-            (false, aliases) => aliases,
-        }
+        // To count the merges takes aliases, so the first answer stands in meanwhile.
+        let (has_demoted, aliases) = facts.supposing(aliases, |facts| tangle.count(routine, facts));
+        if has_demoted { Aliases::given(routine, facts, tangle) } else { aliases }
     }
 
+    /// Finds the places, and then their overlaps. If those are too many, it makes the pool and finds them again.
     fn given(routine: &Routine, facts: Facts, tangle: &mut Tangle) -> Aliases {
         let mut aliases = places::find(routine, facts, &tangle.demoted);
         let mut memory = candidates::find(&aliases, routine, facts);
@@ -149,13 +151,14 @@ impl Aliases {
         self.places[var.index()]
     }
 
-    /// `None` for a virtual variable.
+    /// `None` for a virtual variable, and for the pool.
     #[inline]
     pub fn variable(&self, place: Place) -> Option<VarId> {
         self.variables[place.index()]
     }
 
-    /// An address of the place: `&x`, or the first base that goes through a virtual variable.
+    /// An address of the place: `&x`, or the first base that goes through a virtual variable. The pool's is only that
+    /// of its first member.
     pub fn address(&self, place: Place) -> Operand {
         let in_memory = self.memory.get(place.index()).map(|memory| memory.address);
         in_memory.or(self.variable(place).map(Operand::Addr)).unwrap_or(0.into())
@@ -171,7 +174,7 @@ impl Aliases {
         }
     }
 
-    /// A variable that a pass has declared since is one.
+    /// Whether only its own name can reach a variable. That is so of one that a pass has declared since.
     #[inline]
     pub fn is_register(&self, var: VarId) -> bool {
         !self.places.get(var.index()).is_some_and(|&place| self.is_memory(place))

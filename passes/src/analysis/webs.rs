@@ -22,9 +22,11 @@ pub(crate) struct Webs {
     webs: Vec<Option<Web>>,
 }
 
+/// Variables that are to share a name.
 struct Web {
-    /// Both are sets of places.
+    /// Their places.
     members: BitSet,
+    /// The places that are live where one of them is assigned.
     live_at_assignments: BitSet,
     name: Name,
     ty: Type,

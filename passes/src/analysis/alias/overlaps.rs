@@ -12,6 +12,7 @@ use crate::analysis::{Facts, PointsTo, Visible};
 /// A place that may be in more objects than this is not indexed by them, but tried against every search.
 const MOST_INDEXED_OBJECTS: usize = 32;
 
+/// Fills in what each place overlaps, what each call touches, and what is live on exit.
 pub(super) fn find(
     aliases: &mut Aliases,
     routine: &Routine,
@@ -43,9 +44,11 @@ struct Index<'a> {
     all: &'a [Candidate<'a>],
     /// Every object that one of them may be in.
     visible: Visible,
+    /// For each object, the places that may be in it, but for the broad ones.
     holders: FxHashMap<usize, Places>,
     /// The keys of `holders`.
     indexed: BitSet,
+    /// Those that may be in too many objects to index, or in any.
     broad: Vec<&'a Candidate<'a>>,
 }
 

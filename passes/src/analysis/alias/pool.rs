@@ -7,7 +7,7 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 
-use do10_ir::{BitSet, EntityRef, Operand, Routine};
+use do10_ir::{BitSet, EntityRef, Routine, VarId};
 use itertools::Itertools;
 
 use super::candidates::Candidate;
@@ -22,9 +22,15 @@ fn allowance(routine: &Routine) -> usize {
     20_000 + 8 * routine.len()
 }
 
+/// How many more effects may be found before the routine needs a pool.
 pub(super) enum Budget {
+    /// The pool has been made, or there are too few places for one to help.
     Unlimited,
-    Limited { left: usize, mentions: Vec<usize> },
+    Limited {
+        left: usize,
+        mentions: Vec<usize>,
+    },
+    /// A pool is known to be needed.
     Spent,
 }
 
@@ -33,7 +39,7 @@ pub(super) struct OverBudget;
 
 impl Budget {
     pub(super) fn new(aliases: &Aliases, routine: &Routine, facts: Facts, needs_pool: bool) -> Budget {
-        if aliases.memory.len() <= kept(facts) + 1 {
+        if aliases.memory.len() <= most_kept(facts) + 1 {
             Budget::Unlimited
         } else if facts.precision == Precision::Pooled || needs_pool {
             Budget::Spent
@@ -58,7 +64,7 @@ impl Budget {
     }
 }
 
-fn kept(facts: Facts) -> usize {
+fn most_kept(facts: Facts) -> usize {
     if facts.precision == Precision::Pooled { 1 } else { KEPT }
 }
 
@@ -87,7 +93,8 @@ pub(super) fn gather(aliases: &mut Aliases, memory: &mut Vec<Candidate>, routine
     let keeps_name = choose_kept(aliases, routine, facts);
     let (kept, members): (Vec<_>, Vec<_>) = memory.drain(..).partition(|it| keeps_name.contains(it.place.index()));
     if members.is_empty() {
-        return *memory = kept;
+        *memory = kept;
+        return;
     }
     let pool = Pool { place: Place::new(kept.len()), members: members.len() };
 
@@ -103,9 +110,9 @@ pub(super) fn gather(aliases: &mut Aliases, memory: &mut Vec<Candidate>, routine
     variables.push(None);
     addresses.push(aliases.address(members[0].place));
     memory.push(merged(pool.place, &members));
-    for register in aliases.memory.len()..aliases.count() {
-        renumbered[register] = Place::new(variables.len());
-        variables.push(aliases.variables[register]);
+    for register in (aliases.memory.len()..aliases.count()).map(Place::new) {
+        renumbered[register.index()] = Place::new(variables.len());
+        variables.push(aliases.variable(register));
     }
 
     for place in aliases.places.iter_mut().chain(&mut aliases.homes) {
@@ -119,12 +126,14 @@ pub(super) fn gather(aliases: &mut Aliases, memory: &mut Vec<Candidate>, routine
 /// The busiest places, and any that a phi names, since a phi's arguments are known only by their versions.
 fn choose_kept(aliases: &Aliases, routine: &Routine, facts: Facts) -> BitSet {
     let mentions = mentions(aliases, routine);
-    let busiest = (0..mentions.len()).k_smallest_by_key(kept(facts), |&place| (Reverse(mentions[place]), place));
+    let busiest = (0..mentions.len()).k_smallest_by_key(most_kept(facts), |&place| (Reverse(mentions[place]), place));
     let mut kept: BitSet = busiest.collect();
     for phi in routine.instrs().filter(|instr| instr.is_phi()) {
-        let mut keep = |operand: Operand| _ = operand.var().map(|var| kept.insert(aliases.place(var).index()));
-        phi.each_operand(&mut keep);
-        phi.dest().map(Operand::Var).into_iter().for_each(keep);
+        let mut keep = |var: VarId| _ = kept.insert(aliases.place(var).index());
+        phi.each_use(&mut keep);
+        if let Some(dest) = phi.dest() {
+            keep(dest);
+        }
     }
     kept
 }

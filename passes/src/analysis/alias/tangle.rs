@@ -11,6 +11,8 @@ use itertools::Itertools;
 use super::{Aliases, Place, Precision, pool};
 use crate::analysis::{Facts, Hssa};
 
+/// What is remembered of a routine's need for a pool.
+///
 /// It outlasts edits, so that one pass after another pools the same variables. Any choice of them is safe.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tangle {
@@ -18,15 +20,24 @@ pub(crate) struct Tangle {
     pub(super) needs_pool: bool,
     /// The variables that are to be treated as memory.
     pub(super) demoted: BitSet,
-    /// How many places might have needed merges when they were last counted, and along how many edges.
-    counted: (usize, usize),
+    /// The routine's size when its merges were last counted.
+    counted: Size,
+}
+
+/// At worst, each place needs an argument of a merge for each edge.
+#[derive(Clone, Copy, Debug, Default)]
+struct Size {
+    /// Those that might need merges.
+    places: usize,
+    edges: usize,
 }
 
 impl Tangle {
     /// Whether the merges could be too many, and the routine has grown enough since they were counted to count again.
     pub(super) fn is_due(&self, routine: &Routine, facts: Facts, aliases: &Aliases) -> bool {
-        let (places, edges) = size(routine, facts, aliases);
-        let has_grown = places > self.counted.0 + pool::KEPT || edges > self.counted.1 + self.counted.1 / 4;
+        let Size { places, edges } = size(routine, facts, aliases);
+        let before = self.counted;
+        let has_grown = places > before.places + pool::KEPT || edges > before.edges + before.edges / 4;
         has_grown && places.saturating_mul(edges) > budget(routine, facts)
     }
 
@@ -41,7 +52,9 @@ impl Tangle {
         let (mut spent, mut kept) = (0, 0);
         for &place in &busiest_first {
             // A routine that turns out to be over its budget is brought well below it.
-            kept += usize::from(spent <= budget / 8);
+            if spent <= budget / 8 {
+                kept += 1;
+            }
             spent += counter.cost(place, &sites[place.index()]);
             if spent > budget {
                 self.demote(aliases, &busiest_first[kept..]);
@@ -53,15 +66,15 @@ impl Tangle {
 
     fn demote(&mut self, aliases: &Aliases, places: &[Place]) {
         self.needs_pool = true;
-        self.counted.0 = self.counted.0.saturating_sub(places.len());
+        self.counted.places = self.counted.places.saturating_sub(places.len());
         for var in places.iter().filter_map(|&place| aliases.variable(place)) {
             self.demoted.insert(var.index());
         }
     }
 }
 
-fn size(routine: &Routine, facts: Facts, aliases: &Aliases) -> (usize, usize) {
-    (aliases.memory.len() + aliases.reassigned, facts.cfg(routine).edges().count())
+fn size(routine: &Routine, facts: Facts, aliases: &Aliases) -> Size {
+    Size { places: aliases.memory.len() + aliases.reassigned, edges: facts.cfg(routine).edges().count() }
 }
 
 /// How many arguments a routine's merges may have.
@@ -69,6 +82,7 @@ fn budget(routine: &Routine, facts: Facts) -> usize {
     if facts.precision == Precision::Pooled { 1 } else { 20_000 + 4 * routine.len() }
 }
 
+/// Finds where merges would go, as [`Hssa`] does, without making them.
 struct Counter<'a> {
     routine: &'a Routine,
     facts: Facts<'a>,
