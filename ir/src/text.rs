@@ -241,3 +241,8 @@ impl Names for Speller<'_> {
         }
     }
 }
+
+/// `1 statement`, `2 statements`.
+pub fn counted<N: Display + PartialEq + From<u8>>(count: N, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == N::from(1) { "" } else { "s" })
+}

@@ -1,7 +1,5 @@
 //! Errors and warnings, drawn by ariadne.
 
-use std::fmt::Display;
-
 use ariadne::{Color, Config, IndexType, Label, Report, ReportKind};
 use do10_ir::Span;
 
@@ -118,11 +116,6 @@ fn shortened(text: String) -> String {
     }
     let [head, tail] = [SENTENCE_WIDTH / 2, text.len() - SENTENCE_WIDTH / 2].map(|at| text.floor_char_boundary(at));
     printable(&format!("{}…{}", &text[..head], &text[tail..]))
-}
-
-/// "1 argument", "2 arguments".
-pub(crate) fn counted<N: Display + PartialEq + From<u8>>(count: N, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == N::from(1) { "" } else { "s" })
 }
 
 /// Says that a name is not among those known, and offers the nearest or a list.

@@ -44,6 +44,7 @@ pub mod why;
 
 pub use comparison::{Comparison, Row};
 pub use cost::{LoopCost, loop_costs, size};
+pub use do10_ir::text::counted;
 pub use format::Terminal;
 pub use graph::{Edge, Graph, Lighting, Node, NodeShape, Spot};
 pub use line::{Line, Mark, lines};
@@ -53,4 +54,4 @@ pub use report::Report;
 pub use sentence::{Change, Sentence, SentenceKind};
 pub use stage::{Frame, Stage, stages};
 pub use table::{Cell, Column, Table};
-pub use text::{Run, Style, Text, counted};
+pub use text::{Run, Style, Text};

@@ -136,11 +136,6 @@ impl From<String> for Text {
     }
 }
 
-/// `1 statement`, `2 statements`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// Puts `t9` ahead of `t10`.
 pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {
     fn key(name: &str) -> impl Iterator<Item = (bool, usize, &[u8])> {

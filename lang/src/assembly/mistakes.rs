@@ -2,11 +2,11 @@
 
 use do10_ir::EntityRef;
 use do10_ir::machine::{Bank, Form, Op, Reg};
+use do10_ir::text::counted;
 
 use super::operands::{offset_and_base, register_named};
 use super::{Read, Statement, Text};
 use crate::Diagnostic;
-use crate::diagnostic::counted;
 
 #[rustfmt::skip]
 const X86_REGISTERS: [&str; 18] = [

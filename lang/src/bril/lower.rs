@@ -1,5 +1,6 @@
 //! From Bril to the IR, one statement for each instruction.
 
+use do10_ir::text::counted;
 use do10_ir::{
     Arg, BinaryOp, BitSet, Branch, Call, Cfg, Dialect, Expr, Instr, Item, Label, Operand, Print, Program, Routine,
     RoutineId, RoutineKind, Span, Test, Type, VarId, Variable,
@@ -11,7 +12,6 @@ use smol_str::SmolStr;
 use super::operation::Operation;
 use super::syntax::{Function, Instruction, Name, spelt};
 use super::typing::Typing;
-use crate::diagnostic::counted;
 use crate::names::Names;
 use crate::{Diagnostic, Reading, Severity, limits};
 

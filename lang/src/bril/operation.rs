@@ -1,10 +1,10 @@
 //! Bril's operations, and what each takes.
 
+use do10_ir::text::counted;
 use do10_ir::{BinaryOp, Type, UnaryOp, Value};
 
 use super::syntax::{self, Instruction};
 use crate::Diagnostic;
-use crate::diagnostic::counted;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Operation {

@@ -1,6 +1,7 @@
 //! Writes a routine's statements, now that its names and their types are known.
 
 use do10_ir::run::format::Format;
+use do10_ir::text::counted;
 use do10_ir::text::default_type;
 use do10_ir::{
     Arg, Branch, Call, Case, Expr, Instr, Item, Label, Number, Operand, Phi, Position, Print, Program, Routine,
@@ -14,7 +15,6 @@ use super::outline::Unit;
 use super::syntax::{Action, Mark, Name, Node, Statement, Tree};
 use super::{Outcome, each_one, phis};
 use crate::Diagnostic;
-use crate::diagnostic::counted;
 
 /// Each is compared with every label in the routine, and no excerpt has so many.
 const MOST_LABELS_OUTSIDE: usize = 100;

@@ -1,5 +1,6 @@
 //! Decides what each name means: a scalar, an array, a keyword, an intrinsic or a routine.
 
+use do10_ir::text::counted;
 use do10_ir::{
     AreaId, BinaryOp, Bound, Dimension, Program, Routine, RoutineId, RoutineKind, Shape, Storage, Type, UnaryOp, Value,
     VarId, Variable, Wanted, is_temporary_name,
@@ -11,7 +12,6 @@ use super::outline::Unit;
 use super::syntax::{Declarator, Name, Node, Passing, Tree};
 use super::usage::{Usage, keyword};
 use super::{Outcome, areas, each, each_one, expression};
-use crate::diagnostic::counted;
 use crate::{Diagnostic, suggest};
 
 /// Declares every unit's variables, and leaves no names in its statements.

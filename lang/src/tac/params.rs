@@ -1,5 +1,6 @@
 //! Turns `param x`, `param y`, `call f, 2` into `call f(x, y)`.
 
+use do10_ir::text::counted;
 use do10_ir::{Routine, Storage, Type};
 use rustc_hash::FxHashMap;
 
@@ -7,7 +8,6 @@ use super::Outcome;
 use super::outline::Unit;
 use super::syntax::{Action, Node, Passing, Statement, Tree};
 use crate::Diagnostic;
-use crate::diagnostic::counted;
 
 /// A `param` passes the value that its operand has there. If that may change before the call, it becomes a copy.
 pub(crate) fn gather(unit: &mut Unit, routine: &mut Routine) -> Outcome<()> {

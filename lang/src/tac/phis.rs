@@ -1,5 +1,6 @@
 //! Matches each phi's arguments with the ways into its block.
 
+use do10_ir::text::counted;
 use do10_ir::{BlockId, Cfg, EntityRef, Instr, Operand, Routine, StmtId, Storage};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
@@ -10,7 +11,6 @@ use super::outline::Unit;
 use super::syntax::{Key, Mark, Node, Tree};
 use super::{Outcome, each_one};
 use crate::Diagnostic;
-use crate::diagnostic::counted;
 
 /// `starts` gives the position in the routine of each statement of the text, and of the end.
 pub(crate) fn connect(

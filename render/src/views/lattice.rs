@@ -9,8 +9,7 @@ use do10_ir::{BlockId, EntityRef, VarId};
 use itertools::Itertools;
 
 use super::{Context, Plate, Sheet};
-use crate::text::counted;
-use crate::{Cell, Edge, Graph, Line, Node, Part, Table, Text};
+use crate::{Cell, Edge, Graph, Line, Node, Part, Table, Text, counted};
 
 /// The solver is stopped once this many facts have been kept.
 const MOST_FACTS: usize = 5_000;

@@ -50,6 +50,6 @@ pub(crate) fn run(args: Args, console: &mut Console) -> Outcome {
     for warning in printed.warnings {
         message(format_args!("warning: {warning}"));
     }
-    let [papers, keys] = ["variant", "key"].map(|noun| counted(variants.into(), noun));
+    let [papers, keys] = ["variant", "key"].map(|noun| counted(variants, noun));
     Ok(writeln!(console, "Wrote {papers} and {keys} to {}.", out.display())?)
 }

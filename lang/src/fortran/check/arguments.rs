@@ -3,6 +3,7 @@
 //! A callee always gets its arrays' elements side by side. A section that is not so is copied to a temporary for the
 //! call, and back afterwards.
 
+use do10_ir::text::counted;
 use do10_ir::{Span, Type, Value, VarId};
 
 use super::arrays::first_place;
@@ -13,7 +14,6 @@ use super::scope::Meaning;
 use super::signatures::{Param, Passing};
 use super::{Checker, spelt};
 use crate::Diagnostic;
-use crate::diagnostic::counted;
 use crate::fortran::Result;
 use crate::fortran::syntax::{self, ExprKind, Name};
 use crate::fortran::typed::{Argument, Designator, Expr, Piece};

@@ -1,5 +1,6 @@
 //! DATA statements, and initial values in declarations.
 
+use do10_ir::text::counted;
 use do10_ir::{Bound, Dimension, Initial, Span, Type, Value, VarId};
 
 use super::Checker;
@@ -8,7 +9,6 @@ use super::expr::not_constant;
 use super::scope::Meaning;
 use super::storage::Given;
 use crate::Diagnostic;
-use crate::diagnostic::counted;
 use crate::fortran::Result;
 use crate::fortran::syntax::{Counter, DataSet, Expr, ExprKind, Kind, Name};
 

@@ -1,12 +1,12 @@
 //! Gives an expression its type.
 
+use do10_ir::text::counted;
 use do10_ir::{BinaryOp, Bound, Span, Type, Value, VarId};
 
 use super::scope::Meaning;
 use super::storage::out_of_bounds;
 use super::{Checker, operators, spelt};
 use crate::Diagnostic;
-use crate::diagnostic::counted;
 use crate::fortran::Result;
 use crate::fortran::syntax::{self, Apply, ExprKind, Name, Operator};
 use crate::fortran::typed::{Expr, Piece, Primary};

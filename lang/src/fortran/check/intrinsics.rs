@@ -1,6 +1,7 @@
 //! The intrinsic functions, by their generic and their specific names.
 
 use do10_ir::Type::{Double, Integer, Real};
+use do10_ir::text::counted;
 use do10_ir::{BinaryOp as B, Type, UnaryOp as U, Value};
 use itertools::Either;
 
@@ -9,7 +10,6 @@ use super::operators::wider;
 use super::scope::Meaning;
 use super::{Checker, spelt};
 use crate::Diagnostic;
-use crate::diagnostic::counted;
 use crate::fortran::syntax::{self, ExprKind, Name};
 use crate::fortran::typed::Expr;
 use crate::fortran::{Result, outside};

@@ -1,11 +1,11 @@
 //! Makes a block's arrows into its last statement, or into the targets of the test that it ends with.
 
 use do10_ir::Instr;
+use do10_ir::text::counted;
 use itertools::Itertools;
 
 use super::{Block, EXIT};
 use crate::Diagnostic;
-use crate::diagnostic::counted;
 use crate::tac::Outcome;
 use crate::tac::blocks::check_has_target;
 use crate::tac::syntax::{Action, Mark, Statement};

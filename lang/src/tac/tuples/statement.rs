@@ -1,10 +1,10 @@
 //! The statement that one quadruple stands for.
 
+use do10_ir::text::counted;
 use do10_ir::{BinaryOp, Instr, Span, UnaryOp, Wanted};
 
 use super::{Field, Operator, Row};
 use crate::Diagnostic;
-use crate::diagnostic::counted;
 use crate::tac::Outcome;
 use crate::tac::syntax::{Action, Item, Key, Mark, Node, Passing, Statement, Tree};
 

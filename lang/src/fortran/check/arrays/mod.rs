@@ -22,13 +22,13 @@ mod sections;
 mod temporaries;
 
 use do10_ir::Span;
+use do10_ir::text::counted;
 
 pub(crate) use assignment::first_place;
 pub(crate) use masks::{Forall, Masks};
 
 use super::Checker;
 use crate::Diagnostic;
-use crate::diagnostic::counted;
 use crate::fortran::Result;
 use crate::fortran::typed::Expr;
 
