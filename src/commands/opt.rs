@@ -29,7 +29,7 @@ Examples:
   do10 opt sumsq.f90 --final > fast.tac   Only the result, which reads back
   do10 opt sumsq.f90 --out figures        Listings and graphs around each pass
   do10 opt matmul.f90 -p interchange@j    One change to a loop nest, as Fortran
-  do10 opt matmul.f90 -p nests --format f90 > fast.f90
+  do10 opt product.f90 -p nests --format f90 > fast.f90
                                           Faster Fortran, for another compiler";
 
 #[derive(clap::Args)]

@@ -21,8 +21,9 @@ pub(crate) fn run(args: Args, console: &mut Console) -> Outcome {
         return console.page(&description(pass));
     }
     // Scripts take the first word of each line that starts with a small letter.
+    let width = PASSES.iter().map(|pass| pass.name.len()).max().unwrap_or(0);
     for pass in PASSES {
-        let line = format!("{:<9} {:<11}  {}", pass.name, levels(pass).join(" "), pass.title);
+        let line = format!("{:<width$} {:<11}  {}", pass.name, levels(pass).join(" "), pass.title);
         let forms = forms(pass).iter().map(Text::to_string).collect::<Vec<_>>().join(", ");
         writeln!(console, "{line}{}", if forms.is_empty() { forms } else { format!(" (also {forms})") })?;
     }
