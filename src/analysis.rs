@@ -8,7 +8,7 @@ use do10_lang::{Diagnostic, Source, notation};
 use do10_passes::analysis::own;
 use do10_render::views::View;
 
-use crate::built_in::{self, ANALYSES};
+use crate::built_in::{self, ANALYSES, stem};
 use crate::console::diagnose;
 use crate::disk::is_same;
 use crate::failure::{Failure, Outcome};
@@ -48,10 +48,6 @@ pub(crate) fn text(folder: &Path, name: &Path) -> Outcome<Source> {
 
 fn examples() -> Vec<&'static str> {
     ANALYSES.iter().map(|(file, _)| stem(file)).collect()
-}
-
-fn stem(file: &str) -> &str {
-    file.split_once('.').map_or(file, |(stem, _)| stem)
 }
 
 /// Reads an analysis, and reports its errors and warnings.

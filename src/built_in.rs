@@ -1,5 +1,7 @@
 //! The book's files that the command has in it, each with its text.
 
+use std::path::Path;
+
 pub(crate) type Files = &'static [(&'static str, &'static str)];
 
 pub(crate) const EXAMPLES: Files = include!(concat!(env!("OUT_DIR"), "/examples.rs"));
@@ -16,4 +18,9 @@ pub(crate) fn programs() -> impl Iterator<Item = (&'static str, &'static str)> +
 
 pub(crate) fn analyses() -> impl Iterator<Item = (&'static str, &'static str)> + Clone {
     ANALYSES.iter().chain(CHAPTER_ANALYSES).copied()
+}
+
+/// A file's name without its ending.
+pub(crate) fn stem(file: &str) -> &str {
+    Path::new(file).file_stem().and_then(|stem| stem.to_str()).unwrap_or(file)
 }

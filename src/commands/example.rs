@@ -8,7 +8,7 @@ use do10_lang::Language;
 use do10_render::slides::outline::Outline;
 use do10_render::{Cell, Part, Table, Text, counted};
 
-use crate::built_in::{self, ANALYSES, LECTURES};
+use crate::built_in::{self, ANALYSES, LECTURES, stem};
 use crate::console::{Console, message};
 use crate::failure::{Failure, Outcome};
 
@@ -68,10 +68,6 @@ fn write_lectures(dir: &Path) -> Outcome {
     message(format_args!("Wrote {} and their programs to {}", counted(LECTURES.len(), "lecture"), dir.display()));
     message(format_args!("To present the first: do10 slides {} -o lecture.pptx", dir.join(LECTURES[0].0).display()));
     Ok(())
-}
-
-fn stem(file: &str) -> &str {
-    Path::new(file).file_stem().and_then(|stem| stem.to_str()).unwrap_or(file)
 }
 
 /// Every example opens with a comment that says what it is.

@@ -70,7 +70,7 @@ pub use liveness::Liveness;
 pub use loops::{Loop, LoopId, Loops, natural_loop};
 pub use modref::{ModRef, Summary, Touched};
 pub use numbering::{Numbered, ValueNumber, ValueNumbers};
-pub(crate) use occurrences::{InLoops, Occurrences};
+pub(crate) use occurrences::{InLoops, Occurrences, count_readers};
 pub use out_of_ssa::{Coalescing, EdgeCopies, Move, OutOfSsa, Site, in_sequence};
 pub(crate) use out_of_ssa::{Outcome, Wish};
 pub(crate) use pinned::pinned;

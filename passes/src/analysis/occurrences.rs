@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use do10_ir::{Cfg, EntityRef, Operand, Routine, StmtId};
+use do10_ir::{Cfg, EntityRef, Operand, Routine, SecondaryMap, StmtId, VarId};
 
 use super::{Aliases, Facts, Liveness, LoopId, Loops, Place};
 use crate::support::Table;
@@ -62,6 +62,18 @@ impl Occurrences {
             (None, None) => liveness.is_live_out(block, place),
         }
     }
+}
+
+/// How often each variable is read by name. To be one of a fragment's results counts as a read.
+pub(crate) fn count_readers(routine: &Routine) -> SecondaryMap<VarId, u32> {
+    let mut readers = SecondaryMap::new();
+    for instr in routine.instrs() {
+        instr.each_use(|var| readers[var] += 1);
+    }
+    for &result in &routine.results {
+        readers[result] += 1;
+    }
+    readers
 }
 
 /// Reads and writes by loop, inner loops included.

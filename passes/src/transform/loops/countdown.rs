@@ -15,10 +15,10 @@ mod obstacle;
 
 use do10_ir::{
     BinaryOp, BlockId, Branch, Cfg, Edge, EdgeKind, Editor, Instr, Operand, Position, Routine, SecondaryMap, StmtId,
-    Test, Type, VarId, arith, because,
+    Test, Type, Value, VarId, arith, because,
 };
 
-use crate::analysis::{Atom, Induction, LoopId, Polynomial, Polynomials};
+use crate::analysis::{Atom, Induction, LoopId, Polynomial, Polynomials, Term, count_readers};
 use crate::pass::{Context, Needs, Pass};
 use crate::rewrite::{EdgeSplitter, Evaluator, Site};
 use obstacle::Obstacle;
@@ -72,9 +72,7 @@ fn run(edit: &mut Editor, cx: &Context) {
         return;
     }
     let polynomials = Polynomials::new(edit, cx.facts);
-    let mut readers = SecondaryMap::<VarId, u32>::new();
-    edit.instrs().for_each(|instr| instr.each_use(|var| readers[var] += 1));
-    edit.results.iter().for_each(|&var| readers[var] += 1);
+    let readers = count_readers(edit);
     let mut plans = Vec::new();
     for loop_id in loops.ids() {
         match plan(edit, cx, &polynomials, &readers, loop_id) {
@@ -168,19 +166,18 @@ fn condition(routine: &Routine, cfg: &Cfg, polynomials: &Polynomials, edge: Edge
 /// Whether a condition holds of constants, or on every way to an edge.
 fn is_guarded(routine: &Routine, cx: &Context, polynomials: &Polynomials, entry: Edge, wanted: &Condition) -> bool {
     if let Some((a, b)) = wanted.left.as_constant().zip(wanted.right.as_constant()) {
-        return arith::binary(wanted.op, do10_ir::Value::Int(a), do10_ir::Value::Int(b))
-            == Ok(do10_ir::Value::Logical(true));
+        return arith::binary(wanted.op, Value::Int(a), Value::Int(b)) == Ok(Value::Logical(true));
     }
     let cfg = cx.cfg(routine);
     let only_way_in = |block: BlockId| cfg.edges_into(block).next().filter(|_| cfg.preds(block).count() == 1);
     let above = cx.dominators(routine).dominators_of(entry.from).take(FURTHEST_GUARD).filter_map(only_way_in);
-    let known = [entry].into_iter().chain(above).filter_map(|edge| condition(routine, cfg, polynomials, edge));
-    known.into_iter().any(|known| known.implies(wanted) || known.mirrored().is_some_and(|it| it.implies(wanted)))
+    let mut known = [entry].into_iter().chain(above).filter_map(|edge| condition(routine, cfg, polynomials, edge));
+    known.any(|known| known.implies(wanted) || known.mirrored().is_some_and(|it| it.implies(wanted)))
 }
 
 /// If either end of the count is modest, then a count that would wrap is too long for any run.
 fn is_modest(routine: &Routine, value: &Polynomial) -> bool {
-    let is_narrow = |(atoms, coefficient): &crate::analysis::Term| {
+    let is_narrow = |(atoms, coefficient): &Term| {
         matches!(atoms[..], [Atom::Value(var)] if routine[var].ty == Type::Integer)
             && coefficient.saturating_abs() < MODEST
     };
@@ -221,7 +218,7 @@ impl Condition {
     /// Sides are matched whole, since what holds of a difference may not hold once it has wrapped.
     fn implies(&self, other: &Condition) -> bool {
         use BinaryOp::*;
-        let (slack, other_slack, sign) = match (self.op, other.op) {
+        let (is_strict, other_is_strict, sign) = match (self.op, other.op) {
             (Le | Lt, Le | Lt) => (self.op == Lt, other.op == Lt, 1),
             (Ge | Gt, Ge | Gt) => (self.op == Gt, other.op == Gt, -1),
             _ => return false,
@@ -231,6 +228,6 @@ impl Condition {
             None => (ours == theirs).then_some(0),
         };
         let gains = gain(&self.left, &other.left).zip(gain(&self.right, &other.right));
-        gains.is_some_and(|(left, right)| sign * (right - left) + i128::from(slack) >= i128::from(other_slack))
+        gains.is_some_and(|(left, right)| sign * (right - left) + i128::from(is_strict) >= i128::from(other_is_strict))
     }
 }

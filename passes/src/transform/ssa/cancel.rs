@@ -17,12 +17,10 @@ mod sum;
 
 use std::cell::LazyCell;
 
-use do10_ir::{
-    BinaryOp, Branch, Editor, Expr, Instr, Operand, Routine, SecondaryMap, StmtId, Test, Type, VarId, because,
-};
+use do10_ir::{BinaryOp, Branch, Editor, Expr, Instr, Operand, Routine, StmtId, Test, Type, VarId, because};
 use smallvec::{SmallVec, smallvec};
 
-use crate::analysis::{Aliases, Def, Hssa};
+use crate::analysis::{Aliases, Def, Hssa, count_readers};
 use crate::pass::{Context, Needs, Pass};
 use sum::Sum;
 
@@ -157,17 +155,6 @@ impl Search<'_> {
             && (simpler.is_copy() || sources.iter().any(dies))
             && simpler.vars().all(self.is_single)
     }
-}
-
-fn count_readers(routine: &Routine) -> SecondaryMap<VarId, u32> {
-    let mut readers = SecondaryMap::new();
-    for instr in routine.instrs() {
-        instr.each_use(|var| readers[var] += 1);
-    }
-    for &result in &routine.results {
-        readers[result] += 1;
-    }
-    readers
 }
 
 fn as_test(expr: Expr) -> Test {
