@@ -97,10 +97,17 @@ impl<'n> Accesses<'n> {
 
 impl<'a, 'n> Pair<'a, 'n> {
     fn test(accesses: &'a Accesses<'n>, sides: [&'a Access<'n>; 2]) -> Pair<'a, 'n> {
-        let (attempts, (dependences, system, doubt)) = (quick::attempts(accesses, sides), Default::default());
+        let attempts = quick::attempts(accesses, sides);
         let refuted = attempts.iter().find_map(Attempt::refuted_by);
-        let mut pair =
-            Pair { sides, attempts, decided_by: refuted.unwrap_or(Test::Exact), dependences, accesses, system, doubt };
+        let mut pair = Pair {
+            sides,
+            attempts,
+            decided_by: refuted.unwrap_or(Test::Exact),
+            dependences: Vec::new(),
+            accesses,
+            system: System::default(),
+            doubt: None,
+        };
         if refuted.is_none() {
             pair.set_up();
             let mut vectors = Vec::new();
@@ -118,6 +125,7 @@ impl<'a, 'n> Pair<'a, 'n> {
         &one[..one.iter().zip(other).take_while(|&(&a, &b)| std::ptr::eq(a, b)).count()]
     }
 
+    /// A sum as one of the accesses sees it. One that is not affine has no row, and leaves a doubt.
     fn row(&mut self, sum: &Linear, side: usize) -> Option<Row> {
         let indices = &self.accesses.indices;
         if let Some(term) = self.accesses.not_affine(sum) {
@@ -131,6 +139,7 @@ impl<'a, 'n> Pair<'a, 'n> {
         }))
     }
 
+    /// The subscripts are equal, and each access lies within the bounds of its loops.
     fn set_up(&mut self) {
         for (ours, theirs) in self.sides[0].subscripts.iter().zip(&self.sides[1].subscripts) {
             if let Some((ours, theirs)) = self.row(ours, 0).zip(self.row(theirs, 1)) {
@@ -138,6 +147,7 @@ impl<'a, 'n> Pair<'a, 'n> {
             }
         }
         for side in 0..2 {
+            // The loops round the whole run stand still, so their bounds are needed only once.
             for (depth, &it) in self.sides[side].loops.iter().enumerate().skip(side * self.accesses.depth) {
                 let is_stale = |bound: &Expr| self.accesses.assigned_outside.iter().any(|name| bound.mentions(name));
                 if depth >= self.accesses.depth || ![&it.first, &it.last].into_iter().any(is_stale) {
@@ -155,7 +165,9 @@ impl<'a, 'n> Pair<'a, 'n> {
         };
         self.row(&Linear::name(&it.index), side);
         for inequality in ends.inequalities(&it.index) {
-            self.row(&inequality, side).into_iter().for_each(|row| self.system.require_at_least_zero(row));
+            if let Some(row) = self.row(&inequality, side) {
+                self.system.require_at_least_zero(row);
+            }
         }
         // `i = first + step * trips`
         if ends.step.abs() > 1
@@ -171,7 +183,9 @@ impl<'a, 'n> Pair<'a, 'n> {
         let (mut row, sign) = (Row::from_slice(&[0]), it.step.integer().map_or(1, i64::signum));
         for (side, count) in [(0, -sign), (1, sign)] {
             let is_own = |(term, owner): &(Expr, Owner)| term.is_name(&it.index) && *owner == Owner::Side(side);
-            self.system.unknowns.iter().position(is_own).into_iter().for_each(|nth| add(&mut row, nth + 1, count));
+            if let Some(nth) = self.system.unknowns.iter().position(is_own) {
+                add(&mut row, nth + 1, count);
+            }
         }
         row
     }
@@ -198,6 +212,7 @@ impl<'a, 'n> Pair<'a, 'n> {
         })
     }
 
+    /// Tries each direction for the next loop in, unless those chosen so far have no solution.
     fn refine(&mut self, directions: &mut Vec<Direction>, so_far: &Constraints, found: &mut Vec<Vector>) {
         let solution = match self.system.solve_with(so_far) {
             Ok(None) => return,
@@ -208,7 +223,8 @@ impl<'a, 'n> Pair<'a, 'n> {
             }
         };
         let Some(&it) = self.common().get(directions.len()) else {
-            return found.push(Vector { directions: directions.clone(), solution });
+            found.push(Vector { directions: directions.clone(), solution });
+            return;
         };
         for direction in [Direction::Later, Direction::Same, Direction::Earlier] {
             let mut constraints = so_far.clone();
@@ -235,12 +251,9 @@ impl<'a, 'n> Pair<'a, 'n> {
             }
         }
         for (source, sink, vectors) in [(first, second, onward), (second, first, back)] {
-            self.dependences.extend((!vectors.is_empty()).then(|| Dependence {
-                source,
-                sink,
-                vectors,
-                doubt: self.doubt.clone(),
-            }));
+            if !vectors.is_empty() {
+                self.dependences.push(Dependence { source, sink, vectors, doubt: self.doubt.clone() });
+            }
         }
     }
 
@@ -298,17 +311,17 @@ impl<'a, 'n> Pair<'a, 'n> {
         let given =
             values().filter(|((_, owner), _)| *owner == Owner::Both).map(|((term, _), &value)| (term.clone(), value));
         let given = given.collect_vec();
-        // Such a term is worked out from the others, and must agree.
-        let is_possible = |(term, claimed): &(Expr, i64)| match term {
-            Expr::Name(_) | Expr::Fixed(_) | Expr::Element(..) => true,
-            _ => term.replaced(&|part| known(part).filter(|_| part != term)).integer() == Some(*claimed),
-        };
-        let is_free = |(term, _): &(Expr, i64)| matches!(term, Expr::Name(_) | Expr::Fixed(_) | Expr::Element(..));
-        let trips = [trip(sides[0])?, trip(sides[1])?];
-        given.iter().all(is_possible).then(|| Witness {
-            trips,
+        let is_free = |term: &Expr| matches!(term, Expr::Name(_) | Expr::Fixed(_) | Expr::Element(..));
+        // Any other term is worked out from those, and must agree.
+        for (term, claimed) in given.iter().filter(|(term, _)| !is_free(term)) {
+            if term.replaced(&|part| known(part).filter(|_| part != term)).integer() != Some(*claimed) {
+                return None;
+            }
+        }
+        Some(Witness {
+            trips: [trip(sides[0])?, trip(sides[1])?],
             element: element.to_string(),
-            given: given.iter().filter(|it| is_free(it)).cloned().collect(),
+            given: given.into_iter().filter(|(term, _)| is_free(term)).collect(),
         })
     }
 }

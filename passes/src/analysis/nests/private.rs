@@ -19,16 +19,19 @@ pub struct Privacy {
 
 pub fn privacy(nest: &Nest, path: &[usize]) -> Privacy {
     let body = &loop_at(nest, path).body;
-    let (exposed, afterwards, mut privacy) =
-        (live_before(body, Names::new()), live_after(nest, path), Privacy::default());
+    let exposed = live_before(body, Names::new());
+    let afterwards = live_after(nest, path);
+    let is_always_assigned = |name: &SmolStr| !live_before(body, [name.clone()].into()).contains(name);
+    let mut privacy = Privacy::default();
     for node in node_at(nest, path).all() {
-        match &node.kind {
-            Kind::Assign(Expr::Name(name), _) if exposed.contains(name) => {}
-            Kind::Assign(Expr::Name(name), _) if !afterwards.contains(name) => _ = privacy.private.insert(name.clone()),
-            Kind::Assign(Expr::Name(name), _) if !live_before(body, [name.clone()].into()).contains(name) => {
-                privacy.kept.insert(name.clone());
-            }
-            _ => {}
+        let Kind::Assign(Expr::Name(name), _) = &node.kind else { continue };
+        if exposed.contains(name) {
+            continue;
+        }
+        if !afterwards.contains(name) {
+            privacy.private.insert(name.clone());
+        } else if is_always_assigned(name) {
+            privacy.kept.insert(name.clone());
         }
     }
     privacy

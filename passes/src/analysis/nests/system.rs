@@ -24,10 +24,11 @@ impl System {
     /// Where an unknown is in a row.
     pub(super) fn column(&mut self, term: &Expr, owner: Owner) -> usize {
         let known = self.unknowns.iter().position(|known| known.1 == owner && known.0 == *term);
-        1 + known.unwrap_or_else(|| {
-            self.unknowns.push((term.clone(), owner));
-            self.unknowns.len() - 1
-        })
+        if let Some(nth) = known {
+            return 1 + nth;
+        }
+        self.unknowns.push((term.clone(), owner));
+        self.unknowns.len()
     }
 
     pub(super) fn row(&mut self, sum: &Linear, owner_of: impl Fn(&Expr) -> Owner) -> Row {
@@ -67,6 +68,8 @@ pub(super) fn add(row: &mut Row, column: usize, count: i64) {
 }
 
 pub(super) fn difference(mut one: Row, other: &Row) -> Row {
-    other.iter().enumerate().for_each(|(column, count)| add(&mut one, column, -count));
+    for (column, count) in other.iter().enumerate() {
+        add(&mut one, column, -count);
+    }
     one
 }
