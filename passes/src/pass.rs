@@ -193,6 +193,8 @@ impl WholeProgram {
 
     /// Takes room for this many statements, if there is that much left.
     pub(crate) fn spend(&self, statements: usize) -> bool {
-        self.room.get().checked_sub(statements).map(|left| self.room.set(left)).is_some()
+        let Some(left) = self.room.get().checked_sub(statements) else { return false };
+        self.room.set(left);
+        true
     }
 }

@@ -78,12 +78,12 @@ impl Pipeline {
     /// As far as the first of these passes, with what that needs but without it. If it has none of them, all of it, and
     /// then what the first needs. A view of how a pass works wants the program that the pass gets.
     pub fn up_to(mut self, names: &[&str]) -> Pipeline {
-        let places =
+        let mut places =
             self.groups.iter().enumerate().flat_map(|(group, it)| (0..it.passes.len()).map(move |nth| (group, nth)));
         let wanted = names.iter().filter_map(|name| Pass::named(name)).collect_vec();
         // A pass that needs a later stage would add the wanted one itself.
         let is_past = |pass: &Pass| wanted.iter().any(|it| it.name == pass.name || pass.needs_result_of(it));
-        let first = { places }.find(|&(group, nth)| is_past(self.groups[group].passes[nth].pass));
+        let first = places.find(|&(group, nth)| is_past(self.groups[group].passes[nth].pass));
         let Some((group, nth)) = first else {
             let pass = wanted.iter().find(|pass| pass.is_machine() || !self.reaches_machine()).expect("one will do");
             return self.then(Invocation { is_only_prepared_for: true, ..Invocation::new(pass, "") });

@@ -106,12 +106,16 @@ impl<'a> Evaluator<'a> {
         levels: usize,
     ) -> Near {
         let Parts { fixed, mut linear, start, stride, mut rest } = self.polynomials.split(value, loop_id);
-        let steps = !linear.is_empty();
-        let stepping = steps.then(|| self.stepping(step, loop_id, &start.plus(&fixed), &stride, levels)).flatten();
-        let (base, constant) = stepping.unwrap_or_else(|| {
-            rest.append(&mut linear);
-            self.near(step, &fixed, Site::Preheader(loop_id), levels)
-        });
+        let stepping =
+            if linear.is_empty() { None } else { self.stepping(step, loop_id, &start.plus(&fixed), &stride, levels) };
+        let (base, constant) = match stepping {
+            Some(near) => near,
+            // With no variable to step, all that varies is worked out on the spot.
+            None => {
+                rest.append(&mut linear);
+                self.near(step, &fixed, Site::Preheader(loop_id), levels)
+            }
+        };
         (self.on_the_spot(step, Some(base), &rest, site), constant)
     }
 
@@ -135,8 +139,8 @@ impl<'a> Evaluator<'a> {
             let (first, constant) = self.near(step, &key.0, site, levels);
             let stride = self.near(step, stride, site, levels);
             let stride = self.settled(step, stride, site);
-            let var = self.recurrence(step, loop_id, first, stride, None);
-            self.stepping[loop_id].insert(key.clone(), (var[0], constant));
+            let [var, _] = self.recurrence(step, loop_id, first, stride, None);
+            self.stepping[loop_id].insert(key.clone(), (var, constant));
         }
         let (operand, constant) = self.stepping[loop_id][&key];
         Some((operand, constant.wrapping_add(start.constant)))

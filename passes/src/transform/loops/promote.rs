@@ -116,18 +116,7 @@ fn run(edit: &mut Editor, cx: &Context) {
 
 fn find(edit: &mut Editor, cx: &Context) -> Vec<Promotion> {
     let (cfg, loops) = (cx.cfg(edit), cx.loops(edit));
-    let (in_memory, aliases) = (in_memory(edit), cx.aliases(edit));
-    let mut mentions = IndexMap::<VarId, Vec<StmtId>, FxBuildHasher>::default();
-    for id in cfg.reachable_stmts() {
-        let mut note = |var: VarId| {
-            let is_candidate = in_memory.contains(var.index()) && !aliases.is_pooled(var);
-            if is_candidate && mentions.entry(var).or_default().last() != Some(&id) {
-                mentions[&var].push(id);
-            }
-        };
-        edit[id].instr.each_use(&mut note);
-        edit[id].instr.dest().into_iter().for_each(note);
-    }
+    let mentions = mentions_in_memory(edit, cx);
     if mentions.is_empty() {
         return Vec::new();
     }
@@ -135,7 +124,9 @@ fn find(edit: &mut Editor, cx: &Context) -> Vec<Promotion> {
     let mut found = IndexMap::<(VarId, Scope), Vec<StmtId>, FxBuildHasher>::default();
     for (var, stmts) in mentions {
         let mut reads = 0;
-        stmts.iter().for_each(|&id| edit[id].instr.each_use(|used| reads += usize::from(used == var)));
+        for &id in &stmts {
+            edit[id].instr.each_use(|used| reads += usize::from(used == var));
+        }
         let is_worthwhile = reads > 1 || stmts.iter().any(|&id| loops.depth(cfg.block_of(id)) > 0);
         // An argument's storage exists on entry, so one load there can serve the whole routine.
         if edit[var].storage == Storage::Reference && hidden.writes[var].is_empty() && is_worthwhile {
@@ -176,6 +167,27 @@ fn find(edit: &mut Editor, cx: &Context) -> Vec<Promotion> {
         }
     }
     promotions
+}
+
+/// For each variable that lies in memory, the statements that name it. One in the pool cannot be told from the others.
+fn mentions_in_memory(routine: &Routine, cx: &Context) -> IndexMap<VarId, Vec<StmtId>, FxBuildHasher> {
+    let (in_memory, aliases) = (in_memory(routine), cx.aliases(routine));
+    let mut mentions = IndexMap::<VarId, Vec<StmtId>, FxBuildHasher>::default();
+    for id in cx.cfg(routine).reachable_stmts() {
+        let mut note = |var: VarId| {
+            if in_memory.contains(var.index()) && !aliases.is_pooled(var) {
+                let stmts = mentions.entry(var).or_default();
+                if stmts.last() != Some(&id) {
+                    stmts.push(id);
+                }
+            }
+        };
+        routine[id].instr.each_use(&mut note);
+        if let Some(dest) = routine[id].instr.dest() {
+            note(dest);
+        }
+    }
+    mentions
 }
 
 impl Promotion {

@@ -135,16 +135,19 @@ fn plan(
         edit.decline(test, reason);
         return None;
     }
-    let start = match *definitions.assignments(tested) {
-        [a, b] if definitions.uses(tested).len() == 2 => Some(if a == counter.stmt { b } else { a }),
-        _ => None,
-    };
-    let is_simple = |&start: &StmtId| {
-        routine[start].instr.machine().is_some_and(|it| {
-            it.op == Op::Li || it.op == Op::Mv && it.rs1.is_virtual() && definitions.assignments(it.rs1).len() == 1
-        })
-    };
-    Some(Plan { loop_id, test, counter, pointer, start: start.filter(is_simple) })
+    Some(Plan { loop_id, test, counter, pointer, start: simple_start(routine, definitions, counter) })
+}
+
+/// See [`Plan::start`]. Nothing but the step and the test may read the counter.
+fn simple_start(routine: &Routine, definitions: &Definitions, counter: Stepping) -> Option<StmtId> {
+    let [a, b] = *definitions.assignments(counter.reg) else { return None };
+    if definitions.uses(counter.reg).len() != 2 {
+        return None;
+    }
+    let start = if a == counter.stmt { b } else { a };
+    let it = routine[start].instr.machine()?;
+    let is_steady_copy = it.op == Op::Mv && it.rs1.is_virtual() && definitions.assignments(it.rs1).len() == 1;
+    (it.op == Op::Li || is_steady_copy).then_some(start)
 }
 
 /// Whether a register gets only what is made of a few integers of 32 bits, leaving aside the count's own step.

@@ -10,7 +10,7 @@
 //! No instruction of this machine traps, so it does not matter whether every trip ran it.
 
 use do10_ir::machine::{Instruction, Reg, Stage};
-use do10_ir::{Editor, Position, SecondaryMap, StmtId, because};
+use do10_ir::{BlockId, Editor, Position, SecondaryMap, StmtId, because};
 use rustc_hash::FxHashMap;
 
 use crate::analysis::machine::Definitions;
@@ -51,31 +51,34 @@ fn run(edit: &mut Editor, cx: &Context) {
     let mut lifter = Lifter { loops, definitions, splitter, lifted_from, given };
     for &block in cfg.reverse_postorder().iter().filter(|&&block| loops.depth(block) > 0) {
         for &id in cfg.stmts(block) {
-            let Some(instruction) = edit[id].instr.machine().filter(|it| lifter.may_move(it)).cloned() else {
-                continue;
-            };
-            let is_invariant = |loop_id| instruction.uses().all(|reg| lifter.is_invariant(reg, loop_id));
-            let Some(outermost) = loops.outermost(block, is_invariant) else { continue };
-            let key = Instruction { rd: Reg::ZERO, ..instruction.clone() };
-            let has_room = |loop_id: &LoopId| {
-                lifter.given[*loop_id].len() < MOST_LIFTED || lifter.given[*loop_id].contains_key(&key)
-            };
-            match [outermost].into_iter().chain(loops.innermost(block)).find(has_room) {
-                Some(loop_id) => lifter.lift(edit, id, instruction.rd, key, loop_id),
-                None => {
-                    let reason = because!(
-                        "no-room",
-                        "it is invariant, but at most {limit} values are lifted out of one loop",
-                        limit = MOST_LIFTED
-                    );
-                    edit.decline(id, reason)
-                }
-            }
+            lifter.consider(edit, block, id);
         }
     }
 }
 
 impl Lifter<'_> {
+    /// Lifts an instruction out of every loop in which it is invariant. With no room there, it tries the innermost.
+    fn consider(&mut self, edit: &mut Editor, block: BlockId, id: StmtId) {
+        let Some(instruction) = edit[id].instr.machine().filter(|it| self.may_move(it)).cloned() else { return };
+        let is_invariant = |loop_id| instruction.uses().all(|reg| self.is_invariant(reg, loop_id));
+        let Some(outermost) = self.loops.outermost(block, is_invariant) else { return };
+
+        let key = Instruction { rd: Reg::ZERO, ..instruction.clone() };
+        let has_room =
+            |&loop_id: &LoopId| self.given[loop_id].len() < MOST_LIFTED || self.given[loop_id].contains_key(&key);
+        match [outermost].into_iter().chain(self.loops.innermost(block)).find(has_room) {
+            Some(loop_id) => self.lift(edit, id, instruction.rd, key, loop_id),
+            None => {
+                let reason = because!(
+                    "no-room",
+                    "it is invariant, but at most {limit} values are lifted out of one loop",
+                    limit = MOST_LIFTED
+                );
+                edit.decline(id, reason)
+            }
+        }
+    }
+
     fn may_move(&self, instruction: &Instruction) -> bool {
         instruction.is_pure() && instruction.rd.is_virtual() && self.definitions.assignments(instruction.rd).len() == 1
     }

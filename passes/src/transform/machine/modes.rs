@@ -37,7 +37,9 @@ fn fold(edit: &mut Editor, cx: &Context) {
     let mut mentions = SecondaryMap::<VarId, u32>::new();
     for instr in edit.instrs() {
         instr.each_use(|var| mentions[var] += 1);
-        instr.dest().into_iter().for_each(|dest| mentions[dest] += 1);
+        if let Some(dest) = instr.dest() {
+            mentions[dest] += 1;
+        }
     }
     for (sum, access) in cfg.blocks().flat_map(|block| cfg.stmts(block).iter().copied().tuple_windows()) {
         let Instr::Assign { dest, value } = edit[sum].instr else { continue };

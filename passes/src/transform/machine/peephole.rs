@@ -114,10 +114,7 @@ fn remove_needless(edit: &mut Editor, registers: &LiveRegisters, stmts: &[StmtId
         let Some(it) = instruction(edit, id) else { continue };
         let is_live =
             |reg: Reg| live.contains(reg.index()) || reg == Reg::SP || edit.stage == Stage::Framed && is_restored(reg);
-        let source = it
-            .as_copy()
-            .map(|(_, source)| source)
-            .or((it.op == Op::Addi && it.imm == 0 && it.symbol.is_none()).then_some(it.rs1));
+        let source = copied_from(&it);
         let above = nth.checked_sub(1).and_then(|above| Some((stmts[above], instruction(edit, stmts[above])?)));
         if source == Some(it.rd) {
             edit.step(because!("idle", "it leaves its register as it is")).remove(id);
@@ -134,6 +131,14 @@ fn remove_needless(edit: &mut Editor, registers: &LiveRegisters, stmts: &[StmtId
             registers.step_back(&edit[id].instr, &mut live);
         }
     }
+}
+
+/// The source of a copy, or of an addition of zero.
+fn copied_from(it: &Instruction) -> Option<Reg> {
+    if let Some((_, source)) = it.as_copy() {
+        return Some(source);
+    }
+    (it.op == Op::Addi && it.imm == 0 && it.symbol.is_none()).then_some(it.rs1)
 }
 
 /// What an epilogue loads is for the caller, and no instruction here names it again.
@@ -218,7 +223,9 @@ fn turn_loop(edit: &mut Editor, cfg: &Cfg, exit: StmtId, tail: BlockId) {
         step.remove(back);
     }
     let again = step.label_at(at);
-    body.iter().for_each(|&id| step.move_to(id, at));
+    for &id in body {
+        step.move_to(id, at);
+    }
     step.replace(exit, step[exit].instr.inverted(step, again).expect("it is a branch"));
 }
 
