@@ -142,12 +142,16 @@ impl<'a> Editor<'a> {
             return;
         }
         let mut is_new = vec![false; self.capacity()];
-        self.numbered.iter().for_each(|&id| is_new[id.index()] = self[id].number.kind == NumberKind::Plain);
+        for &id in &self.numbered {
+            is_new[id.index()] = self[id].number.kind == NumberKind::Plain;
+        }
         let mut new: Vec<StmtId> = self.stmts().filter(|id| is_new[id.index()]).collect();
         let mut numbers: Vec<Number> = new.iter().map(|&id| self[id].number).collect();
         new.sort_by_key(|&id| self[id].number.line);
         numbers.sort_unstable();
-        new.into_iter().zip(numbers).for_each(|(id, number)| self.routine.layout.get_mut(id).number = number);
+        for (id, number) in new.into_iter().zip(numbers) {
+            self.routine.layout.get_mut(id).number = number;
+        }
 
         let steps = self.steps.iter_mut().flat_map(|steps| &mut steps[self.first_step..]);
         let edits =
@@ -275,7 +279,9 @@ impl StepEditor<'_, '_> {
 
     /// Removes the whole routine, which nothing may call.
     pub fn retire(&mut self) {
-        self.stmts().collect::<Vec<_>>().into_iter().for_each(|id| self.apply(Edit::Remove(id)));
+        for id in self.stmts().collect::<Vec<_>>() {
+            self.apply(Edit::Remove(id));
+        }
         self.apply(Edit::Retire);
     }
 
@@ -307,19 +313,7 @@ impl StepEditor<'_, '_> {
     #[inline]
     fn apply(&mut self, edit: Edit) {
         let same_blocks = match &edit {
-            Edit::Replace { id, instr } => {
-                let old = &self[*id].instr;
-                let becomes_filler = self.figure.hides(instr) && !self.figure.hides(old);
-                !old.is_jump() && !instr.is_jump() && !becomes_filler || {
-                    let outcome = |instr: &Instr| match instr {
-                        Instr::Branch(branch) => Some(branch.when),
-                        _ => instr.is_jump().then(|| instr.chooses()),
-                    };
-                    std::mem::discriminant(old) == std::mem::discriminant(instr)
-                        && old.targets() == instr.targets()
-                        && outcome(old) == outcome(instr)
-                }
-            }
+            Edit::Replace { id, instr } => keeps_blocks(self, &self[*id].instr, instr),
             Edit::Declare(_) | Edit::Retype(..) | Edit::Reach(_) => true,
             _ => false,
         };
@@ -343,6 +337,22 @@ impl StepEditor<'_, '_> {
         }
         edit.apply(editor.routine);
     }
+}
+
+/// Whether the flow graph stays as it is when one instruction replaces another.
+#[inline]
+fn keeps_blocks(routine: &Routine, old: &Instr, new: &Instr) -> bool {
+    let becomes_filler = routine.figure.hides(new) && !routine.figure.hides(old);
+    if !old.is_jump() && !new.is_jump() && !becomes_filler {
+        return true;
+    }
+    let outcome = |instr: &Instr| match instr {
+        Instr::Branch(branch) => Some(branch.when),
+        _ => instr.is_jump().then(|| instr.chooses()),
+    };
+    std::mem::discriminant(old) == std::mem::discriminant(new)
+        && old.targets() == new.targets()
+        && outcome(old) == outcome(new)
 }
 
 /// Whether an edit just sends a jump elsewhere, as making a preheader does.

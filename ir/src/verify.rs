@@ -50,20 +50,18 @@ fn check_routine(program: &Program, routine: &Routine) -> Result<(), (StmtId, &'
         }
     }
     let mut numbers = FxHashSet::from_iter([routine.end_number()]);
+    let mut check_stmt = |id: StmtId| {
+        let (instr, is_hidden) = (&routine[id].instr, routine.is_hidden(id));
+        require(instr.targets().iter().all(|label| placed[label.index()]), UNPLACED)?;
+        require(is_hidden || numbers.insert(routine[id].number), "its number is used twice")?;
+        let may_hide = routine.figure.hides(instr) || routine.is_folded(id);
+        require(!is_hidden || may_hide, "only an arrow, a filler or an offset is hidden")?;
+        check_stage(routine.stage, instr)?;
+        check_operands(routine, instr)?;
+        check_types(program, routine, instr)
+    };
     for id in routine.stmts() {
-        let instr = &routine[id].instr;
-        require(instr.targets().iter().all(|label| placed[label.index()]), UNPLACED)
-            .and_then(|()| {
-                require(routine.is_hidden(id) || numbers.insert(routine[id].number), "its number is used twice")
-            })
-            .and_then(|()| {
-                let may_hide = routine.figure.hides(instr) || routine.is_folded(id);
-                require(!routine.is_hidden(id) || may_hide, "only an arrow, a filler or an offset is hidden")
-            })
-            .and_then(|()| check_stage(routine.stage, instr))
-            .and_then(|()| check_operands(routine, instr))
-            .and_then(|()| check_types(program, routine, instr))
-            .map_err(|problem| (id, problem))?;
+        check_stmt(id).map_err(|problem| (id, problem))?;
     }
     if routine.has_phis() { check_phis(routine) } else { Ok(()) }
 }

@@ -35,8 +35,8 @@ impl Linear {
             _ => None,
         };
         let is_small = |sum: &Linear| {
-            let numbers = sum.terms.iter().map(|&(_, count)| count).chain([sum.constant]);
-            numbers.into_iter().all(|n| (-LARGEST..=LARGEST).contains(&n))
+            let mut numbers = sum.terms.iter().map(|&(_, count)| count).chain([sum.constant]);
+            numbers.all(|n| (-LARGEST..=LARGEST).contains(&n))
         };
         sum.filter(is_small).unwrap_or_else(|| Linear { constant: 0, terms: vec![(expr.clone(), 1)] })
     }

@@ -24,11 +24,15 @@ impl Nest {
         }
         for node in &self.body {
             let mut node = node.clone();
-            self.stand_ins.iter().for_each(|(name, stand_in)| node.rename(name, stand_in));
+            for (name, stand_in) in &self.stand_ins {
+                node.rename(name, stand_in);
+            }
             node.write(0, &mut lines);
         }
         lines.extend(arrays.map(|(name, _)| first.line(0, format!("deallocate ({name})"))));
-        self.endings.iter().for_each(|node| node.write(0, &mut lines));
+        for node in &self.endings {
+            node.write(0, &mut lines);
+        }
         lines
     }
 }
@@ -57,7 +61,9 @@ impl Node {
                 }
                 lines.push(self.line(depth, format!("if ({condition}) then")));
                 inner(then, lines);
-                lines.extend((!otherwise.is_empty()).then(|| self.line(depth, "else".into())));
+                if !otherwise.is_empty() {
+                    lines.push(self.line(depth, "else".into()));
+                }
                 inner(otherwise, lines);
                 lines.push(self.line(depth, "end if".into()));
             }

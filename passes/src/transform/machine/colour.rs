@@ -73,7 +73,9 @@ impl Tac {
             step.insert(Position::Start, Instr::copy(home, var));
         }
         if self.leaving.contains(member) {
-            self.exits.iter().for_each(|&at| _ = step.insert(at, Instr::copy(var, home)));
+            for &at in &self.exits {
+                step.insert(at, Instr::copy(var, home));
+            }
         }
     }
 

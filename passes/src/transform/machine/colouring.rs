@@ -123,7 +123,9 @@ fn remove_idle_copies(edit: &mut Editor, cfg: &Cfg, target: &impl Target) {
 fn mentions(edit: &Editor, cfg: &Cfg, classes: &[Class]) -> Table<StmtId> {
     let mut class_of = SecondaryMap::<Reg, Option<u32>>::new();
     for (nth, class) in classes.iter().enumerate() {
-        class.vars.iter().for_each(|&var| class_of[var.into()] = Some(nth as u32));
+        for &var in &class.vars {
+            class_of[var.into()] = Some(nth as u32);
+        }
     }
     let (registers, mut pairs) = (LiveRegisters::new(edit), Vec::new());
     for &id in cfg.listing() {
