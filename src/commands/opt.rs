@@ -29,12 +29,12 @@ Examples:
   do10 opt sumsq.f90 --final > fast.tac   Only the result, which reads back
   do10 opt sumsq.f90 --out figures        Listings and graphs around each pass
   do10 opt matmul.f90 -p interchange@j    One change to a loop nest, as Fortran
-  do10 opt matmul.f90 -p nests --format f90 > fast.f90
+  do10 opt product.f90 -p nests --format f90 > fast.f90
                                           Faster Fortran, for another compiler";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     pub(super) program: ProgramArgs,
     /// Print only the resulting program
@@ -81,7 +81,7 @@ enum Format {
     F90,
 }
 
-pub fn run(args: Args, console: &mut Console) -> Outcome {
+pub(crate) fn run(args: Args, console: &mut Console) -> Outcome {
     let mut loaded = args.program.load()?;
     if args.format == Format::F90 {
         return write_fortran(&args, &loaded, console);

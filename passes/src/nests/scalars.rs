@@ -21,13 +21,16 @@ pub(crate) const PASS: Pass = Pass {
     ..Pass::PLAIN
 };
 
+/// A reason lists this many elements, and counts the rest.
+const MOST_NAMED: usize = 4;
+
 /// All the accesses of the loop that name one element alike.
 struct Group<'a, 'n> {
     members: Vec<&'a Access<'n>>,
     is_invariant: bool,
 }
 
-pub fn replace_elements(editor: &mut Editor, path: &[usize]) -> Outcome {
+pub(super) fn replace_elements(editor: &mut Editor, path: &[usize]) -> Outcome {
     editor.change(PASS.name, path, |nest, changed| {
         let (node, it, accesses) = (node_at(nest, path), loop_at(nest, path), Accesses::of(nest, path));
         if has_loop(it) {
@@ -63,7 +66,6 @@ pub fn replace_elements(editor: &mut Editor, path: &[usize]) -> Outcome {
         let nodes: Vec<Node> = [above, vec![new_loop], below].concat();
         replace(changed, path, if nodes.len() > 1 { if_entered(nest, path, nodes) } else { nodes });
 
-        const MOST_NAMED: usize = 4;
         let named = listed(groups.iter().take(MOST_NAMED).map(|group| group.members[0].reference));
         let more = if groups.len() > MOST_NAMED {
             format!(", and {} more,", groups.len() - MOST_NAMED)

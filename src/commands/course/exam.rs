@@ -12,7 +12,7 @@ use crate::disk::write_folder;
 use crate::failure::Outcome;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     labs: Labs,
     /// The folder for exam-A.pdf, key-A.pdf and so on
@@ -41,7 +41,7 @@ pub struct Args {
     latex: bool,
 }
 
-pub fn run(args: Args, console: &mut Console) -> Outcome {
+pub(crate) fn run(args: Args, console: &mut Console) -> Outcome {
     let Args { labs, out, name, variants, questions, paper, duration, instructions, latex } = args;
     let (course, assignments) = labs.open()?;
     let exam = Exam { name, variants, questions, size: paper, duration, instructions, latex };
@@ -50,6 +50,6 @@ pub fn run(args: Args, console: &mut Console) -> Outcome {
     for warning in printed.warnings {
         message(format_args!("warning: {warning}"));
     }
-    let [papers, keys] = ["variant", "key"].map(|noun| counted(variants.into(), noun));
+    let [papers, keys] = ["variant", "key"].map(|noun| counted(variants, noun));
     Ok(writeln!(console, "Wrote {papers} and {keys} to {}.", out.display())?)
 }

@@ -3,6 +3,7 @@
 //! Equations are solved by Euclid's algorithm. Inequalities lose one unknown at a time, as in Fourier–Motzkin
 //! elimination. That is exact for integers if a coefficient is 1; otherwise the *dark shadow* and *splinters* decide.
 
+use do10_ir::arith::gcd;
 use smallvec::SmallVec;
 
 /// No subscripts that people write come near this many systems for one question.
@@ -10,10 +11,10 @@ const MOST_SYSTEMS: usize = 2_000;
 const MOST_ROWS: usize = 400;
 
 /// A constant, and then a coefficient for each unknown.
-pub type Row = SmallVec<[i64; 12]>;
+pub(super) type Row = SmallVec<[i64; 12]>;
 
 #[derive(Clone, Debug, Default)]
-pub struct Constraints {
+pub(super) struct Constraints {
     /// Each row is 0.
     pub equations: Vec<Row>,
     /// Each row is at least 0.
@@ -22,13 +23,13 @@ pub struct Constraints {
 
 /// The search reached its limit, or its numbers grew too large.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct TooHard;
+pub(super) struct TooHard;
 
 /// A solution starts with a 1, so that it can be multiplied by a row.
-pub type Answer = Result<Option<Row>, TooHard>;
+pub(super) type Answer = Result<Option<Row>, TooHard>;
 
 /// All rows must have this width.
-pub fn solve(constraints: Constraints, width: usize) -> Answer {
+pub(super) fn solve(constraints: Constraints, width: usize) -> Answer {
     Search { width, systems: 0 }.solve(constraints)
 }
 
@@ -135,7 +136,7 @@ impl Constraints {
         let mut holds = true;
         for (rows, is_equation) in [(&mut self.equations, true), (&mut self.inequalities, false)] {
             rows.retain_mut(|row| {
-                let divisor = row[1..].iter().fold(0, |divisor, &coefficient| gcd(divisor, coefficient));
+                let divisor = common_divisor(row[1..].iter().copied());
                 holds &= match divisor {
                     0 => row[0] == 0 || row[0] > 0 && !is_equation,
                     _ => row[0] % divisor == 0 || !is_equation,
@@ -159,7 +160,7 @@ fn combined(a: i64, one: &Row, b: i64, other: &Row) -> Result<Row, TooHard> {
     one.iter().zip(other).map(each).collect()
 }
 
-pub fn value_of(row: &Row, solution: &Row) -> Result<i64, TooHard> {
+pub(super) fn value_of(row: &Row, solution: &Row) -> Result<i64, TooHard> {
     narrowed(row.iter().zip(solution).map(|(&a, &x)| i128::from(a) * i128::from(x)).sum())
 }
 
@@ -168,11 +169,9 @@ fn narrowed(n: i128) -> Result<i64, TooHard> {
     if n.abs() < 1 << 56 { Ok(n as i64) } else { Err(TooHard) }
 }
 
-pub fn gcd(mut a: i64, mut b: i64) -> i64 {
-    while b != 0 {
-        (a, b) = (b, a % b);
-    }
-    a.abs()
+/// The greatest common divisor of some coefficients, which is 0 if they all are.
+pub(super) fn common_divisor(coefficients: impl Iterator<Item = i64>) -> i64 {
+    coefficients.map(i64::unsigned_abs).fold(0, gcd) as i64
 }
 
 #[cfg(test)]
