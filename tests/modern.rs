@@ -152,3 +152,41 @@ fn a_function_in_a_forall_sees_the_array_as_it_was() {
                 pure integer function g(k)\ninteger, intent(in) :: k\ng = v(k)\nend function\nend\n";
     assert_eq!(Folder::with("a.f90", text).do10(&["run", "a.f90"]).ok(), " 4 3 2 1\n");
 }
+
+/// What a program prints, and how many lines its 3AC has.
+fn printed_and_length(text: &str) -> (String, usize) {
+    let folder = Folder::with("a.f90", text);
+    let printed = folder.do10(&["run", "a.f90"]).ok();
+    assert_eq!(folder.do10(&["run", "a.f90", "-O2", "--machine"]).ok(), printed);
+    let length = folder.do10(&["opt", "a.f90", "-O0", "--final"]).ok().lines().count();
+    (printed.split_whitespace().collect::<Vec<_>>().join(" "), length)
+}
+
+#[test]
+fn a_long_where_construct_costs_the_same_for_each_branch() {
+    let program = |branches: usize| {
+        let others: String = (2..=branches).map(|k| format!("elsewhere (a <= {k})\nb = {k}\na = 0\n")).collect();
+        format!(
+            "integer a(5), b(5)\na = [1, 9, 10, 20, 41]\nwhere (a <= 1)\nb = 1\n{others}elsewhere\nb = 99\nend where\n\
+             print *, b\nend\n"
+        )
+    };
+    let [(some, short), (more, long)] = [20, 40].map(|branches| printed_and_length(&program(branches)));
+    assert_eq!([some, more], ["1 9 10 20 99"; 2]);
+    assert!(long < short * 5 / 2, "{short} {long}");
+}
+
+#[test]
+fn many_returns_share_the_code_that_frees_many_arrays() {
+    let program = |arrays: usize| {
+        let declared: String = (1..=arrays).map(|k| format!("integer, allocatable :: a{k}(:)\n")).collect();
+        let used: String =
+            (1..=arrays).map(|k| format!("allocate(a{k}(m))\nf = size(a{k}) + {k}\nif (m == {k}) return\n")).collect();
+        format!(
+            "integer f\nprint *, f(1), f(7), f(12), f(99)\nend\ninteger function f(m)\n{declared}{used}f = 0\nend\n"
+        )
+    };
+    let [(some, short), (more, long)] = [12, 24].map(|arrays| printed_and_length(&program(arrays)));
+    assert_eq!([some, more], ["2 14 24 0"; 2]);
+    assert!(long < short * 5 / 2, "{short} {long}");
+}

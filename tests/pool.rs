@@ -62,3 +62,18 @@ fn a_tangle_of_jumps_gets_few_phis_and_keeps_its_meaning() {
     let [plain, optimised] = ["-O0", "-O2"].map(|level| folder.do10(&["run", "a.tac", level]).ok());
     assert!(plain == optimised && plain.contains("k199 = "), "{plain}");
 }
+
+#[test]
+fn views_that_must_tell_them_apart_are_refused() {
+    let folder = Folder::with("a.f90", crowded());
+    for view in [&["flow", "--analysis", "live"][..], &["taint"]] {
+        let outcome = folder.do10(&[&["show", view[0], "a.f90"], &view[1..]].concat());
+        assert!(outcome.status == 2 && outcome.stderr.contains("share one name"), "{outcome:?}");
+    }
+}
+
+#[test]
+fn hssa_keeps_their_names_in_statements() {
+    let shown = Folder::with("a.f90", crowded()).do10(&["show", "hssa", "a.f90", "--routine", "main"]).ok();
+    assert!(shown.contains("k200 = 200") && shown.contains("χ((pool)_"), "{shown}");
+}

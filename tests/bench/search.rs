@@ -40,7 +40,7 @@ pub fn search(folder: &Folder) {
             .take(VARY_EVERY)
             .filter(|it| it.growth <= GOAL)
             .max_by(|a, b| a.growth.total_cmp(&b.growth));
-        let (recipe, command) = match promising.filter(|_| number as usize % VARY_EVERY == 0) {
+        let (recipe, command) = match promising.filter(|_| (number as usize).is_multiple_of(VARY_EVERY)) {
             Some(trial) => (trial.recipe.mutated(&mut rng), trial.command.clone()),
             None => (Recipe::random(&mut rng), command(&mut rng)),
         };

@@ -120,6 +120,10 @@ impl Aliases {
         self.pool
     }
 
+    pub fn is_pool(&self, place: Place) -> bool {
+        self.pool.is_some_and(|pool| pool.place == place)
+    }
+
     /// Whether a variable shares its place with others. Nothing may then be concluded about its value.
     #[inline]
     pub fn is_pooled(&self, var: VarId) -> bool {
@@ -167,7 +171,7 @@ impl Aliases {
     /// A variable's name, or `*p` for a virtual variable.
     pub fn name(&self, routine: &Routine, place: Place) -> String {
         match (self.variable(place), self.address(place)) {
-            _ if self.pool.is_some_and(|pool| pool.place == place) => Pool::NAME.into(),
+            _ if self.is_pool(place) => Pool::NAME.into(),
             (Some(var), _) => routine[var].name.to_string(),
             (None, Operand::Var(base) | Operand::Addr(base)) => format!("*{}", routine[base].name),
             (None, Operand::Const(_)) => "*".into(),

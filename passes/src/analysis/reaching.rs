@@ -49,7 +49,8 @@ impl Reaching {
             aliases.each_write(id, instr, |place| written.push(place));
             if !written.is_empty() {
                 let mut variables = written.iter().filter_map(|&place| aliases.variable(place));
-                let only_variable = instr.dest().filter(|&dest| variables.all(|var| var == dest));
+                let only_variable =
+                    instr.dest().filter(|&dest| !aliases.is_pooled(dest) && variables.all(|var| var == dest));
                 reaching.index.insert(id, reaching.definitions.len());
                 reaching.add(Definition::Stmt(id), only_variable);
             }

@@ -128,9 +128,14 @@ fn shared_storage(nest: &Nest, routine: &Routine, aliases: &Aliases) -> Option<S
         nest.body.iter().flat_map(|top| top.assigned().into_iter().chain(top.indices())).collect();
     for &(one, ours) in places.iter().filter(|(name, _)| assigned.contains(name)) {
         for &(other, theirs) in &places {
-            if one != other && aliases.may_alias(ours, theirs) {
-                return Some(format!("`{one}` and `{other}` may be the same storage"));
+            if one == other || !aliases.may_alias(ours, theirs) {
+                continue;
             }
+            return Some(if aliases.is_pool(ours) || aliases.is_pool(theirs) {
+                format!("in so large a routine `{one}` and `{other}` are not told apart")
+            } else {
+                format!("`{one}` and `{other}` may be the same storage")
+            });
         }
     }
     None

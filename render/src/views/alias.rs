@@ -118,6 +118,9 @@ enum Overlap {
 }
 
 fn overlap(cx: &Context, aliases: &Aliases, a: Place, b: Place) -> Overlap {
+    if aliases.is_pool(a) || aliases.is_pool(b) {
+        return Overlap::Because("the pool may be wherever any of its members may".into());
+    }
     let points_to = cx.facts.points_to;
     let [ours, theirs] = [a, b].map(|place| points_to.targets(cx.id, aliases.address(place)));
     let objects = |set: &BitSet| set.iter().map(|index| points_to.object(index)).collect_vec();

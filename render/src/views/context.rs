@@ -162,3 +162,8 @@ pub(super) fn stand_in(routine: &mut Routine, text: &str, ty: Type) -> VarId {
 pub(super) fn alphabetical<S: AsRef<str>>(names: impl Iterator<Item = S>) -> Vec<S> {
     names.sorted_by(|a, b| natural_order(a.as_ref(), b.as_ref())).collect()
 }
+
+/// Why a view that must tell every variable apart refuses a routine.
+pub(super) fn pooled(routine: &str) -> String {
+    format!("`{routine}` is too large for this view, since so many of its variables would share one name")
+}

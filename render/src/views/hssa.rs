@@ -139,14 +139,16 @@ impl Form<'_> {
             let (is_phi, mut nth) = (instr.is_phi(), 0);
             let mut version = |variable: &Variable, version| stand_in(routine, &self.name(version), variable.ty);
             instr.each_operand_mut(|operand| {
-                if let Operand::Var(var) = operand {
+                if let Operand::Var(var) = operand
+                    && !self.aliases.is_pooled(*var)
+                {
                     let read =
                         if is_phi { self.hssa.reads(id)[nth] } else { self.hssa.read(id, self.aliases.place(*var)) };
                     *var = version(&cx.routine[*var], read);
                 }
                 nth += 1;
             });
-            if let Some(dest) = instr.dest_mut() {
+            if let Some(dest) = instr.dest_mut().filter(|dest| !self.aliases.is_pooled(**dest)) {
                 *dest = version(&cx.routine[*dest], self.hssa.defined_by(id));
             }
             *routine.instr_mut(id) = instr;

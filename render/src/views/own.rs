@@ -10,6 +10,9 @@ pub(super) fn flow(cx: &Context) -> Sheet {
     let Some(spec) = &cx.settings.analysis else {
         return Sheet::showing("", vec![Part::prose("No analysis has been given.")], Table::default());
     };
+    if cx.facts.aliases(cx.routine).pool().is_some() {
+        return Sheet::refusing(super::context::pooled(&cx.routine.name));
+    }
     let sheet = match Own::new(spec, cx.program, cx.facts) {
         Ok(Own::Sets(sets)) => Sheet::of_analysis(cx, &sets, ""),
         Ok(Own::Map(map)) => Sheet::of_analysis(cx, &map, ""),

@@ -4,6 +4,7 @@ use do10_passes::analysis::{Analyses, Link, Taint};
 use indexmap::IndexSet;
 use itertools::Itertools;
 
+use super::context::pooled;
 use super::{Context, Plate, Sheet};
 use crate::steps::Sketch;
 use crate::{Cell, Edge, Graph, Node, Part, Table, Text, counted};
@@ -14,6 +15,10 @@ const MOST_TOLD: usize = 12;
 
 pub(super) fn taint(cx: &Context) -> Sheet {
     let (analyses, trace) = (Analyses::new(cx.program, cx.settings.precision), cx.trace());
+    // A witness could pass from one variable of a pool to another, which no value does.
+    if let Some((_, routine)) = cx.program.defined().find(|&(id, it)| analyses.of(id).aliases(it).pool().is_some()) {
+        return Sheet::refusing(pooled(&routine.name));
+    }
     let taint = Taint::new(cx.program, &analyses, &trace);
     let tainted = taint.sinks().iter().copied().filter(|&sink| taint.is_tainted(sink)).collect_vec();
 
@@ -41,7 +46,8 @@ pub(super) fn taint(cx: &Context) -> Sheet {
     let mut notes = Vec::new();
     if !tainted.is_empty() {
         let all = counted(taint.sinks().len(), "sink");
-        notes.push(Text::from(format!("Input may reach {} of the {all} that are not constants.", tainted.len())));
+        let which = if taint.sinks().len() == 1 { "is not a constant" } else { "are not constants" };
+        notes.push(Text::from(format!("Input may reach {} of the {all} that {which}.", tainted.len())));
     }
     let sheet = Sheet { notes, ..Sheet::showing(caption, parts, rows) }.or_say("No input reaches a sink.");
     sheet.with_plates(plates).with_steps(cx, trace).with_sketches(|_| Some(sketch()))

@@ -38,6 +38,8 @@ struct Lowering<'a> {
     /// The format of the PRINT in hand.
     format: Option<String>,
     history: input::History,
+    /// Where a shared epilogue starts, once it has been written.
+    epilogue: Option<Label>,
 }
 
 /// Where a loop's CYCLE and EXIT go.
@@ -60,6 +62,7 @@ pub(crate) fn lower(routine: &mut Routine, body: &Body, candidates: &[Vec<Routin
         frozen: FxHashMap::default(),
         formals: Vec::new(),
         format: None,
+        epilogue: None,
         history: input::History::default(),
     };
     lowering.freeze_bounds();
@@ -127,6 +130,16 @@ impl Lowering<'_> {
     }
 
     fn leave(&mut self) {
+        /// Each RETURN has its own copy of an epilogue with up to this many statements. They share a longer one.
+        const MOST_COPIED: usize = 8;
+        if let Some(shared) = self.epilogue {
+            return self.emit(Instr::Goto(shared));
+        }
+        if self.body.epilogue.len() > MOST_COPIED {
+            let shared = self.routine.new_label();
+            self.routine.place_label(shared);
+            self.epilogue = Some(shared);
+        }
         self.block(&self.body.epilogue);
         self.emit(Instr::Return(self.body.result.map(Operand::Var)));
     }

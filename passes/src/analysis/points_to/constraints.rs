@@ -25,7 +25,7 @@ pub(super) enum Holder {
     Result(RoutineId),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Access {
     /// `other = *pointer`
     Load(Node),

@@ -20,7 +20,7 @@ pub(super) struct Graph<'a> {
     pub(super) sets: Vec<BitSet>,
     pub(super) edges: Vec<SmallVec<[Node; 4]>>,
     /// By the pointer that each goes through.
-    accesses: FxHashMap<Node, Vec<Access>>,
+    accesses: FxHashMap<Node, IndexSet<Access, FxBuildHasher>>,
     /// The edges that those have added.
     added: FxHashSet<(Node, Node)>,
     contents: FxHashMap<Object, Node>,
@@ -48,6 +48,9 @@ impl<'a> Graph<'a> {
     /// Takes nodes off the worklist until no set grows.
     pub(super) fn solve(mut self, nodes: Vec<Vec<VarNodes>>) -> Solution {
         self.tell_solving();
+        if self.narrator.is_none() {
+            self.start_from_sources();
+        }
         while let Some(node) = self.worklist.pop_front() {
             self.is_waiting[node.index()] = false;
             self.tell_taken(node);
@@ -62,6 +65,30 @@ impl<'a> Graph<'a> {
             stored.union_with(&self.sets[node.index()]);
         }
         Solution { objects: self.objects, nodes, sets: self.sets, stored }
+    }
+
+    /// In reverse postorder a chain of copies settles in one sweep, where another order may take a sweep for each link.
+    fn start_from_sources(&mut self) {
+        let (mut is_seen, mut postorder) = (vec![false; self.sets.len()], Vec::new());
+        // Each node on the path comes with the number of its edges that have been followed.
+        let mut path: Vec<(Node, usize)> = Vec::new();
+        for &root in &self.worklist {
+            if !std::mem::replace(&mut is_seen[root.index()], true) {
+                path.push((root, 0));
+            }
+            while let Some((node, followed)) = path.pop() {
+                let Some(&next) = self.edges[node.index()].get(followed) else {
+                    postorder.push(node);
+                    continue;
+                };
+                path.push((node, followed + 1));
+                if !std::mem::replace(&mut is_seen[next.index()], true) {
+                    path.push((next, 0));
+                }
+            }
+        }
+        self.worklist = postorder.into_iter().rev().collect();
+        self.is_waiting = is_seen;
     }
 
     /// A load or store through a pointer is a copy from or to each object that it may point to.
@@ -137,7 +164,7 @@ impl Solver for Graph<'_> {
         if self.is_fixed(pointer) {
             return self.resolve(pointer, access);
         }
-        self.accesses.entry(pointer).or_default().push(access);
+        self.accesses.entry(pointer).or_default().insert(access);
         self.tell_access(pointer, access);
     }
 

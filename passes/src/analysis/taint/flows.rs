@@ -138,6 +138,10 @@ impl<'a> Builder<'a> {
             let on_entry = self.on_entry(self.aliases.place(var));
             let (received, objects) = (Node::Received(self.id, var), self.bases.objects(Operand::Addr(var)));
             self.flows.add(received, on_entry);
+            // Nothing kills the pool, so this one flow stands for all that calls may do to the variable.
+            if self.aliases.is_pooled(var) {
+                self.fetch(objects, on_entry);
+            }
             match variable.storage {
                 Storage::Local => self.store(received, objects),
                 Storage::Reference => {
@@ -349,6 +353,7 @@ impl<'a> Builder<'a> {
     fn change(&mut self, stmt: StmtId, address: Operand, link: Link) {
         for (chi, place) in self.chis(stmt) {
             let may_share = match self.bases.target(address) {
+                _ if self.aliases.is_pool(place) => true,
                 Target::Variable(var) => self.aliases.may_alias(self.aliases.place(var), place),
                 Target::Objects(objects) => {
                     PointsTo::is_unknown(objects) || self.points_to.touched(objects).intersects(self.objects_of(place))

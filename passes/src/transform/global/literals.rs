@@ -61,6 +61,7 @@ struct Load {
 fn run(edit: &mut Editor, cx: &Context) {
     let cfg = cx.cfg(edit);
     let frequency = frequencies(cfg, cx.loops(edit));
+    let next_stop = next_stops(edit, cx, &frequency);
     let (uses, assignments) = find_constants(edit, cfg);
 
     let mut plans = Vec::new();
@@ -73,7 +74,7 @@ fn run(edit: &mut Editor, cx: &Context) {
                 None => unserved.push(id),
             }
         }
-        plans.push(Plan { value, held, loads: place_loads(edit, cx, &frequency, unserved) });
+        plans.push(Plan { value, held, loads: place_loads(edit, cx, &frequency, &next_stop, unserved) });
     }
 
     for Plan { value, held, loads } in plans {
@@ -143,7 +144,7 @@ fn still_holds(edit: &Editor, cx: &Context, var: VarId, def: StmtId, id: StmtId)
 }
 
 /// The cheapest loads for these uses. Each starts with a load of its own, and the loads rise up the dominator tree.
-fn place_loads(edit: &Editor, cx: &Context, frequency: &[f64], uses: Vec<StmtId>) -> Vec<Load> {
+fn place_loads(edit: &Editor, cx: &Context, frequency: &[f64], next_stop: &[BlockId], uses: Vec<StmtId>) -> Vec<Load> {
     let (cfg, dominators, loops) = (cx.cfg(edit), cx.dominators(edit), cx.loops(edit));
     let mut waiting = Subtrees { dominators, by_rank: BTreeMap::new() };
     for id in uses {
@@ -158,11 +159,29 @@ fn place_loads(edit: &Editor, cx: &Context, frequency: &[f64], uses: Vec<StmtId>
         // One load for everything, outside every loop, can gain nothing by rising further.
         let is_best = waiting.by_rank.is_empty() && loads.len() == 1 && loops.depth(block) == 0;
         match dominators.idom(block) {
+            Some(_) if !is_best && loads.len() == 1 => {
+                let stop = waiting.first_meeting(block, next_stop[block.index()]);
+                waiting.loads_under(stop).append(&mut loads);
+            }
             Some(parent) if !is_best => waiting.loads_under(parent).append(&mut loads),
             _ => return loads,
         }
     }
     Vec::new()
+}
+
+/// For each block, the nearest dominator that runs less often or is outside every loop. A lone load passes the others.
+fn next_stops(routine: &Routine, cx: &Context, frequency: &[f64]) -> Vec<BlockId> {
+    let (dominators, loops) = (cx.dominators(routine), cx.loops(routine));
+    let mut next_stop = vec![Cfg::ENTRY; frequency.len()];
+    for &block in dominators.preorder() {
+        let Some(mut stop) = dominators.idom(block) else { continue };
+        while loops.depth(stop) > 0 && frequency[stop.index()] >= frequency[block.index()] {
+            stop = next_stop[stop.index()];
+        }
+        next_stop[block.index()] = stop;
+    }
+    next_stop
 }
 
 /// Whether one load in a block is better than these loads in its subtree.
@@ -185,6 +204,13 @@ impl Subtrees<'_> {
     fn loads_under(&mut self, block: BlockId) -> &mut Vec<Load> {
         let (_, loads) = self.by_rank.entry(self.dominators.rank(block)).or_insert((block, Vec::new()));
         loads
+    }
+
+    /// Where a load that rises from a block towards `stop` first meets another, or else `stop`.
+    fn first_meeting(&self, block: BlockId, stop: BlockId) -> BlockId {
+        let Some((_, &(nearest, _))) = self.by_rank.last_key_value() else { return stop };
+        let meeting = self.dominators.common(block, nearest);
+        if self.dominators.dominates(stop, meeting) { meeting } else { stop }
     }
 
     /// The last in preorder, so that a block is taken after all that it dominates.

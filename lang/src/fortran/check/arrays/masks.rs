@@ -14,6 +14,9 @@ use crate::fortran::typed::{Arm, Block, Counter, Designator, Expr, Kind, Loop, P
 use crate::fortran::walk::{self, Part};
 use crate::fortran::{Result, outside};
 
+/// Each ELSEWHERE with a mask adds a term to what is pending. At so many, that is kept in a temporary too.
+const MOST_TERMS: usize = 8;
+
 /// The state of a WHERE construct.
 pub(crate) struct Masks {
     /// The elements that its assignments now apply to.
@@ -64,9 +67,13 @@ impl Checker<'_, '_> {
 
     pub(crate) fn else_where(&mut self, written: Option<&syntax::Expr>) -> Result<()> {
         let Some(Masks { pending, .. }) = self.scope.masks.last() else { return Ok(()) };
+        let mut pending = pending.clone();
+        if pending.steps.len() >= MOST_TERMS {
+            pending = self.in_memory(&pending, None);
+        }
         let masks = match written {
-            Some(written) => self.split_by(Some(pending.clone()), written)?,
-            None => Masks { control: pending.clone(), pending: pending.clone() },
+            Some(written) => self.split_by(Some(pending), written)?,
+            None => Masks { control: pending.clone(), pending },
         };
         self.scope.masks.pop();
         self.scope.masks.push(masks);
