@@ -9,7 +9,6 @@ mod steps;
 use do10_ir::machine::{Bank, Reg, RegSet, Stage};
 use do10_ir::trace::Trace;
 use do10_ir::{BitSet, Cfg, EntityRef, Routine, SecondaryMap, StmtId, VarId};
-use rustc_hash::FxHashSet;
 
 use super::{Effects, LiveRegisters, Palette};
 use crate::analysis::Loops;
@@ -20,8 +19,6 @@ pub const MOST_LIVE: usize = 128;
 const TRIPS: f64 = 10.0;
 /// Loops nested deeper than this add nothing to the cost.
 const DEEPEST: usize = 30;
-/// Room for so many edges to a node is made at once.
-const USUAL_DEGREE: usize = 12;
 
 pub type NodeIndex = usize;
 
@@ -31,7 +28,8 @@ pub struct Interference {
     pub nodes: Vec<Candidate>,
     /// Those that run most often come first.
     pub moves: Vec<Move>,
-    pub(super) edges: FxHashSet<(u32, u32)>,
+    /// For each node, its neighbours among the nodes before it.
+    earlier_neighbours: Vec<BitSet>,
 }
 
 #[derive(Clone, Debug)]
@@ -71,7 +69,7 @@ impl Interference {
         trace: &Trace,
     ) -> Self {
         let liveness = LiveRegisters::new(routine);
-        let graph = Interference { nodes: Vec::new(), moves: Vec::new(), edges: FxHashSet::default() };
+        let graph = Interference { nodes: Vec::new(), moves: Vec::new(), earlier_neighbours: Vec::new() };
         let (index, live, crowded_out) = Default::default();
         let mut builder = Builder { graph, index, live, live_physical: RegSet::default(), crowded_out };
         let solution = liveness.solve(routine, cfg);
@@ -87,7 +85,7 @@ impl Interference {
             }
         }
         builder.tell_nodes(routine, trace);
-        builder.graph.edges.reserve(USUAL_DEGREE * builder.graph.nodes.len());
+        builder.graph.earlier_neighbours = vec![BitSet::new(); builder.graph.nodes.len()];
         for block in cfg.blocks() {
             builder.start_from(solution.exit(block));
             for &id in cfg.stmts(block).iter().rev() {
@@ -111,7 +109,7 @@ impl Interference {
     }
 
     pub fn interferes(&self, a: NodeIndex, b: NodeIndex) -> bool {
-        self.edges.contains(&(a.min(b) as u32, a.max(b) as u32))
+        self.earlier_neighbours[a.max(b)].contains(a.min(b))
     }
 
     /// For each node, those at the other ends of its moves.
@@ -128,7 +126,7 @@ impl Interference {
 
     /// Says whether the edge is new.
     pub(super) fn add_edge(&mut self, a: NodeIndex, b: NodeIndex) -> bool {
-        let is_new = a != b && self.edges.insert((a.min(b) as u32, a.max(b) as u32));
+        let is_new = a != b && self.earlier_neighbours[a.max(b)].insert(a.min(b));
         if is_new {
             self.nodes[a].neighbours.push(b);
             self.nodes[b].neighbours.push(a);
